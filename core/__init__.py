@@ -1,0 +1,1 @@
+"""Values that every other layer shares: dtypes, tensors, cases and operation specs."""

@@ -1,0 +1,42 @@
+"""A case: everything, with a seed, that fixes one call of one kernel."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from kernelproof.core.dtypes import Shape
+from kernelproof.core.quantization import Quantization
+
+_Size = Annotated[float, Meta(ge=0, le=1e308)]
+
+
+class Tolerance(Struct, frozen=True, omit_defaults=True):
+    """A classic tolerance, in place of the derived bound. An element may meet any one of the three limits."""
+
+    absolute: _Size = 0
+    relative: _Size = 0
+    ulp: _Size = 0
+    mismatches: Annotated[float, Meta(ge=0, lt=1)] = 0  # the share of elements that may meet none
+
+
+class Slot(Struct, frozen=True, gc=False):
+    """A tensor of a case. Outputs have no shape or fill: the reference supplies their contents."""
+
+    name: str
+    dtype: str
+    shape: Shape = ()
+    fill: str = "random"
+    arrangement: str = "contiguous"
+    quantization: Quantization | None = None  # chosen to suit the data unless given
+    channel_axis: int = 0  # where a per-channel dtype has its scales
+
+
+class Case(Struct, frozen=True):
+    id: str
+    op: str
+    dtype: str
+    inputs: tuple[Slot, ...]
+    outputs: tuple[Slot, ...]
+    attributes: dict[str, Any]
+    tolerance: Tolerance | None = None
+    source: str = ""  # the file and line that it came from

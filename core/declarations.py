@@ -1,0 +1,25 @@
+"""The ways in which a target may say that it trades accuracy. Bounds follow from them; a target gives no number."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+
+class Declarations(Struct, frozen=True):
+    accuracy: Literal["inference", "strict"] = "inference"
+    # These three apply to float32 and narrower types; float64 is always computed in float64.
+    arithmetic: Literal["float32", "float16", "bfloat16"] = "float32"
+    products: Literal["float32", "tf32", "float16", "bfloat16"] = "float32"
+    narrow_intermediates: bool = False
+    # By default `inference` may flush subnormals to zero, and `strict` may not.
+    subnormals: Literal["default", "keep", "flush"] = "default"
+    max_drops_nan: bool = False
+    special_values: bool = True
+
+    @property
+    def strict(self) -> bool:
+        return self.accuracy == "strict"
+
+    @property
+    def may_flush(self) -> bool:
+        return self.subnormals == "flush" or (self.subnormals == "default" and not self.strict)

@@ -1,0 +1,40 @@
+"""What an operation takes and gives, as plain data."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from msgspec import Struct
+
+
+class Operand(Struct, frozen=True):
+    name: str
+    # Weights and biases are known when a kernel is prepared. A quantized bias is int32, at the scale of the products.
+    role: Literal["data", "weight", "bias"] = "data"
+    optional: bool = False
+    variadic: bool = False
+
+
+class OpSpec(Struct, frozen=True):
+    name: str
+    summary: str
+    dtypes: tuple[str, ...]
+    operands: tuple[Operand, ...]
+    attributes: tuple[str, ...]
+    defaults: dict[str, Any]
+    outputs: tuple[str, ...]
+    takes_dtype: bool = False  # the output's dtype is an argument
+
+    def arguments(self, named: Sequence[tuple[str, Any]]) -> list[Any]:
+        """One value for each operand, in order: a list if it is variadic, and None if it is absent."""
+        groups = ([value for name, value in named if name == operand.name] for operand in self.operands)
+        return [
+            group if operand.variadic else next(iter(group), None)
+            for operand, group in zip(self.operands, groups, strict=True)
+        ]
+
+    @property
+    def signature(self) -> str:
+        operands = [f"{each.name}=None" if each.optional else each.name for each in self.operands]
+        keywords = [f"{name}={self.defaults[name]!r}" if name in self.defaults else name for name in self.attributes]
+        keywords += ["dtype"] * self.takes_dtype
+        return f"({', '.join([*operands, *['*'] * bool(keywords), *keywords])})"

@@ -1,0 +1,1 @@
+"""Which cases there are, and the data that each one holds."""

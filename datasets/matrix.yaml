@@ -1,0 +1,83 @@
+sets:
+  stresses: [random, sparse, positive, negative]
+  classes: [1, 4, 7, 32, 35]
+  alphas: [1, 0.5, -3, 0.3]
+  betas: [1, 0, -2, 0.7]
+  addends: [none, full, row, column, scalar]
+  # M, N and K in ResNet-50, BERT-base, GPT-2 (prefill and decode) and ViT-B.
+  layers_m: [1, 128, 128, 128, 1, 1, 197, 3136]
+  layers_n: [1000, 768, 3072, 768, 2304, 768, 768, 64]
+  layers_k: [2048, 768, 768, 3072, 768, 3072, 768, 576]
+
+matmul, gemm:
+  precommit:
+    - chain:
+        - {m: tails, n: {any: medium}, k: {any: medium}}
+        - {m: {any: medium}, n: tails, k: {any: medium}}
+        - {m: {any: medium}, n: {any: medium}, k: tails}
+      dtype: float32
+      fill: [exact, {any: stresses}]
+    - chain:
+        - {m: edges, n: {any: small}, k: {any: medium}}
+        - {m: {any: small}, n: edges, k: {any: medium}}
+        - {m: {any: medium}, n: {any: medium}, k: edges}
+      dtype: others
+      fill: exact
+    - {m: [1, 5, 32], n: [1, 7, 64], k: [1, 7, 16, 39], dtype: float32, fill: [exact, random]}
+    - {m: [1, 6], n: [19, 67], k: [1031, 4096], fill: [exact, sparse, {any: [random, positive]}]}
+    - {m: 9, n: 17, k: [5, 4096], fill: [exact, stresses, limits]}
+    - {m: 17, n: 19, k: 21, fill: [exact, stresses, large, special]}
+    - {m: 17, n: 19, k: [3, 35], dtype: float, fill: [exact, non_finite]}
+    - {zip: {m: [64, 128, 131], n: [64, 128, 259], k: [64, 128, 263]}, dtype: [float32, {any: others}], fill: [exact, sparse]}
+    - {zip: {m: [0, 3, 3, 0], n: [4, 0, 4, 0], k: [5, 5, 0, 0]}}
+    - {zip: {m: [5, 1, 67], n: [7, 67, 9], k: [9, 70, 67]}, dtype: [float32, {any: others}], fill: exact, arrangement: strided}
+    - {m: 5, n: 19, k: 9, fill: exact, arrangement: [padded, subtensor]}
+  nightly:
+    - chain:
+        - {m: [tails, primes], n: {any: medium}, k: {any: medium}}
+        - {m: {any: medium}, n: [tails, primes], k: {any: medium}}
+        - {m: {any: medium}, n: {any: medium}, k: [tails, primes, long]}
+      fill: [exact, {any: stresses}]
+    - {m: classes, n: classes, k: classes, dtype: [float32, {any: others}], fill: exact, arrangement: twice}
+    - {m: [3, 33], n: 37, k: [8191, 16384], fill: [exact, sparse, positive]}
+    - {zip: {m: layers_m, n: layers_n, k: layers_k}, dtype: [float32, {any: others}], fill: [exact, sparse]}
+
+matmul:
+  precommit:
+    - &batches
+      zip:
+        batch_a: [[3], [3], [], [1], [2, 3], [2, 1], [3], [2, 1, 2], [0], [2]]
+        batch_b: [[3], [], [3], [4], [2, 3], [1, 3], [2, 1], [3, 1], [1], [0, 1]]
+      m: [1, 5]
+      n: {any: medium}
+      k: {any: medium}
+      dtype: [float32, {any: others}]
+      fill: exact
+      arrangement: twice
+  nightly:
+    - {<<: *batches, dtype: all, m: [1, 5, 33], fill: [exact, random]}
+    - {batch_a: [[2, 12]], batch_b: [[2, 12]], zip: {m: [128, 128], n: [128, 64], k: [64, 128]}, fill: [exact, sparse]}
+
+gemm:
+  precommit:
+    - &attributes
+      samples: 24
+      m: {any: [small, medium]}
+      n: {any: [small, medium]}
+      k: {any: [small, medium]}
+      transpose_a: either
+      transpose_b: either
+      alpha: {any: alphas}
+      beta: {any: betas}
+      addend: {any: addends}
+      dtype: [float32, {any: others}]
+      fill: exact
+      arrangement: twice
+    - {m: 7, n: 19, k: 9, addend: addends, zip: {alpha: [1, 0.3], beta: [1, -1.7]}, fill: [exact, random]}
+    - {m: 7, n: 19, k: 9, addend: full, chain: [{alpha: [0, 2]}, {beta: [0, 2]}], fill: [exact, special]}
+    - {m: 7, n: 19, k: 9, addend: [full, row], beta: 0, c.fill: nan, fill: exact}
+    - {m: 5, n: 9, k: 0, addend: [none, full], alpha: 2, beta: [0, 0.5]}
+    - {m: 9, n: 17, k: 4096, transpose_a: either, transpose_b: either, addend: row, dtype: float32, fill: [exact, sparse]}
+  nightly:
+    - {<<: *attributes, samples: 60, dtype: all, fill: [exact, {any: stresses}]}
+    - {<<: *attributes, samples: 6, m: {any: tiles}, n: {any: primes}, k: {any: [67, 128]}, arrangement: contiguous}

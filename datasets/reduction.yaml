@@ -1,0 +1,107 @@
+# Operations that reduce or normalize along axes.
+sets:
+  sizes: [tails, primes]
+  hard_rows: [negative, spike, offset, constant]
+  axes_shapes: [[5], [4, 9], [4, 9], [4, 9], [3, 5, 7], [3, 5, 7], [3, 5, 7], [3, 5, 7], [2, 3, 4, 5], [2, 3, 4, 5],
+                [2, 3, 4, 5], [2, 1, 3, 2, 2, 9], [1, 1, 7], [0, 5], [3, 0, 4]]
+  axes_lists: [[0], [0], [0, 1], [-2], [1], [0, 2], [-1, 0], [0, 1, 2], [2, 3], [1, 2], [3, 0, 1], [0, 2, 4], [1], [1], [0, 2]]
+  axis_shapes: [[19], [4, 9], [3, 5, 7], [3, 5, 7], [3, 5, 7], [2, 3, 4, 5], [2, 3, 4, 5], [2, 1, 3, 2, 2, 9], [0, 5], [3, 0, 4]]
+  axis_list: [0, 1, 0, 1, -3, 1, -2, 2, 1, 0]
+
+softmax:
+  precommit:
+    - {x: [[{any: few}, tails]], dtype: float32, fill: [random, {any: [hard_rows, blocks]}]}
+    - {x: [[{any: few}, edges]], dtype: others}
+    - {chain: [{x: [[tails, {any: small}]]}, {x: [[{any: small}, edges]]}], axis: 0, dtype: float32}
+    - {x: [[edges, {any: medium}]], dtype: float32}
+    - &axes {zip: {x: axis_shapes, axis: axis_list}, beta: [1, {any: [2, 0.3]}], dtype: [float32, {any: others}]}
+    - {x: [[12, 37]], axis: [-1, 0], beta: [1, 0.7], fill: [random, {any: hard_rows}]}
+    - {x: [[12, 67]], fill: [random, hard_rows, wide]}
+    - {x: [[60, 35]], dtype: float, fill: [random, non_finite, masked, blocks]}
+    - {x: [[6, 1031], [4, 4097]], dtype: float, fill: [random, constant, spike, masked, blocks]}
+    - {x: [[5, 67]], axis: [-1, 0], dtype: [float32, {any: others}], arrangement: strided}
+    - {x: [[3, 19]], arrangement: [padded, subtensor]}
+  nightly:
+    - {x: [[{any: few}, sizes], [tails, {any: small}]], axis: [-1, 0], beta: {any: [1, 2, 0.3]}, fill: [random, {any: hard_rows}]}
+    - {<<: *axes, dtype: all, arrangement: arrangements}
+    - {x: [[32, 1000], [12, 128, 128], [4, 50257]], dtype: float, fill: [random, spike, masked, blocks]}
+
+layer_norm:
+  precommit:
+    - {x: [[{any: few}, tails]], dtype: float32, fill: [random, {any: [exact, sparse, tiny, spike]}]}
+    - {x: [[{any: few}, edges]], dtype: others}
+    - {x: [[edges, {any: medium}], [19], high_ranks, [0, 5], [2, 0, 3]], dtype: float32}
+    - {x: [[12, 4], [12, 9], [8, 35]], fill: [random, offset, constant, tiny, large]}
+    - {x: [[6, 19]], epsilon: [1.0e-12, 1.0e-3, 0.5], fill: [random, tiny]}
+    - {x: [[60, 35]], fill: [random, non_finite]}
+    - {x: [[3, 768], [3, 4097]], fill: [random, sparse, positive, spike]}
+    - {x: [[5, 67]], dtype: [float32, {any: others}], arrangement: strided}
+    - {x: [[3, 19]], arrangement: [padded, subtensor]}
+  nightly:
+    - {x: [[{any: few}, sizes]], fill: [random, sparse, {any: [exact, tiny, large]}], arrangement: twice}
+    - {x: [[8, small], [8, medium]], fill: [random, offset, constant]}
+    - {x: [[2, 128, 768], [197, 1024], [16, 4096], [2, 12288]], fill: [random, sparse]}
+
+reduce_sum:
+  precommit:
+    - {x: [[{any: few}, tails]], axes: [-1], dtype: float32, fill: [exact, {any: [random, sparse, positive]}]}
+    - {x: [[9, 4096], [9, 5120]], axes: [-1], fill: [exact, sparse, positive, random]}
+    - {x: [[4097, 9]], axes: [0], fill: [exact, sparse, positive]}
+    - {x: [[70001]], axes: [0], dtype: [float32, {any: others}], fill: [exact, sparse]}
+    - {zip: {x: [[0], [3, 0], [0, 4], [2, 0, 3]], axes: [[0], [1], [0], [1, 2]]}, keepdims: {any: either}}
+  nightly:
+    - {x: [[16, long], [16, 65537]], axes: [-1], fill: [exact, sparse, positive]}
+
+reduce_max:
+  precommit:
+    - {x: [[4, tails]], axes: [-1], dtype: float32, fill: [spike, {any: [random, negative]}]}
+    - {x: [[8, 4097]], axes: [-1], fill: [spike, negative]}
+    - {x: [[70001]], axes: [0], dtype: float32, fill: [spike, random]}
+
+reduce_sum, reduce_max:
+  precommit:
+    - {x: [[4, edges]], axes: [-1], dtype: [other_float, quantized, {any: integer}], fill: [{any: [exact, spike]}]}
+    - {chain: [{x: [[tails, {any: small}]]}, {x: [[{any: small}, edges]]}], axes: [0], dtype: float32}
+    - &several {zip: {x: axes_shapes, axes: axes_lists}, keepdims: either, dtype: [float32, {any: others}]}
+    - {x: [[12, 35]], axes: [[1], [0]], fill: [random, {any: [negative, limits]}]}
+    - {x: [[60, 35]], axes: [1], fill: [random, negative, special]}
+    - {x: [[35, 19]], axes: [[1], [0]], dtype: float, fill: [random, nan, minus_inf]}
+    - {x: [[5, 67]], axes: [[1], [0]], dtype: [float32, {any: others}], arrangement: strided}
+    - {x: [[3, 2, 19]], axes: [1], arrangement: [padded, subtensor]}
+  nightly:
+    - {x: [[{any: medium}, sizes]], axes: [[1], [0]], fill: {any: [random, exact, spike]}}
+    - {<<: *several, dtype: all, arrangement: twice}
+    - {zip: {x: [[1, 2048, 7, 7], [8, 128, 768], [1, 56, 56, 64]], axes: [[2, 3], [2], [1, 2]]}, dtype: [float32, {any: others}],
+       fill: [exact, random]}
+
+argmax:
+  precommit:
+    - {x: [[4, tails]], axis: -1, dtype: float32, fill: [spike, ties]}
+    - {x: [[4, edges]], axis: -1, dtype: [other_float, quantized, {any: integer}], fill: {any: [spike, ties]}}
+    - {chain: [{x: [[edges, {any: small}]]}, {x: [[{any: small}, edges]]}], axis: 0, dtype: float32, fill: {any: [random, ties]}}
+    - {zip: {x: axis_shapes, axis: axis_list}, dtype: [float32, {any: others}], fill: [random, ties]}
+    - {x: [[12, 35]], axis: [1, 0], fill: [ties, {any: [random, negative, limits]}]}
+    - {x: [[60, 35]], axis: 1, fill: [negative, special]}
+    - {x: [[35, 19]], axis: [1, 0], dtype: float, fill: [inf, minus_inf]}
+    - {x: [[4, 300], [2, 66001]], axis: 1, dtype: [float32, {any: others}], fill: [spike, ties]}
+    - {x: [[5, 67]], axis: [1, 0], dtype: [float32, {any: others}], arrangement: strided}
+    - {x: [[3, 2, 19]], axis: 1, arrangement: [padded, subtensor]}
+  nightly:
+    - {x: [[{any: medium}, sizes]], axis: [1, 0], fill: {any: [random, spike, ties]}}
+    - {x: [[32, 1000], [4, 50257]], axis: -1, fill: [random, ties]}
+
+top_k:
+  precommit:
+    - {x: [[4, tails]], k: {any: [1, 2, 3, 5]}, dtype: float32, fill: {any: [spike, ties, exact]}, filter: "k <= x[1]"}
+    - {x: [[4, corners]], k: 1, largest: {any: either}, fill: ties}
+    - {x: [[3, 67]], k: [0, 1, 7, 16, 33, 67], largest: either, dtype: [float32, {any: others}], fill: [random, exact]}
+    - {zip: {x: axis_shapes, axis: axis_list}, k: 2, largest: {any: either}, dtype: [float32, {any: others}], fill: [random, ties]}
+    - {x: [[60, 35]], k: 4, largest: either, fill: [negative, {any: [special, limits]}]}
+    - {x: [[35, 19]], k: 3, largest: either, dtype: float32, fill: [inf, minus_inf]}
+    - {x: [[4, 300], [2, 66001]], k: 5, dtype: [float32, {any: others}], fill: [spike, ties]}
+    - {x: [[5, 67]], k: 3, axis: [1, 0], dtype: [float32, {any: others}], arrangement: strided}
+    - {x: [[3, 2, 19]], k: 5, arrangement: [padded, subtensor]}
+  nightly:
+    - {x: [[{any: medium}, sizes]], k: {any: [1, 2, 5, 16]}, largest: either, fill: {any: [random, exact, ties]},
+       filter: "k <= x[1]"}
+    - {x: [[32, 1000], [4, 50257]], k: [5, 50], fill: [random, ties], dtype: [float32, {any: others}]}

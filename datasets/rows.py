@@ -1,0 +1,167 @@
+"""What the keys of a row mean for an operation, and the case that a row becomes."""
+
+from collections.abc import Iterable, Mapping
+from types import UnionType
+from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
+
+import msgspec
+
+from kernelproof.core.arrangements import ARRANGEMENTS, STRIDED
+from kernelproof.core.case import Case, Slot, Tolerance
+from kernelproof.core.dtypes import DTYPES, MAX_RANK, DType, as_dtype
+from kernelproof.core.errors import BadInput, choose, located, require
+from kernelproof.core.files import convert
+from kernelproof.core.quantization import Quantization
+from kernelproof.core.spec import Operand
+from kernelproof.datasets.combinators import Row, stable_hash
+from kernelproof.datasets.fills import FILLS
+from kernelproof.reference.operation import Operation, call_with, find_operation, parameters_of
+
+MAX_ELEMENTS = 1 << 28
+
+_Shape = Annotated[tuple[Annotated[int, msgspec.Meta(ge=0)], ...], msgspec.Meta(max_length=MAX_RANK)]
+
+
+class Schema:
+    """The keys that an operation's rows may have, each with its type."""
+
+    def __init__(self, operation: Operation) -> None:
+        self.operation, self.spec = operation, operation.spec
+        fill, arrangement = Literal[tuple(FILLS)], Literal[tuple(ARRANGEMENTS)]  # type: ignore[valid-type]
+        placed = {"dtype": DType, "arrangement": arrangement, "quantization": Quantization, "channel_axis": int}
+        sizes = get_type_hints(operation.sizes) if operation.sizes else {}
+        self.size_defaults = {
+            name: parameter.default
+            for name, parameter in (parameters_of(operation.sizes) if operation.sizes else {}).items()
+            if parameter.default is not parameter.empty
+        }
+        self.types: dict[str, Any] = {
+            **{name: sizes.get(name, int) for name in (parameters_of(operation.sizes) if operation.sizes else ())},
+            **operation.attribute_types,
+            **{each.name: tuple[_Shape, ...] if each.variadic else _Shape for each in self.spec.operands},
+            **{
+                f"{each.name}.{key}": kind
+                for each in self.spec.operands
+                for key, kind in {**placed, "fill": fill}.items()
+            },
+            **{f"{name}.{key}": kind for name in self.spec.outputs for key, kind in placed.items()},
+            "dtype": DType,
+            "fill": fill,
+            "arrangement": Literal[(*ARRANGEMENTS, "mixed")],
+            "tolerance": Tolerance,
+            "samples": int,
+        }
+        self._converted: dict[tuple[str, str], tuple[str, Any]] = {}
+
+    def nesting(self, key: str) -> tuple[int, Any]:
+        """How many levels of list one value of `key` has, and the type at the bottom."""
+        depth, kind = 0, self.types[key]
+        while get_origin(bare := _bare(kind)) is tuple:
+            depth, kind = depth + 1, get_args(bare)[0]
+        return depth, kind
+
+    def typed(self, key: str, value: Any) -> tuple[str, Any]:
+        memo = key, repr(value)  # by text, since 1, 1.0 and True are equal
+        if memo not in self._converted:
+            key = choose("key", key, self.types)
+            with located(key):
+                self._converted[memo] = key, typed_value(value, self.types[key])
+        return self._converted[memo]
+
+    def cases(self, rows: Iterable[Row], source: str) -> Iterable[Case]:
+        """A case for each row; a row without a dtype gets each of the operation's."""
+        for raw in rows:
+            row = dict(self.typed(key, value) for key, value in raw.items())
+            for dtype in [row["dtype"]] if "dtype" in row else self.spec.dtypes:
+                if dtype not in self.spec.dtypes:
+                    raise BadInput(f"{self.spec.name} has no {dtype}; it has {', '.join(self.spec.dtypes)}")
+                yield self._case({**self.spec.defaults, **row}, DTYPES[dtype], source)
+
+    def _shapes(self, row: Row) -> list[tuple[Operand, tuple[int, ...]]]:
+        given = {each.name: row[each.name] for each in self.spec.operands if each.name in row}
+        required = [each.name for each in self.spec.operands if not each.optional]
+        if (sizes := self.operation.sizes) and not given.keys() >= {*required}:
+            if missing := [name for name in parameters_of(sizes) if name not in row and name not in self.size_defaults]:
+                raise BadInput(f"{self.spec.name} needs {', '.join(missing)}, or the shapes of {', '.join(required)}")
+            given = {name: self.typed(name, shape)[1] for name, shape in call_with(sizes, row).items()} | given
+        elif unused := [key for key in parameters_of(sizes) if key in row] if sizes else []:
+            unused = [key for key in unused if key not in given and key not in self.spec.attributes]
+            require(not unused, f"{', '.join(unused)} cannot be used together with every operand's shape")
+        if missing := [name for name in (*required, *self.spec.attributes) if name not in row and name not in given]:
+            raise BadInput(f"{self.spec.name} needs {', '.join(missing)}")
+        present = [each for each in self.spec.operands if each.name in given]
+        return [
+            (each, shape) for each in present for shape in (given[each.name] if each.variadic else [given[each.name]])
+        ]
+
+    def _case(self, row: Row, dtype: DType, source: str) -> Case:
+        shapes = self._shapes(row)
+        attributes = {name: row[name] for name in self.spec.attributes}
+        fill, arrangement = row.get("fill", "random"), row.get("arrangement", "contiguous")
+        changed = {key: value for key, value in attributes.items() if value != self.spec.defaults.get(key, ...)}
+        details = {key: row[key] for key in sorted(row) if "." in key or key == "tolerance"}
+        case_id = "/".join(
+            [
+                self.spec.name,
+                dtype.name,
+                *(f"{operand.name}={'x'.join(map(str, shape)) or 'scalar'}" for operand, shape in shapes),
+                *(f"{key}={_spelled(value)}" for key, value in {**changed, **details}.items()),
+                *[fill] * bool(shapes),
+                *[arrangement] * (arrangement != "contiguous"),
+            ]
+        )
+
+        def slot(position: int, name: str, stored: str, shape: tuple[int, ...] = ()) -> Slot:
+            placed = row.get(f"{name}.arrangement", arrangement)
+            if placed == "mixed":
+                placed = ("contiguous", *STRIDED)[stable_hash(f"{case_id}{position}") % (1 + len(STRIDED))]
+            extras = row.get(f"{name}.quantization"), row.get(f"{name}.channel_axis", 0)
+            return Slot(name, stored, shape, row.get(f"{name}.fill", fill), placed, *extras)
+
+        inputs = []
+        for position, (operand, shape) in enumerate(shapes):
+            require(_volume(shape) <= MAX_ELEMENTS, f"shape {shape} is past the limit of {MAX_ELEMENTS:,} elements")
+            usual = "qsymm32" if operand.role == "bias" and dtype.kind == "quantized" else dtype.name
+            stored = row.get(f"{operand.name}.dtype", usual)
+            if DTYPES[stored].kind != dtype.kind or (position == 0 and stored != dtype.name):
+                raise BadInput(f"{operand.name} cannot be {stored} in a {dtype} case")
+            inputs.append(slot(position, operand.name, stored, shape))
+        outputs = [
+            slot(-1 - position, name, self.operation.output_dtype(position, dtype, row.get(f"{name}.dtype")).name)
+            for position, name in enumerate(self.spec.outputs)
+        ]
+        tolerance = row.get("tolerance")
+        return Case(case_id, self.spec.name, dtype.name, tuple(inputs), tuple(outputs), attributes, tolerance, source)
+
+
+def _volume(shape: tuple[int, ...]) -> int:
+    return max(shape[0], 1) * _volume(shape[1:]) if shape else 1
+
+
+def _bare(kind: Any) -> Any:
+    """Without constraints, and without the None of an optional."""
+    if get_origin(kind) is Annotated or (get_origin(kind) is UnionType and type(None) in get_args(kind)):
+        return _bare(get_args(kind)[0])
+    return kind
+
+
+def typed_value(value: Any, kind: Any) -> Any:
+    return as_dtype(value).name if kind is DType else convert(value, kind)
+
+
+def _spelled(value: Any) -> str:
+    """In characters that no shell treats specially."""
+    if isinstance(value, msgspec.Struct):
+        value = msgspec.to_builtins(value)
+    if isinstance(value, Mapping):
+        return ",".join(f"{key}:{_spelled(item)}" for key, item in value.items() if item is not None)
+    if isinstance(value, tuple | list):
+        return ",".join(map(_spelled, value)) or "none"
+    if isinstance(value, float):
+        return repr(value).removesuffix(".0").replace("+", "")
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def cases(op: str, rows: Iterable[Row]) -> list[Case]:
+    """The cases that rows, such as those of a `Dataset`, describe."""
+    return list(Schema(find_operation(op)).cases(rows, source=""))

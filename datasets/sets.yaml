@@ -1,0 +1,29 @@
+# Named sets that every dataset file can use.
+
+# Sizes
+remainders: [1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16,
+             17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33]
+tiles: [63, 64, 65, 127, 128, 129, 255, 256, 257, 511, 512, 513, 1023, 1024, 1025]
+tails: [remainders, tiles]
+edges: [1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 65, 128, 257, 1025]  # one of each class in `tails`
+corners: [1, 7, 16, 35, 67]
+primes: [37, 53, 97, 131, 251, 521, 1031, 2053]
+long: [2048, 4095, 4096, 4097]
+few: [2, 3, 5]
+small: [1, 2, 3, 4, 5, 7, 8, 9]
+medium: [5, 8, 13, 16, 17, 24, 33]
+
+# Shapes
+high_ranks: [[2, 3, 5], [2, 3, 4, 5], [1, 3, 1, 7], [3, 2, 2, 3, 5], [2, 1, 3, 2, 2, 9], [2, 2, 1, 2, 3, 1, 2, 3]]
+empties: [[0], [0, 5], [5, 0], [2, 0, 3]]
+activations: [[1, 64, 112, 112], [1, 56, 56, 256], [8, 128, 768], [1, 197, 3072], [1, 1000]]
+
+# Memory
+strided: [padded, subtensor, transposed, stepped, reversed, mixed]
+arrangements: [contiguous, strided]
+twice: [contiguous, {any: strided}]  # contiguous too, so that a target without strides loses no shape
+
+# Fills
+non_finite: [special, nan, inf, minus_inf]
+layouts: [NCHW, NHWC]
+either: [false, true]

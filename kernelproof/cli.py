@@ -1,0 +1,96 @@
+"""The `kernelproof` command. Imports wait until a subcommand needs them, so that `--help` is quick."""
+
+import argparse
+import json
+import os
+import signal
+import sys
+import traceback
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from kernelproof.core.errors import BadInput, require
+from kernelproof.validation import flags
+
+INTERRUPTED, INTERNAL_ERROR, BAD_INPUT = 2, 3, 4
+
+# pytest plugins that a run has no use for, and that would cost time on every case or leave files behind.
+_UNUSED_PLUGINS = (
+    "terminal cacheprovider stepwise capture logging warnings faulthandler unraisableexception threadexception "
+    "skipping tmpdir unittest doctest junitxml setuponly setupplan subtests"
+)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(BAD_INPUT, f"{self.format_usage()}{self.prog}: {message}\n")
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    import pytest
+
+    from kernelproof.validation.plugin import SUITE_FOLDER
+    from kernelproof.validation.settings import read_settings
+
+    workers = str(arguments.workers or read_settings(arguments).workers)
+    require(workers.isdigit() or workers in ("auto", "logical"), f"-n takes a number or `auto`, not {workers!r}")
+    words = [str(SUITE_FOLDER), "--config-file", os.devnull, "--rootdir", str(SUITE_FOLDER), "--noconftest"]
+    words += ["--assert=plain", "--disable-plugin-autoload", "-p", "kernelproof.validation.plugin"]
+    words += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
+    if workers not in ("0", "1"):
+        words += ["-p", "xdist.plugin", "-n", workers]
+    for flag, definition in flags.RUN.items():
+        value = getattr(arguments, definition["dest"])
+        values = value if isinstance(value, list) else [] if value is None else [value]
+        words += [flag if each is True else f"{flag}={each}" for each in values]
+    for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):  # those are for the user's own tests
+        os.environ.pop(name, None)
+    return int(pytest.main(words))
+
+
+def _list(arguments: argparse.Namespace) -> int:
+    from kernelproof.listing import LISTINGS
+    from kernelproof.validation.settings import read_settings
+
+    entries = list(LISTINGS[arguments.what](read_settings(arguments)))
+    if arguments.json:
+        print(json.dumps([record for record, _ in entries], allow_nan=False))
+    else:
+        sys.stdout.writelines(f"{line}\n" for _, line in entries)
+    return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(prog="kernelproof", description="Validation and conformance tests for tensor kernels.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(handler: Any, summary: str, shared: dict[str, dict[str, Any]]) -> argparse.ArgumentParser:
+        added = commands.add_parser(handler.__name__.lstrip("_"), help=summary, description=summary, allow_abbrev=False)
+        added.set_defaults(handler=handler)
+        for flag, definition in shared.items():
+            added.add_argument(flag, **definition)
+        return added
+
+    run = command(_run, "run datasets on a target, and judge its outputs", flags.RUN)
+    run.add_argument("-n", dest="workers", metavar="WORKERS", help="processes to run cases in: a number, or auto")
+    listing = command(_list, "show the operations, targets or cases", flags.SELECTION)
+    listing.add_argument("what", choices=("ops", "targets", "cases"))
+    listing.add_argument("--json", action="store_true", help="print one array of objects")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    try:
+        return int(arguments.handler(arguments))
+    except BadInput as error:
+        print(f"ERROR: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 128 + signal.SIGPIPE
+    except Exception:
+        traceback.print_exc()
+        return INTERNAL_ERROR

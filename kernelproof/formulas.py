@@ -1,0 +1,36 @@
+"""For writing an operation of one's own: the decorator, the steps that carry a bound, and every bundled reference."""
+
+from collections.abc import Callable
+from typing import Any
+
+from kernelproof.core.dtypes import FLOAT, INTEGER, QUANTIZED
+from kernelproof.core.errors import require
+from kernelproof.reference.ball import Ball
+from kernelproof.reference.expected import Choice
+from kernelproof.reference.functions import erf, maximum, minimum, sqrt
+from kernelproof.reference.operation import OPERATIONS, operation
+from kernelproof.reference.sums import bilinear, linear, mean, total
+
+__all__ = [
+    "FLOAT",
+    "INTEGER",
+    "QUANTIZED",
+    "Ball",
+    "Choice",
+    "bilinear",
+    "erf",
+    "linear",
+    "maximum",
+    "mean",
+    "minimum",
+    "operation",
+    "require",
+    "sqrt",
+    "total",
+]
+
+
+def __getattr__(name: str) -> Callable[..., Any]:
+    if name not in OPERATIONS:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}, and no operation has that name")
+    return OPERATIONS[name].function

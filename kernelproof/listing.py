@@ -1,0 +1,39 @@
+"""What `kernelproof list` shows: for each thing, a record for `--json` and a line for people."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+
+from kernelproof.core.dtypes import as_dtype
+from kernelproof.reference.operation import OPERATIONS, find_operation
+from kernelproof.targets.discovery import BUNDLED, named_targets
+from kernelproof.validation.settings import Settings
+
+Entries = Iterator[tuple[dict[str, Any], str]]
+
+
+def _ops(settings: Settings) -> Entries:
+    dtypes = {as_dtype(name).name for name in settings.dtypes}
+    for spec in (find_operation(name).spec for name in settings.ops or sorted(OPERATIONS)):
+        if not dtypes or dtypes.intersection(spec.dtypes):
+            record = {"name": spec.name, "signature": spec.signature, "summary": spec.summary, "dtypes": spec.dtypes}
+            yield record, f"{spec.name}{spec.signature}\n    {spec.summary}\n    {' '.join(spec.dtypes)}"
+
+
+def _targets(settings: Settings) -> Entries:
+    for name, location in sorted(named_targets().items()):
+        origin = "bundled" if name in BUNDLED else location
+        yield {"name": name, "origin": origin}, f"{name:<16}{origin}"
+
+
+def _cases(settings: Settings) -> Entries:
+    for case in settings.select():
+        inputs = [
+            {"name": slot.name, "dtype": slot.dtype, "shape": slot.shape, "fill": slot.fill} for slot in case.inputs
+        ]
+        attributes = msgspec.json.decode(msgspec.json.encode(case.attributes))  # a NaN becomes null
+        yield {"id": case.id, "op": case.op, "dtype": case.dtype, "inputs": inputs, "attributes": attributes}, case.id
+
+
+LISTINGS = {"ops": _ops, "targets": _targets, "cases": _cases}

@@ -1,0 +1,64 @@
+"""The arithmetic that a right kernel may use, given its dtype and its target's declarations."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from kernelproof.core.declarations import Declarations
+from kernelproof.core.dtypes import DTYPES, Array, DType
+
+FLOAT32, FLOAT64 = DTYPES["float32"], DTYPES["float64"]
+
+
+@dataclass(frozen=True)
+class Format:
+    """What one rounding can do to a value."""
+
+    eps: float  # the relative error
+    tiny: float  # the absolute error, on underflow
+    largest: float
+    dtype: DType | None  # a type whose values come through unchanged
+
+    @classmethod
+    def computing_in(cls, dtype: DType, flush: bool) -> "Format":
+        # A whole spacing, since tensor cores truncate, and half of one in float64 for the reference's own rounding.
+        tiny = dtype.smallest_normal * (1 if flush else dtype.eps)
+        return cls(dtype.eps + FLOAT64.eps / 2, tiny, dtype.limits[1], None if dtype is FLOAT64 else dtype)
+
+    @classmethod
+    def stored_as(cls, dtype: DType) -> "Format":
+        return cls(dtype.eps / 2, dtype.smallest_normal * dtype.eps, dtype.limits[1], dtype)
+
+    def widen(self, magnitude: Array, error: Array | float) -> Array:
+        """The bound `error` after one more rounding; infinite where that may overflow."""
+        reach = magnitude + error
+        slack = self.eps * reach + np.minimum(reach, self.tiny)
+        if self.dtype and not np.all(error):
+            unchanged = (error == 0) & (magnitude >= self.tiny) & (self.dtype.round(magnitude) == magnitude)
+            slack = np.where(unchanged, 0, slack)
+        return np.where(reach > self.largest, np.inf, error + slack)
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    declared: Declarations
+    dtype: DType  # of the registers
+    working: Format
+    products: Format | None  # factors are narrowed to this before a sum of products
+    storage: Format | None  # the tensors' own type, if narrower than the registers
+
+
+@cache
+def arithmetic_for(dtype: DType, declared: Declarations) -> Arithmetic:
+    """Quantized kernels may compute in float32; integer and fixed-point arithmetic is no less accurate."""
+    narrowable = dtype.kind == "float" and dtype is not FLOAT64
+    # A target with 16-bit arithmetic uses it for tensors of that type.
+    registers = dtype if dtype is FLOAT64 or dtype.name == declared.arithmetic else FLOAT32
+    products = None
+    if narrowable and declared.products == "tf32":
+        products = Format(DTYPES["float16"].eps, FLOAT32.smallest_normal, FLOAT32.limits[1], DTYPES["float16"])
+    elif narrowable and declared.products != "float32":
+        products = Format.computing_in(DTYPES[declared.products], declared.may_flush)
+    storage = Format.stored_as(dtype) if narrowable and dtype.size < registers.size else None
+    return Arithmetic(declared, registers, Format.computing_in(registers, declared.may_flush), products, storage)

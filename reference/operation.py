@@ -1,0 +1,143 @@
+"""An operation is declared once, by its reference function. Everything else reads that declaration."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, TypeVar, get_type_hints
+
+import numpy as np
+
+from kernelproof.core.declarations import Declarations
+from kernelproof.core.dtypes import FLOAT, Array, DType, Shape, as_dtype
+from kernelproof.core.errors import BadInput, choose, require
+from kernelproof.core.quantization import Quantization
+from kernelproof.core.spec import Operand, OpSpec
+from kernelproof.core.tensor import SimpleTensor
+from kernelproof.reference.arithmetic import arithmetic_for
+from kernelproof.reference.ball import Ball
+from kernelproof.reference.expected import Choice, Expected, Fidelity, expect
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+Inputs = Sequence[tuple[str, SimpleTensor]]  # a variadic operand's name repeats
+Quantize = Callable[[int, Array], Quantization]  # from an output's position and real values
+
+
+@dataclass(frozen=True)
+class Operation:
+    spec: OpSpec
+    function: Callable[..., Any]
+    attribute_types: Mapping[str, Any]
+    output_dtypes: Sequence[tuple[str, ...]]
+    fidelity: Fidelity
+    sizes: Callable[..., Mapping[str, Shape]] | None
+    rows: Callable[..., Mapping[str, int | tuple[int, ...]]] | None
+    span: float
+    out_range: tuple[float, float] | None
+
+    def expect(
+        self,
+        inputs: Inputs,
+        attributes: Mapping[str, Any],
+        output_dtypes: Sequence[DType],
+        declared: Declarations,
+        quantize: Quantize,
+    ) -> list[Expected]:
+        arithmetic = arithmetic_for(inputs[0][1].dtype if inputs else output_dtypes[0], declared)
+        keywords = {**attributes, "dtype": output_dtypes[0]} if self.spec.takes_dtype else attributes
+        with np.errstate(all="ignore"):
+            operands = self.spec.arguments([(name, Ball.of(tensor, arithmetic)) for name, tensor in inputs])
+            try:
+                results = self.function(*operands, **keywords)
+            except (ValueError, IndexError) as error:  # NumPy's complaints about shapes and axes are the shape rule
+                raise BadInput(f"invalid arguments for {self.spec.name}: {error}") from None
+            expected = []
+            for position, result in enumerate(results if type(results) is tuple else [results]):
+                if not isinstance(result, Ball | Choice):
+                    result = Ball(result, 0.0, arithmetic)
+                dtype = output_dtypes[position]
+                real = (result.example if isinstance(result, Choice) else result).value
+                quantization = quantize(position, real) if dtype.kind == "quantized" else None
+                expected.append(expect(result, dtype, quantization, self.fidelity))
+        return expected
+
+    def output_dtype(self, position: int, dtype: DType, requested: Any = None) -> DType:
+        choices = self.output_dtypes[position] or (dtype.name,)
+        chosen = as_dtype(choices[0] if requested is None else requested)
+        require(chosen.name in choices, f"the output of {self.spec.name} can be {', '.join(choices)}, not {chosen}")
+        return chosen
+
+
+OPERATIONS: dict[str, Operation] = {}
+
+
+def find_operation(name: object) -> Operation:
+    return OPERATIONS[choose("operation", name, OPERATIONS)]
+
+
+@cache
+def parameters_of(function: Callable[..., Any]) -> Mapping[str, inspect.Parameter]:
+    return inspect.signature(function).parameters
+
+
+def call_with(function: Callable[..., Any], available: Mapping[str, Any]) -> Any:
+    """Call `function` with whichever of `available` it names."""
+    return function(**{name: available[name] for name in parameters_of(function) if name in available})
+
+
+def operation(
+    dtypes: Iterable[str] = FLOAT,
+    *,
+    sizes: Callable[..., Mapping[str, Shape]] | None = None,
+    rows: Callable[..., Mapping[str, int | tuple[int, ...]]] | None = None,
+    weight: str | None = None,
+    bias: str | None = None,
+    span: float = 1,
+    fidelity: Fidelity = "computes",
+    outputs: Mapping[str, tuple[str, ...]] | None = None,
+    out_range: tuple[float, float] | None = None,
+) -> Callable[[Function], Function]:
+    """Register a reference function. Its positional parameters are operands, and its keywords attributes.
+
+    sizes: operands' shapes from a dataset's named sizes, shapes and attributes.
+    rows: from the attributes, the axes of each operand that are reduced together. Fills shape their data by them.
+    weight, bias: the operands with those roles.
+    span: random values of the first operand lie within this distance of 0.
+    outputs: each output's possible dtypes, the default first; none means the case's own.
+    out_range: the range that a quantized output covers, if it does not depend on the data.
+    """
+    output_dtypes = outputs or {"out": ()}
+
+    def register(function: Function) -> Function:
+        name, hints, parameters = function.__name__, get_type_hints(function), parameters_of(function).values()
+        if (known := OPERATIONS.get(name)) and inspect.getfile(known.function) != inspect.getfile(function):
+            raise BadInput(f"the operation {name!r} is already defined in {inspect.getfile(known.function)}")
+        operands = tuple(
+            Operand(
+                each.name,
+                "weight" if each.name == weight else "bias" if each.name == bias else "data",
+                optional=each.default is None,
+                variadic=hints.get(each.name) in (Sequence[Ball], list[Ball]),
+            )
+            for each in parameters
+            if each.kind != each.KEYWORD_ONLY
+        )
+        attributes = [each for each in parameters if each.kind == each.KEYWORD_ONLY and each.name != "dtype"]
+        defaults = {each.name: each.default for each in attributes if each.default is not each.empty}
+        spec = OpSpec(
+            name,
+            (inspect.getdoc(function) or "").split("\n\n")[0].replace("\n", " "),
+            tuple(as_dtype(dtype).name for dtype in dtypes),
+            operands,
+            tuple(each.name for each in attributes),
+            defaults,
+            tuple(output_dtypes),
+            takes_dtype="dtype" in parameters_of(function),
+        )
+        types = {each.name: hints.get(each.name, Any) for each in attributes}
+        OPERATIONS[name] = Operation(
+            spec, function, types, list(output_dtypes.values()), fidelity, sizes, rows, span, out_range
+        )
+        return function
+
+    return register

@@ -1,0 +1,108 @@
+"""Calling any C function on the harness's buffers, and building C sources on first use."""
+
+import ctypes
+import hashlib
+import os
+import platform
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from kernelproof.core.errors import BadInput, require
+
+INCLUDE_FOLDER = Path(__file__).parent  # holds kernelproof.h
+
+_SCALARS: dict[str, Any] = {
+    "void": None,
+    **{
+        name: getattr(ctypes, f"c_{name}")
+        for name in ("bool", "float", "double", "size_t", "ssize_t", "short", "int", "long")
+    },
+    **{f"{sign}int{bits}_t": getattr(ctypes, f"c_{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)},
+    "char": ctypes.c_byte,
+    "enum": ctypes.c_int,
+    "unsigned": ctypes.c_uint,
+    "ptrdiff_t": ctypes.c_ssize_t,
+}
+
+
+def build(source: Path, flags: Sequence[str] = ()) -> Path:
+    """A shared library from a C file, or from a folder of them. It is rebuilt when they or their headers change."""
+    files = sorted(source.glob("*.c")) if source.is_dir() else [source]
+    require(files and files[0].is_file(), f"{source}: no C source here")
+    compiler = shlex.split(os.environ.get("CC") or "cc")
+    require(
+        shutil.which(compiler[0]),
+        f"building {source.name} needs a C compiler, and {compiler[0]!r} is not on PATH. Install one "
+        "(`apt install build-essential`, `dnf install gcc`), or set CC to yours",
+    )
+    command = [*compiler, "-O3", "-g", "-shared", "-fPIC", f"-I{INCLUDE_FOLDER}", *map(str, files), "-lm", *flags]
+    command += shlex.split(os.environ.get("CFLAGS", ""))
+    listing = subprocess.run([*command, "-MM"], capture_output=True, text=True, errors="replace", check=False)
+    read = {Path(name) for name in shlex.split(listing.stdout.replace("\\\n", " ")) if not name.endswith(":")}
+    contents = [path.read_bytes() for path in sorted({*files, *read})]
+    digest = hashlib.sha256(repr((platform.machine(), command, contents)).encode()).hexdigest()
+    cache = Path(os.environ.get("KERNELPROOF_CACHE") or user_cache_path("kernelproof"))
+    library = cache / f"{source.stem}-{digest[:16]}.so"
+    if not library.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:  # workers may race, and must never see half a file
+            partial = Path(scratch, library.name)
+            done = subprocess.run(
+                [*command, "-o", partial], capture_output=True, text=True, errors="replace", check=False
+            )
+            require(done.returncode == 0, f"{source} does not build:\n{done.stderr}")
+            partial.replace(library)
+    return library
+
+
+class _Pointer(ctypes.c_void_p):
+    @classmethod
+    def from_param(cls, value: Any) -> Any:
+        return ctypes.c_void_p.from_param(value.ctypes.data if isinstance(value, np.ndarray) else value)
+
+
+def _c_type(declaration: str) -> Any:
+    if "*" in declaration or "[" in declaration:
+        return ctypes.c_char_p if re.fullmatch(r"\s*const char\s*\*\s*", declaration) else _Pointer
+    words = [word for word in declaration.split() if word in _SCALARS]
+    require(words, f"unknown C type in {declaration.strip()!r}; write the plain type that it stands for")
+    if words[0] == "unsigned" and words[1:]:
+        return getattr(ctypes, f"c_uint{8 * ctypes.sizeof(_SCALARS[words[1]])}")
+    return _SCALARS[words[0]]
+
+
+class CLibrary:
+    """A shared library, by path or by name, or C sources to build with `flags`."""
+
+    def __init__(self, source: str | Path, flags: Sequence[str] = ()) -> None:
+        self.source, path = source, Path(source)
+        try:
+            self.handle = ctypes.CDLL(
+                str(build(path.resolve(), flags) if path.suffix == ".c" or path.is_dir() else source)
+            )
+        except OSError as error:
+            raise BadInput(f"cannot load {source}: {error}") from None
+
+    def has(self, symbol: str) -> bool:
+        return hasattr(self.handle, symbol)
+
+    def function(self, prototype: str) -> Callable[..., Any]:
+        """The function with this C prototype. An array passes as the address of its first element."""
+        match = re.fullmatch(r"(.*?)(\w+)\s*\((.*)\)[\s;]*", prototype, re.DOTALL)
+        if not match:
+            raise BadInput(f"{prototype!r} is not a C prototype, such as `void relu(int n, const float *x, float *y)`")
+        returns, name, parameters = match.groups()
+        require(self.has(name), f"{self.source} does not export {name}")
+        function = self.handle[name]
+        function.restype = ctypes.c_void_p if _c_type(returns) is _Pointer else _c_type(returns)
+        function.argtypes = [_c_type(each) for each in parameters.split(",") if each.strip() not in ("", "void")]
+        return function

@@ -1,0 +1,92 @@
+"""From what a user names as a target to something that can be loaded."""
+
+from collections.abc import Mapping, Sequence
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, structs
+
+from kernelproof.core.declarations import Declarations
+from kernelproof.core.errors import BadInput, choose, located, require
+from kernelproof.core.files import import_source, read_yaml, stated_fields
+from kernelproof.core.spec import OpSpec
+from kernelproof.targets.interface import Target
+from kernelproof.targets.native import NativeTarget
+from kernelproof.targets.options import offering
+from kernelproof.targets.python import PythonTarget
+
+ENTRY_POINTS = "kernelproof.targets"
+BUNDLED = {
+    "numpy": "kernelproof.targets.bundled.numpy_kernels",
+    "native": str(Path(__file__).parent / "bundled" / "native"),
+    "opencl": "kernelproof.targets.bundled.opencl_kernels",
+    "cblas": "kernelproof.targets.bundled.cblas",
+}
+_YAML = (".yaml", ".yml")
+
+OptionValue = str | bool | int | float
+
+
+class TargetSource(Struct, frozen=True):
+    """`location` is an absolute path, a module's name, or `module:attribute` for a `Target` class."""
+
+    name: str
+    location: str
+    options: dict[str, str] = {}
+    declarations: dict[str, Any] = {}  # over the target's own
+
+
+class _TargetFile(Struct):
+    target: str
+    name: str = ""
+    options: dict[str, OptionValue] = {}
+    declarations: dict[str, Any] = {}
+
+
+def named_targets() -> dict[str, str]:
+    return {entry.name: entry.value for entry in entry_points(group=ENTRY_POINTS)} | BUNDLED
+
+
+def is_path(name: str) -> bool:
+    return "/" in name or "." in name
+
+
+def find_target(
+    name: str, options: Mapping[str, OptionValue] = {}, declarations: Mapping[str, Any] = {}, folder: Path = Path()
+) -> TargetSource:
+    texts = {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in options.items()}
+    with located("declarations"):
+        declared = stated_fields(declarations, Declarations)
+    if not is_path(name):
+        locations = BUNDLED if name in BUNDLED else named_targets()
+        name = choose("target", name, locations)
+        return TargetSource(name, locations[name], texts, declared)
+    path = folder / Path(name).expanduser()
+    require(path.exists(), f"{path}: no such file")
+    if path.suffix.lower() not in _YAML:
+        return TargetSource(path.resolve().name, str(path.resolve()), texts, declared)
+    stated = stated_fields(read_yaml(path), _TargetFile)
+    with located(path):
+        require("target" in stated, "`target` is missing: the name or path of what to run")
+        require(Path(stated["target"]).suffix.lower() not in _YAML, "a target file cannot name another")
+        file = _TargetFile(**stated)
+        source = find_target(file.target, {**file.options, **texts}, file.declarations, path.parent)
+    return structs.replace(source, name=file.name or path.stem, declarations={**source.declarations, **declared})
+
+
+def load_target(source: TargetSource, specs: Sequence[OpSpec]) -> Target:
+    """Runs the target's own code, so it belongs in the worker."""
+    with offering(source.options):
+        if Path(source.location).is_absolute():
+            if source.location.endswith(".py"):
+                return PythonTarget(import_source(source.location), specs)
+            return NativeTarget(Path(source.location), specs)
+        module_name, _, attribute = source.location.partition(":")
+        module = import_source(module_name)
+        if not attribute:
+            return PythonTarget(module, specs)
+        factory = getattr(module, attribute, None)
+        if not (isinstance(factory, type) and issubclass(factory, Target)):
+            raise BadInput(f"{source.location} is not a subclass of kernelproof.Target")
+        return factory()

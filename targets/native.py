@@ -1,0 +1,161 @@
+"""A library that implements kernelproof.h, as a target."""
+
+import ctypes
+import json
+from collections.abc import Sequence
+from ctypes import POINTER, byref, c_char_p, c_double, c_int64, c_void_p
+from pathlib import Path
+from typing import Any
+
+from kernelproof.core.errors import BadInput, located, require
+from kernelproof.core.files import convert
+from kernelproof.core.spec import OpSpec
+from kernelproof.targets.c_library import CLibrary
+from kernelproof.targets.interface import Buffer, Call, Fault, Needs, Support, Target
+from kernelproof.targets.options import given_options
+
+ABI_VERSION = 1
+OK, UNSUPPORTED, INVALID = range(3)
+
+
+def _struct(**fields: Any) -> Any:
+    return type("Struct", (ctypes.Structure,), {"_fields_": list(fields.items())})
+
+
+_Ints = POINTER(c_int64)
+KpTensor = _struct(
+    name=c_char_p,
+    dtype=c_char_p,
+    data=c_void_p,
+    rank=c_int64,
+    shape=_Ints,
+    strides=_Ints,
+    scales=POINTER(ctypes.c_float),
+    zero_points=POINTER(ctypes.c_int32),
+    channel_axis=c_int64,
+    block_size=c_int64,
+)
+KpAttribute = _struct(name=c_char_p, count=c_int64, ints=_Ints, floats=POINTER(c_double), text=c_char_p)
+KpCall = _struct(
+    op=c_char_p,
+    dtype=c_char_p,
+    input_count=c_int64,
+    output_count=c_int64,
+    attribute_count=c_int64,
+    inputs=POINTER(KpTensor),
+    outputs=POINTER(KpTensor),
+    attributes=POINTER(KpAttribute),
+    state=c_void_p,
+    message=c_char_p,
+)
+KpNeeds = _struct(strides=c_int64, padding=c_int64 * 4, alignment=c_int64, row_alignment=c_int64, read_ahead=c_int64)
+
+_REQUIRED = {
+    "kp_abi_version": "int32_t kp_abi_version(void)",
+    "kp_supports": "int32_t kp_supports(const char *op, const char *dtype, const char **parameters)",
+    "kp_run": "int32_t kp_run(kp_call *call)",
+}
+_OPTIONAL = {
+    "kp_memory": "void kp_memory(const char *op, const char *dtype, const char *tensor, kp_needs *needs)",
+    "kp_prepare": "int32_t kp_prepare(kp_call *call)",
+    "kp_release": "void kp_release(void *state)",
+    "kp_configure": "int32_t kp_configure(const char *key, const char *value)",
+    "kp_declarations": "const char *kp_declarations(void)",
+}
+
+
+def _array(kind: Any, values: Sequence[Any]) -> Any:
+    return (kind * len(values))(*values)
+
+
+def _tensor(buffer: Buffer, base: int | None) -> Any:
+    data = base and base + buffer.zone_start + buffer.offset
+    shape, strides = _array(c_int64, buffer.shape), _array(c_int64, buffer.strides)
+    tensor = KpTensor(buffer.name.encode(), buffer.dtype.encode(), data, len(shape), shape, strides, channel_axis=-1)
+    if quantization := buffer.quantization:
+        scales, zero_points = (values.tolist() for values in quantization.flat())
+        tensor.scales, tensor.zero_points = _array(ctypes.c_float, scales), _array(ctypes.c_int32, zero_points)
+        tensor.channel_axis = -1 if quantization.axis is None else quantization.axis
+    return tensor
+
+
+def _attribute(name: str, value: Any) -> Any:
+    if isinstance(value, str):
+        return KpAttribute(name.encode(), text=value.encode())
+    numbers = value if isinstance(value, tuple) else () if value is None else (value,)
+    ints = [int(number) if abs(number) < 2**64 else 0 for number in numbers]
+    return KpAttribute(name.encode(), len(numbers), _array(c_int64, ints), _array(c_double, numbers))
+
+
+def _check(status: int, call: Any) -> None:
+    if status == OK:
+        return
+    message = (call.message or b"").decode(errors="replace")
+    if status == UNSUPPORTED:
+        raise NotImplementedError(message)
+    name = "KP_INVALID" if status == INVALID else f"status {status}"
+    raise Fault("exception", f"returned {name}" + (f": {message}" if message else ""))
+
+
+class NativeTarget(Target):
+    def __init__(self, path: Path, specs: Sequence[OpSpec]) -> None:
+        library = CLibrary(path)
+        self._api = {
+            name: library.function(text) for name, text in (_REQUIRED | _OPTIONAL).items() if library.has(name)
+        }
+        self._constants = {spec.name: {each.name for each in spec.operands if each.role != "data"} for spec in specs}
+        with located(path):
+            version = self._api.get("kp_abi_version", lambda: ABI_VERSION)()
+            require(
+                version == ABI_VERSION,
+                f"it has ABI version {version}; rebuild it with the kernelproof.h of version {ABI_VERSION}",
+            )
+            missing = ", ".join(name for name in _REQUIRED if name not in self._api)
+            require(
+                not missing,
+                f"missing symbols: {missing}. Implement kernelproof.h, or call the library from a Python target",
+            )
+            if configure := self._api.get("kp_configure"):
+                for key, value in given_options().items():
+                    require(configure(key.encode(), value.encode()) == OK, f"it refuses the option {key}={value}")
+            try:
+                self.declarations = json.loads(self._api.get("kp_declarations", bytes)() or "{}")
+            except ValueError as error:
+                raise BadInput(f"kp_declarations is not JSON: {error}") from None
+
+    def support(self, spec: OpSpec, dtype: str) -> Support:
+        names, parameters = (spec.name.encode(), dtype.encode()), c_char_p()
+        if self._api["kp_supports"](*names, byref(parameters)) != OK:
+            raise NotImplementedError("no kernel for the operation and dtype")
+        needs = {}
+        if memory := self._api.get("kp_memory"):
+            for tensor in (*(operand.name for operand in spec.operands), *spec.outputs):
+                memory(*names, tensor.encode(), byref(asked := KpNeeds()))
+                fields = {name: getattr(asked, name) for name in Needs.__struct_fields__}
+                fields |= {
+                    "strides": {0: "any", 1: "rows", 2: "dense"}.get(asked.strides),
+                    "padding": tuple(asked.padding),
+                }
+                with located("kp_memory"):
+                    needs[tensor] = convert(fields, Needs)
+        return Support(frozenset(((parameters.value or b"").decode() + " quant dtype").split()), needs)
+
+    def run(self, call: Call, memory: memoryview) -> None:
+        base = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+        attributes = _array(KpAttribute, [_attribute(*item) for item in call.attributes.items()])
+        counts = len(call.inputs), len(call.outputs), len(attributes)
+        kp_call = KpCall(call.op.encode(), call.dtype.encode(), *counts, attributes=attributes)
+
+        def invoke(function: str, visible: Any) -> None:
+            for side in ("inputs", "outputs"):
+                tensors = [_tensor(each, base if visible(each.name) else None) for each in getattr(call, side)]
+                setattr(kp_call, side, _array(KpTensor, tensors))
+            _check(self._api[function](byref(kp_call)), kp_call)
+
+        if "kp_prepare" in self._api:
+            invoke("kp_prepare", self._constants[call.op].__contains__)
+        try:
+            invoke("kp_run", bool)
+        finally:
+            if kp_call.state and "kp_release" in self._api:
+                self._api["kp_release"](kp_call.state)

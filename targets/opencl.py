@@ -1,0 +1,128 @@
+"""Launching any OpenCL kernel on the harness's buffers."""
+
+import warnings
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from kernelproof.core.dtypes import Array
+from kernelproof.core.errors import BadInput, require
+from kernelproof.core.files import read_bytes
+from kernelproof.targets.interface import Fault
+from kernelproof.targets.options import option
+from kernelproof.targets.views import allocation
+
+_INSTALL = "`pip install pyopencl pocl-binary-distribution` (the `opencl` extra) gives one that runs on the CPU"
+
+try:
+    import pyopencl
+except ImportError:
+    raise BadInput(f"OpenCL targets need pyopencl and a runtime; {_INSTALL}") from None
+
+cl: Any = pyopencl
+_CANARY = 0xFF  # NaN in every floating-point type
+
+
+def _label(device: Any) -> str:
+    kind = "GPU" if device.type & cl.device_type.GPU else "CPU" if device.type & cl.device_type.CPU else "accelerator"
+    return f"{device.name.strip()} ({kind}, {device.platform.name}, driver {device.driver_version})"
+
+
+def _choose_device(wanted: str) -> Any:
+    try:
+        devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
+    except cl.Error:
+        devices = []
+    require(devices, f"no OpenCL device. Install your device's driver, or a runtime: {_INSTALL}")
+    if not wanted:
+        return min(devices, key=lambda device: device.platform.name != "Portable Computing Language")
+    for index, device in enumerate(devices):
+        if wanted == str(index) if wanted.isdigit() else wanted.lower() in _label(device).lower():
+            return device
+    listing = "".join(f"\n  {index}: {_label(device)}" for index, device in enumerate(devices))
+    raise BadInput(f"no OpenCL device matches {wanted!r}; give a number or part of a name:{listing}")
+
+
+@cache
+def _queue(wanted: str) -> Any:
+    device = _choose_device(wanted)
+    queue = cl.CommandQueue(cl.Context([device]))
+    # Without a system linker, PoCL can report success and run nothing.
+    answer = np.zeros(1, np.int32)
+    buffer = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=answer)
+    cl.Program(queue.context, "kernel void probe(global int *x) { *x = 42; }").build().probe(queue, (1,), (1,), buffer)
+    cl.enqueue_copy(queue, answer, buffer)
+    require(answer[0] == 42, f"{_label(device)} does not run a trivial kernel; PoCL needs `ld`, from binutils")
+    return queue
+
+
+class _Mirror:
+    """An array's whole allocation on the device, between canaries, so that stray reads and writes still show."""
+
+    def __init__(self, queue: Any, array: Array, alignment: int) -> None:
+        whole, first = allocation(array)
+        self.host = whole
+        # The kernel's pointer must be a sub-buffer's start, which the device wants aligned.
+        self.lead = alignment + -first % alignment
+        self.sent = np.full(self.lead + whole.size + alignment, _CANARY, np.uint8)
+        self.sent[self.lead : self.lead + whole.size] = whole
+        self.buffer = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=self.sent)
+        self.argument = self.buffer[self.lead + first :]
+        self.received = np.empty_like(self.sent)
+
+    def write_back(self, position: int) -> None:
+        changed = self.received != self.sent
+        inside = slice(self.lead, self.lead + self.host.size)
+        for side, margin in (("before", changed[: inside.start]), ("after", changed[inside.stop :])):
+            if margin.any():
+                raise Fault("out_of_bounds", f"wrote {side} the device buffer of kernel argument {position}")
+        if changed.any():
+            np.copyto(self.host, self.received[inside], where=changed[inside])
+
+
+class OpenCLProgram:
+    """A .cl file, built once with `options` for the device that `--option device=...` chooses."""
+
+    def __init__(self, path: str | Path, options: str | Sequence[str] = ()) -> None:
+        self.path, self.queue = Path(path).resolve(), _queue(option("device"))
+        self.device = self.queue.device
+        self.device_name = _label(self.device)
+        self._alignment = max(self.device.mem_base_addr_align // 8, 1024)
+        program = cl.Program(self.queue.context, read_bytes(self.path).decode("utf-8-sig", "replace"))
+        flags = [*(options.split() if isinstance(options, str) else options), "-I", str(self.path.parent)]
+        try:
+            with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
+                self._kernels = {kernel.function_name: kernel for kernel in program.build(flags).all_kernels()}
+        except cl.Error as error:
+            raise BadInput(f"{path} does not build:\n{error}") from None
+
+    def launch(self, name: str, global_size: Sequence[int], local_size: Sequence[int] | None, *arguments: Any) -> None:
+        """Run a kernel and wait for it. An array passes as a pointer to its first element, and comes back as left.
+
+        A Python int passes as `int` and a float as `float`; use NumPy scalars for other types.
+        """
+        require(name in self._kernels, f"{self.path} has no kernel {name!r}; it has {', '.join(self._kernels)}")
+        if 0 in global_size:
+            return
+        mirrors: dict[int, tuple[int, _Mirror]] = {}  # by address, so that an array passed twice is one buffer
+        passed = []
+        for position, value in enumerate(arguments):
+            if isinstance(value, np.ndarray):
+                if value.ctypes.data not in mirrors:
+                    mirrors[value.ctypes.data] = position, _Mirror(self.queue, value, self._alignment)
+                value = mirrors[value.ctypes.data][1].argument
+            passed.append({int: np.int32, bool: np.int32, float: np.float32}.get(type(value), lambda same: same)(value))
+        self._kernels[name].set_args(*passed)
+        cl.enqueue_nd_range_kernel(
+            self.queue, self._kernels[name], tuple(global_size), local_size and tuple(local_size)
+        )
+        reads = [
+            cl.enqueue_copy(self.queue, each.received, each.buffer, is_blocking=False) for _, each in mirrors.values()
+        ]
+        self.queue.finish()
+        del reads  # each would block when dropped
+        for position, mirror in mirrors.values():
+            mirror.write_back(position)

@@ -1,0 +1,31 @@
+"""The `--option KEY=VALUE` pairs of the target that is being loaded."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from kernelproof.core.errors import choose
+
+_given: dict[str, str] = {}
+_asked: set[str] = set()
+
+
+def option(name: str, default: str = "") -> str:
+    """An option's value. Ask while the target loads: an option that nothing asked for by then is an error."""
+    _asked.add(name)
+    return _given.get(name, default)
+
+
+def given_options() -> Mapping[str, str]:
+    """All of them, for a target that checks their names itself."""
+    _asked.update(_given)
+    return _given
+
+
+@contextmanager
+def offering(options: Mapping[str, str]) -> Iterator[None]:
+    _given.clear()
+    _asked.clear()
+    _given.update(options)
+    yield
+    for name in options:
+        choose("option", name, sorted(_asked))

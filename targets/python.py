@@ -1,0 +1,167 @@
+"""A module of plain functions, each named after an operation, as a target."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from types import ModuleType
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from kernelproof.core.dtypes import DTYPES, Array, as_dtype
+from kernelproof.core.errors import BadInput, choose, located, nearest, require
+from kernelproof.core.files import convert
+from kernelproof.core.quantization import Quantization
+from kernelproof.core.spec import OpSpec
+from kernelproof.targets.interface import Call, Fault, Needs, Support, Target
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class _Settings:
+    dtypes: Iterable[Any] | None = None
+    prepare: Mapping[str, Callable[[Array], Any]] = field(default_factory=dict)
+    needs: Mapping[str, Any] = field(default_factory=dict)
+
+
+def kernel(
+    *, dtypes: Iterable[Any] | None = None, prepare: Mapping[str, Callable[[Array], Any]] | None = None, **needs: Any
+) -> Callable[[Function], Function]:
+    """Say more about one function of a Python target.
+
+    dtypes: in place of the file's DTYPES.
+    prepare: by operand, a function, such as packing, whose result the kernel gets in place of the operand.
+    needs: the fields of `Needs`, each for every tensor or as a mapping by operand name.
+    """
+
+    def mark(function: Function) -> Function:
+        function.__dict__["kernelproof"] = _Settings(dtypes, prepare or {}, needs)
+        return function
+
+    return mark
+
+
+class Quant(NamedTuple):
+    """Per channel, `scale` and `zero_point` are vectors along `axis`."""
+
+    scale: Any
+    zero_point: Any
+    axis: int | None
+    block_size: int | None = None
+
+    @classmethod
+    def of(cls, quantization: Quantization) -> "Quant":
+        scales, zero_points = quantization.flat()
+        if quantization.axis is None:
+            return cls(scales.item(), zero_points.item(), None)
+        return cls(scales, zero_points, quantization.axis)
+
+
+class _Kernel:
+    def __init__(self, function: Callable[..., Any], spec: OpSpec, dtypes: Any) -> None:
+        self.function, self.spec = function, spec
+        settings = getattr(function, "kernelproof", _Settings())
+        names = dtypes if settings.dtypes is None else settings.dtypes
+        self.dtypes = {
+            as_dtype(name).name
+            for name in (names if isinstance(names, Iterable) and not isinstance(names, str) else [names])
+        }
+        operands = [operand.name for operand in spec.operands]
+        self.prepare = {choose("operand", name, operands): pack for name, pack in settings.prepare.items()}
+        self.needs = _needs_by_tensor(settings.needs, [*operands, *spec.outputs])
+
+        parameters = inspect.signature(function).parameters
+        offered = [*spec.attributes, *["dtype"] * spec.takes_dtype]
+        kinds = {parameter.kind for parameter in parameters.values()}
+        takes_any = inspect.Parameter.VAR_KEYWORD in kinds
+        self.keywords = [
+            name for name in (*offered, "out", "quant") if name in parameters or (takes_any and name in offered)
+        ]
+        positional = [name for name, each in parameters.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
+        leading = next((index for index, name in enumerate(positional) if name in self.keywords), len(positional))
+        self.arity = len(operands) if inspect.Parameter.VAR_POSITIONAL in kinds else min(leading, len(operands))
+
+        missing = [operand.name for operand in spec.operands[self.arity :] if not operand.optional]
+        missing += [name for name in spec.attributes if name not in spec.defaults and name not in self.keywords]
+        try:
+            require(not missing, f"it does not take {', '.join(missing)}")
+            inspect.signature(function).bind(*operands[: self.arity], **dict.fromkeys(self.keywords))
+        except (TypeError, BadInput) as error:
+            raise BadInput(f"{error}; the signature is {spec.name}{spec.signature}") from None
+        self.support = Support(frozenset((*operands[: self.arity], *self.keywords)), self.needs)
+
+    def run(self, call: Call, memory: memoryview) -> None:
+        inputs = [(buffer.name, buffer.view(memory)) for buffer in call.inputs]
+        inputs = [(name, self.prepare[name](array) if name in self.prepare else array) for name, array in inputs]
+        outputs = [buffer.view(memory) for buffer in call.outputs]
+        offered = {
+            **call.attributes,
+            "dtype": outputs[0].dtype,
+            "out": outputs[0] if len(outputs) == 1 else tuple(outputs),
+            "quant": {
+                each.name: Quant.of(each.quantization) for each in (*call.inputs, *call.outputs) if each.quantization
+            },
+        }
+        returned = self.function(
+            *self.spec.arguments(inputs)[: self.arity], **{name: offered[name] for name in self.keywords}
+        )
+        if "out" not in self.keywords:
+            _deliver(returned, outputs)
+
+
+def _needs_by_tensor(needs: Mapping[str, Any], tensors: Sequence[str]) -> dict[str, Needs]:
+    fields: dict[str, dict[str, Any]] = {name: {} for name in tensors}
+    for key, value in needs.items():
+        for name, item in (value if isinstance(value, Mapping) else dict.fromkeys(tensors, value)).items():
+            fields[choose("tensor", name, tensors)][key] = item
+    return {name: convert(given, Needs) for name, given in fields.items()}
+
+
+def _deliver(returned: Any, outputs: Sequence[Array]) -> None:
+    if returned is None:
+        raise Fault("shape", "returned None; return the output, or take an `out` keyword and write into it")
+    results = [returned] if len(outputs) == 1 and not isinstance(returned, tuple) else returned
+    if not isinstance(results, tuple | list) or len(results) != len(outputs):
+        raise Fault("shape", f"did not return exactly {len(outputs)} output(s)")
+    for result, output in zip(map(np.asarray, results), outputs, strict=True):
+        if result.shape != output.shape:
+            raise Fault("shape", f"returned shape {result.shape}, expected {output.shape}")
+        if result.dtype != output.dtype:
+            raise Fault("dtype", f"returned dtype {result.dtype}, expected {output.dtype}")
+        output[...] = result
+
+
+class PythonTarget(Target):
+    def __init__(self, module: ModuleType, specs: Sequence[OpSpec]) -> None:
+        known = {spec.name: spec for spec in specs}
+        own = [
+            name
+            for name, value in vars(module).items()
+            if callable(value) and getattr(value, "__module__", None) == module.__name__ and not name.startswith("_")
+        ]
+        names = getattr(module, "__all__", own)
+        self.warnings = [
+            f"{module.__file__}: {name!r} is not an operation; did you mean {meant!r}?"
+            for name in names
+            if name not in known and (meant := nearest(name, known.keys() - {*names}, cutoff=0.75))
+        ]
+        self.declarations, self.details = getattr(module, "DECLARATIONS", None), getattr(module, "DETAILS", None)
+        self._kernels = {}
+        for name in (name for name in names if name in known):
+            with located(f"{module.__file__}: {name}"):
+                require(callable(getattr(module, name, None)), "it is in __all__, but is not a function")
+                self._kernels[name] = _Kernel(getattr(module, name), known[name], getattr(module, "DTYPES", DTYPES))
+        advice = "name a function after an operation (see `kernelproof list ops`), or list imported ones in __all__"
+        require(self._kernels, "\n".join([f"{module.__file__}: no kernel in this file; {advice}", *self.warnings]))
+
+    def support(self, spec: OpSpec, dtype: str) -> Support:
+        if spec.name not in self._kernels:
+            raise NotImplementedError("no kernel for the operation")
+        if dtype not in self._kernels[spec.name].dtypes:
+            raise NotImplementedError("no kernel for the dtype")
+        return self._kernels[spec.name].support
+
+    def run(self, call: Call, memory: memoryview) -> None:
+        with np.errstate(all="ignore"):  # the special values are there on purpose
+            self._kernels[call.op].run(call, memory)

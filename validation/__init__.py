@@ -1,0 +1,1 @@
+"""Running cases on a target and judging what comes back, under pytest or the command."""

@@ -1,0 +1,41 @@
+"""The flags of a run, which the command and pytest share. Each one's name is a field of `Settings`."""
+
+from typing import Any
+
+
+def _flag(name: str, metavar: str, help: str, repeats: bool = False) -> dict[str, Any]:
+    return {"dest": f"kernelproof_{name}", "metavar": metavar, "help": help, "action": "append" if repeats else "store"}
+
+
+SELECTION = {
+    "--mode": _flag("mode", "MODE", "precommit (the default) or nightly, which includes it and is also called all"),
+    "--op": _flag("ops", "NAME", "only this operation; may be repeated", repeats=True),
+    "--dtype": _flag("dtypes", "NAME", "only this dtype; may be repeated", repeats=True),
+    "--case": _flag("cases", "ID", "only this case, from any mode; may be repeated", repeats=True),
+    "--dataset": _flag(
+        "only_datasets", "FILE", "this dataset in place of the usual ones; may be repeated", repeats=True
+    ),
+}
+TARGET = {
+    "--target": _flag("target", "T", "a target's name, or a Python file, shared library, C file or target YAML file"),
+    "--option": _flag("options", "KEY=VALUE", "passed to the target: a device, a library", repeats=True),
+    "--declare": _flag(
+        "declarations", "KEY=VALUE", "a declaration over the target's own: accuracy=strict", repeats=True
+    ),
+    "--timeout": _flag("timeout", "SECONDS", "for one case (default: 60)"),
+    "--memory-limit": _flag("memory_limit", "GIB", "for the target's process (default: a quarter of the machine's)"),
+    "--in-process": {
+        "dest": "kernelproof_in_process",
+        "action": "store_const",
+        "const": True,
+        "help": "run the target in this process, for a debugger; a crash or hang then ends the run",
+    },
+}
+JUDGING = {
+    "--seed": _flag("seed", "N", "with a case's id, it fixes the data (default: 0)"),
+    "--tolerance": _flag(
+        "tolerance", "KEY=VALUE", "absolute, relative, ulp or mismatches, in place of the bounds", repeats=True
+    ),
+    "--out": _flag("out", "DIR", "write DIR/results.jsonl"),
+}
+RUN = TARGET | SELECTION | JUDGING

@@ -1,0 +1,42 @@
+"""One process's share of a run: its target, and whether going on is worth it."""
+
+from threadpoolctl import threadpool_limits
+
+from kernelproof.core.case import Case
+from kernelproof.validation.fixture import run_case
+from kernelproof.validation.results import Result
+from kernelproof.validation.settings import Settings
+
+# A target that has finished no case is given up on once its deaths add up to 1. Cases come interleaved, so by then
+# every operation has had its turn.
+_DEATH_WEIGHTS = {"crash": 1 / 32, "timeout": 1 / 8}
+
+
+class Runner:
+    def __init__(self, settings: Settings) -> None:
+        self.settings, self.target = settings, settings.connect()
+        # The reference's BLAS threads would only spin on the cores that the target and other workers need.
+        self._threads = threadpool_limits(1)
+        self._deaths: list[Result] | None = []
+
+    def run(self, case: Case) -> Result:
+        result = run_case(case, self.target, self.settings.seed, self.settings.tolerance)
+        if self._deaths is not None and result.status != "unsupported":
+            if result.status in _DEATH_WEIGHTS:
+                self._deaths.append(result)
+            elif result.elements:  # even a hopeless kernel can survive an empty tensor
+                self._deaths = None
+        return result
+
+    @property
+    def hopeless(self) -> str:
+        """Why to stop, if the target dies on everything."""
+        if not self._deaths or sum(_DEATH_WEIGHTS[each.status] for each in self._deaths) < 1:
+            return ""
+        return (
+            f"stopped early: the target died on every case, {len(self._deaths)} in a row ({self._deaths[-1].message})"
+        )
+
+    def close(self) -> None:
+        self.target.close()
+        self._threads.restore_original_limits()

@@ -1,0 +1,183 @@
+"""Judging outputs against the reference, and saying how they are wrong."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec import Struct, structs
+
+from kernelproof.core.case import Tolerance
+from kernelproof.core.declarations import Declarations
+from kernelproof.core.dtypes import Array, DType
+from kernelproof.core.tensor import SimpleTensor
+from kernelproof.reference.expected import Expected
+from kernelproof.reference.operation import Inputs, Operation, Quantize
+
+BLIND_SHARE = 0.9  # of the elements: with this many unchecked, a case shows nothing
+HINT_ELEMENTS = 1 << 20  # each hint tried costs a run of the reference
+
+# What a failure may be consistent with, and the declaration that would allow it.
+EXCUSES = (
+    ("the `inference` accuracy class", "accuracy", "inference"),
+    ("flushed subnormals", "subnormals", "flush"),
+    ("a maximum that drops NaN", "max_drops_nan", True),
+    ("intermediates in the storage dtype", "narrow_intermediates", True),
+    ("TF32 products", "products", "tf32"),
+    ("bfloat16 products", "products", "bfloat16"),
+    ("float16 arithmetic", "arithmetic", "float16"),
+    ("bfloat16 arithmetic", "arithmetic", "bfloat16"),
+)
+
+
+class Mismatch(Struct, frozen=True):
+    """An output's wrong elements, and the worst of them. Values are text, since JSON has no NaN."""
+
+    output: str
+    wrong: int
+    total: int
+    where: str
+    index: tuple[int, ...]
+    got: str
+    expected: str
+    allowed: str
+
+    def __str__(self) -> str:
+        return (
+            f"{self.wrong} of {self.total} elements of {self.output!r} are wrong: {self.where}\n"
+            f"worst at {list(self.index)}: got {self.got}, expected {self.expected}, allowed {self.allowed}"
+        )
+
+
+class Verdict(NamedTuple):
+    usage: float  # the largest error as a share of what was allowed, if all is well
+    mismatch: Mismatch | None = None
+    position: int = 0  # of the output that has it
+    wrong: Array | None = None
+
+
+@dataclass(frozen=True)
+class Judge:
+    """What one call may return."""
+
+    operation: Operation
+    inputs: Inputs
+    attributes: Mapping[str, Any]
+    output_dtypes: Sequence[DType]
+    quantize: Quantize
+    declared: Declarations
+    tolerance: Tolerance | None = None
+
+    @cached_property
+    def expected(self) -> list[Expected]:
+        derived = self.operation.expect(self.inputs, self.attributes, self.output_dtypes, self.declared, self.quantize)
+        return [each.within(self.tolerance) for each in derived] if self.tolerance else derived
+
+    @property
+    def is_blind(self) -> bool:
+        sizes = sum(each.free.size for each in self.expected)
+        return sum(np.count_nonzero(each.blind) for each in self.expected) > BLIND_SHARE * sizes
+
+    def verdict(self, outputs: Sequence[Array]) -> Verdict:
+        usage = 0.0
+        for position, (expected, output) in enumerate(zip(self.expected, outputs, strict=True)):
+            wrong = expected.rejects(output)
+            shares = _shares(expected, output)
+            if wrong.any() and self._flushed:
+                wrong = wrong & self._flushed.expected[position].rejects(output)
+            if np.count_nonzero(wrong) > expected.mismatches * wrong.size:
+                mismatch = describe(self.operation.spec.outputs[position], expected, output, wrong)
+                return Verdict(0, mismatch, position, wrong)
+            usage = max(usage, float(shares.max(initial=0, where=shares <= 1)))
+        return Verdict(usage)
+
+    @cached_property
+    def _flushed(self) -> "Judge | None":
+        """For a kernel that reads subnormal inputs as zero, if it may and there are any."""
+        if not any(each.may_flush for each in self.expected):
+            return None
+        inputs, found = [], False
+        for name, tensor in self.inputs:
+            if tensor.dtype.kind == "float":
+                real = tensor.real()
+                subnormal = (np.abs(real) < tensor.dtype.smallest_normal) & (real != 0)
+                found |= bool(subnormal.any())
+                tensor = SimpleTensor.of(np.where(subnormal, np.copysign(0, real), real), tensor.dtype)
+            inputs.append((name, tensor))
+        return replace(self, inputs=inputs) if found else None
+
+    def hint(self, outputs: Sequence[Array]) -> str:
+        """The first declaration under which wrong outputs would be right."""
+        size = sum(tensor.num_elements for _, tensor in self.inputs)
+        if self.tolerance or size > HINT_ELEMENTS or not any(tensor.dtype.kind == "float" for _, tensor in self.inputs):
+            return ""
+        for excuse, key, value in EXCUSES:
+            if getattr(self.declared, key) == value or (key == "arithmetic" and value != self.inputs[0][1].dtype.name):
+                continue
+            lenient = replace(self, declared=structs.replace(self.declared, **{key: value}))
+            if not lenient.is_blind and not lenient.verdict(outputs).mismatch:
+                return f"consistent with {excuse}; if that is intended, declare {key}={str(value).lower()}"
+        return ""
+
+
+def _shares(expected: Expected, output: Array) -> Array:
+    """Each element's error over the room that it had on that side; NaN where that means nothing."""
+    if expected.accepts:
+        return np.full(output.shape, np.nan)
+    with np.errstate(all="ignore"):
+        value = expected.value.array.astype(np.float64)
+        error = output.astype(np.float64) - value
+        room = np.where(error > 0, expected.upper, expected.lower).astype(np.float64) - value
+        return np.where(expected.free, np.nan, np.abs(error / room))
+
+
+def _text(value: Any) -> str:
+    return f"{float(value):.6g}" if value.dtype.type.__module__ == "ml_dtypes" else str(value)
+
+
+def describe(name: str, expected: Expected, output: Array, wrong: Array) -> Mismatch:
+    with np.errstate(all="ignore"):
+        distance = np.nan_to_num(
+            np.abs(output.astype(np.float64) - expected.value.array.astype(np.float64)), nan=np.inf
+        )
+        shares = np.nan_to_num(_shares(expected, output), nan=np.inf, posinf=np.inf)
+    worst = wrong & (shares == shares.max(initial=0, where=wrong))
+    index = tuple(map(int, np.unravel_index(np.where(worst, distance, -1).argmax(), output.shape)))
+    got, value, lower, upper = (
+        _text(each[index]) for each in (output, expected.value.array, expected.lower, expected.upper)
+    )
+    allowed = (
+        "any equally right answer" if expected.accepts else f"only {value}" if lower == upper else f"{lower} to {upper}"
+    )
+    return Mismatch(name, int(wrong.sum()), wrong.size, locate(wrong), index, got, value, allowed)
+
+
+def _pattern(hit: Array, one: str, many: str) -> Iterator[str]:
+    places = np.flatnonzero(hit)
+    first, last, count = int(places[0]), int(places[-1]), len(places)
+    if count == len(hit):
+        return
+    if last - first + 1 == count:
+        end = "last" if last == len(hit) - 1 else "first" if first == 0 else None
+        if end:
+            yield f"the {end} {one}" if count == 1 else f"the {end} {count} {many}"
+        else:
+            yield f"{one} {first}" if count == 1 else f"{many} {first} to {last}"
+    elif count > 2 and len(steps := np.unique(np.diff(places))) == 1:
+        yield f"one {one} in {steps[0]}, from {first} to {last}"
+
+
+def locate(wrong: Array) -> str:
+    """Where the wrong elements lie, in words."""
+    if wrong.all():
+        return "everywhere"
+    nouns = [(f"index of axis {axis}", f"indices of axis {axis}") for axis in range(wrong.ndim - 2)]
+    nouns += [("row", "rows"), ("column", "columns")] if wrong.ndim > 1 else [("element", "elements")]
+    findings = [
+        finding
+        for axis, noun in reversed(list(enumerate(nouns)))
+        for finding in _pattern(wrong.any(tuple(other for other in range(wrong.ndim) if other != axis)), *noun)
+    ]
+    findings = findings or list(_pattern(wrong.reshape(-1), "element", "elements"))
+    return f"only {' and '.join(findings)}" if findings else "scattered"
