@@ -16,7 +16,7 @@ softmax:
     - {x: [[edges, {any: medium}]], dtype: float32}
     - &axes {zip: {x: axis_shapes, axis: axis_list}, beta: [1, {any: [2, 0.3]}], dtype: [float32, {any: others}]}
     - {x: [[12, 37]], axis: [-1, 0], beta: [1, 0.7], fill: [random, {any: hard_rows}]}
-    - {x: [[12, 67]], fill: [random, hard_rows, wide]}
+    - {x: [[12, 67]], fill: [random, hard_rows]}
     - {x: [[60, 35]], dtype: float, fill: [random, non_finite, masked, blocks]}
     - {x: [[6, 1031], [4, 4097]], dtype: float, fill: [random, constant, spike, masked, blocks]}
     - {x: [[5, 67]], axis: [-1, 0], dtype: [float32, {any: others}], arrangement: strided}

@@ -1,0 +1,53 @@
+/* The exports of kernelproof.h. */
+#include "native.h"
+
+typedef void Kernel(const kp_call *);
+
+static const struct Entry {
+    const char *op;
+    Kernel *by_work[3]; /* F32, F64, I64 */
+} entries[] = {
+#define ANY_TYPE(op) {#op, {op##_bits, op##_bits, op##_bits}},
+#define EACH_TYPE(op) {#op, {op##_f32, op##_f64, op##_i64}},
+#define EACH_FLOAT(op) {#op, {op##_f32, op##_f64, NULL}},
+    MOVING(ANY_TYPE) ORDERED(EACH_TYPE) REAL(EACH_FLOAT)};
+
+static Kernel *kernel_for(const char *op, const char *dtype) {
+    Type work = !strcmp(dtype, "float64") ? F64 : strstr(dtype, "int") ? I64 : F32;
+    for (size_t i = 0; i < sizeof entries / sizeof *entries; i++)
+        if (!strcmp(entries[i].op, op)) return entries[i].by_work[work];
+    return NULL;
+}
+
+typedef union Block {
+    union Block *next;
+    max_align_t aligned;
+} Block;
+
+static _Thread_local Block *blocks;
+
+void *scratch(int64_t count, int64_t size) {
+    Block *block = calloc(1, sizeof(Block) + count * size);
+    if (!block) abort();
+    block->next = blocks;
+    blocks = block;
+    return block + 1;
+}
+
+int32_t kp_abi_version(void) { return KP_ABI_VERSION; }
+
+kp_status kp_supports(const char *op, const char *dtype, const char **parameters) {
+    *parameters = "alpha approximate axis beta bias c ceil_mode count_include_pad dilation epsilon groups keepdims "
+                  "largest layout overflow padding stride transpose_a transpose_b";
+    return kernel_for(op, dtype) ? KP_OK : KP_UNSUPPORTED;
+}
+
+kp_status kp_run(kp_call *call) {
+    if (count_of(call->outputs)) kernel_for(call->op, call->dtype)(call);
+    while (blocks) {
+        Block *next = blocks->next;
+        free(blocks);
+        blocks = next;
+    }
+    return KP_OK;
+}
