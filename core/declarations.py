@@ -1,4 +1,4 @@
-"""The ways in which a target may say that it trades accuracy. Bounds follow from them; a target gives no number."""
+"""What a target may say of itself. Bounds and checks follow from it; a target gives no number."""
 
 from typing import Literal
 
@@ -15,6 +15,9 @@ class Declarations(Struct, frozen=True):
     subnormals: Literal["default", "keep", "flush"] = "default"
     max_drops_nan: bool = False
     special_values: bool = True
+    deterministic: bool = True  # the same call twice gives the same bits
+    validates: bool = False  # invalid arguments are rejected
+    large_offsets: bool = False  # elements may lie more than 2^32 apart
 
     @property
     def strict(self) -> bool:

@@ -50,7 +50,7 @@ def select(
 
 
 def interleaved(cases: Iterable[Case]) -> list[Case]:
-    """Operations in turn, each in a fixed shuffle: any stretch of a run is a fair sample, and workers get even loads."""
+    """Operations in turn, each in a fixed shuffle: any stretch of a run is a fair sample, and an even load."""
     by_op = defaultdict(list)
     for case in sorted(cases, key=lambda case: stable_hash(case.id)):
         by_op[case.op].append(case)

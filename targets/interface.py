@@ -23,6 +23,7 @@ class Needs(Struct, frozen=True):
     alignment: _Count = 0  # bytes, of the first element
     row_alignment: _Count = 0  # bytes, of the distance between rows
     read_ahead: _Count = 0  # bytes past the end that may be read
+    in_place: bool = False  # of an input: the output may be the same memory
 
     def __post_init__(self) -> None:
         require(

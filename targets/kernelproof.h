@@ -71,6 +71,7 @@ typedef struct kp_needs {
     int64_t alignment;     /* bytes, of the first element */
     int64_t row_alignment; /* bytes, of the distance between rows */
     int64_t read_ahead;    /* bytes past the end that may be read */
+    int64_t in_place;      /* of an input: 1 if the output may be the same memory */
 } kp_needs;
 
 /* Required. */

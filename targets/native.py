@@ -48,7 +48,7 @@ KpCall = _struct(
     state=c_void_p,
     message=c_char_p,
 )
-KpNeeds = _struct(strides=c_int64, padding=c_int64 * 4, alignment=c_int64, row_alignment=c_int64, read_ahead=c_int64)
+KpNeeds = _struct(**dict.fromkeys(Needs.__struct_fields__, c_int64) | {"padding": c_int64 * 4})
 
 _REQUIRED = {
     "kp_abi_version": "int32_t kp_abi_version(void)",
