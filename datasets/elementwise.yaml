@@ -45,8 +45,8 @@ add, mul:
     - {a: [[{any: few}, {any: corners}]], arrangement: [padded, subtensor]}
     - {a: [[70001]], dtype: float32}
   nightly:
-    - {a: [tails, primes, long], dtype: [float, quantized], fill: [random, wide], arrangement: twice}
-    - {a: [tails, primes], dtype: integer, overflow: overflows, fill: {any: [random, wide, special]}}
+    - {a: [[tails], [primes], [long]], dtype: [float, quantized], fill: [random, wide], arrangement: twice}
+    - {a: [[tails], [primes]], dtype: integer, overflow: overflows, fill: {any: [random, wide, special]}}
     - {zip: {a: broadcasts_a, b: broadcasts_b}, arrangement: twice}
     - {zip: {a: broadcasts_b, b: broadcasts_a}, fill: [random, wide]}
     - {a: [[64, 4099]], fill: [random, wide, special]}
@@ -62,7 +62,7 @@ quantize:
     - {x: [[], high_ranks, empties], dtype: float32}
     - {x: [[3, 67]], arrangement: strided}
   nightly:
-    - {x: [tails, primes], out.dtype: [qasymm8, qasymm8_signed, qsymm8, qasymm16, qsymm16]}
+    - {x: [[tails], [primes]], out.dtype: [qasymm8, qasymm8_signed, qsymm8, qasymm16, qsymm16]}
     - {x: [[{any: medium}, edges]], out.dtype: qsymm8_per_channel, out.channel_axis: [0, 1], arrangement: twice}
     - {x: activations, dtype: float32}
 
@@ -75,6 +75,6 @@ dequantize:
     - {x: [[], high_ranks, empties], dtype: qasymm8}
     - {x: [[3, 67]], dtype: [qasymm8, {any: all}], arrangement: strided}
   nightly:
-    - {x: [tails, primes], out.dtype: [float32, float16, bfloat16]}
+    - {x: [[tails], [primes]], out.dtype: [float32, float16, bfloat16]}
     - {x: [[{any: medium}, edges]], dtype: qsymm8_per_channel, x.channel_axis: [0, 1], arrangement: twice}
     - {x: activations, dtype: qasymm8_signed}

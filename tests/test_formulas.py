@@ -1,0 +1,166 @@
+"""Formulas that users compose are sound: float32 evaluation stays inside the bound that they carry."""
+
+import itertools
+import operator
+
+import numpy as np
+import pytest
+import scipy.special
+
+from kernelproof import Declarations, Quantization, SimpleTensor, formulas
+from kernelproof.core.dtypes import DTYPES
+from kernelproof.formulas import Ball, total
+from kernelproof.reference.arithmetic import arithmetic_for
+from kernelproof.reference.expected import expect
+
+SIZE = 6
+EPS = 2.0**-23
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+def ball(values, accuracy="strict", dtype="float32", quantization=None):
+    tensor = SimpleTensor.of(values, dtype, quantization)
+    return Ball.of(tensor, arithmetic_for(tensor.dtype, Declarations(accuracy=accuracy)))
+
+
+def allowed(result, dtype="float32"):
+    return expect(result, DTYPES[dtype], None, "computes")
+
+
+def accepts(result, output, dtype="float32"):
+    return not allowed(result, dtype).rejects(np.asarray(output, dtype)).any()
+
+
+def in_order(*terms):
+    """A float32 sum from first to last."""
+    return np.cumsum(np.hstack(terms), dtype=np.float32)[-1]
+
+
+def softmax(x):
+    weights = np.exp(x - x.max(-1, keepdims=True))
+    return weights / weights.sum(-1, keepdims=True)
+
+
+def layer_norm(x, scale, bias):
+    centred = x - x.mean(-1, keepdims=True)
+    return centred / np.sqrt((centred * centred).mean(-1, keepdims=True) + 1e-5) * scale[0] + bias[0]
+
+
+def either_type(arity, function):
+    return arity, function, function
+
+
+# A step's number of operands, its formula, and the same in float32. Every step keeps a square matrix square.
+STEPS = {
+    **{each.__name__: either_type(2, each) for each in (operator.add, operator.sub, operator.mul, operator.truediv)},
+    "negate": either_type(1, operator.neg),
+    "scale": either_type(1, lambda x: 0.3 * x),
+    "shift": either_type(1, lambda x: 1.1 - x),
+    "divide": either_type(1, lambda x: x / 7),
+    "reciprocal": either_type(1, lambda x: 1 / x),
+    "transpose": either_type(1, lambda x: x.transpose(1, 0)),
+    "below_peak": either_type(2, lambda x, y: x - y.max(1, keepdims=True)),
+    "maximum": (2, formulas.maximum, np.maximum),
+    "minimum": (2, formulas.minimum, np.minimum),
+    "relu": (1, formulas.relu, lambda x: np.maximum(x, 0)),
+    "exp": (1, formulas.exp, np.exp),
+    "tanh": (1, formulas.tanh, np.tanh),
+    "erf": (1, formulas.erf, scipy.special.erf),
+    "sigmoid": (1, formulas.sigmoid, lambda x: 1 / (1 + np.exp(-x))),
+    "gelu": (1, formulas.gelu, lambda x: 0.5 * x * (1 + scipy.special.erf(x * 0.5**0.5))),
+    "hypot": (2, lambda x, y: formulas.sqrt(x * x + y * y), lambda x, y: np.sqrt(x * x + y * y)),
+    "matmul": (2, formulas.matmul, np.matmul),
+    "plus_total": (2, lambda x, y: x + total(y, 0, keepdims=True), lambda x, y: x + y.sum(0, keepdims=True)),
+    "less_mean": (2, lambda x, y: x - formulas.mean(y, 1), lambda x, y: x - y.mean(1, keepdims=True)),
+    "softmax": (1, formulas.softmax, softmax),
+    "layer_norm": (3, lambda x, scale, bias: formulas.layer_norm(x, scale[0], bias[0]), layer_norm),
+    "sort": (1, lambda x: formulas.top_k(x, k=SIZE, largest=False)[0], np.sort),
+}
+INPUTS = {
+    "normal": lambda random, shape: random.normal(size=shape),
+    "integers": lambda random, shape: random.integers(-3, 4, shape),
+    "close": lambda random, shape: 1 + EPS * random.integers(-4, 5, shape),
+    "scales": lambda random, shape: random.normal(size=shape) * 2.0 ** random.integers(-12, 13, shape),
+}
+
+
+@pytest.mark.parametrize("accuracy", ["strict", "inference"])
+@pytest.mark.parametrize("inputs", INPUTS)
+def test_random_formulas_stay_inside_their_bounds(inputs, accuracy):
+    blind = []
+    for seed in range(100):
+        random = np.random.default_rng(seed)
+        arrays = [INPUTS[inputs](random, (SIZE, SIZE)).astype(np.float32) for _ in range(3)]
+        balls, program = [ball(array, accuracy) for array in arrays], []
+        for name in random.choice(list(STEPS), 6):
+            arity, formula, in_float32 = STEPS[name]
+            picks = random.permutation([-1, *random.integers(len(balls), size=arity - 1)])
+            program.append(f"{name}{picks}")
+            result, got = formula(*(balls[pick] for pick in picks)), in_float32(*(arrays[pick] for pick in picks))
+            assert got.dtype == np.float32
+            assert accepts(result, got), (seed, program)
+            assert accepts(formulas.argmax(result, axis=1), got.argmax(1), "int64"), (seed, program)
+            assert accepts(formulas.top_k(result, k=3)[1], (-got).argsort(1)[:, :3], "int64"), (seed, program)
+            balls.append(result)
+            arrays.append(got)
+        blind.append(allowed(result).blind.mean())
+    assert np.mean(blind) < 0.25
+
+
+# Added one at a time to an accumulator that starts at 1.5, every one of these is lost.
+CRUMBS = np.full(200, 0.49 * EPS, np.float32)
+
+
+@pytest.mark.parametrize(
+    ("formula", "sign"),
+    [
+        pytest.param(lambda terms, start: terms + start, 1, id="sum + ball"),
+        pytest.param(lambda terms, start: start + terms, 1, id="ball + sum"),
+        pytest.param(lambda terms, start: 1.5 + terms, 1, id="constant + sum"),
+        pytest.param(lambda terms, start: terms - -start, 1, id="sum - ball"),
+        pytest.param(lambda terms, start: start + -1 * terms, -1, id="ball + -1 * sum"),
+        # NEGATED
+    ],
+)
+def test_an_accumulator_may_start_from_what_is_added_to_a_sum(formula, sign):
+    result = formula(total(ball(CRUMBS), 0), ball(1.5))
+    assert accepts(result, in_order(1.5, sign * CRUMBS))
+    assert accepts(result, in_order(sign * CRUMBS, 1.5))
+    assert not accepts(result, 1.501)
+
+
+def test_argmax_takes_either_of_two_values_that_rounding_can_tie():
+    x = ball([[1, 1, 0], [1, 1, 0]]) + ball([[EPS / 8, EPS / 4, 0], [0, 0.001, 0]])
+    index = formulas.argmax(x, axis=1)
+    assert accepts(index, [0, 1], "int64")
+    assert accepts(index, [1, 1], "int64")
+    assert not accepts(index, [1, 0], "int64")
+
+
+@pytest.mark.parametrize(
+    "x",
+    [
+        pytest.param(formulas.relu(ball([-1, -2, -3]) * 0.3), id="computed"),
+        pytest.param(ball([9, 9, 8], dtype="qasymm8", quantization=Quantization(0.3, 5)), id="quantized"),
+    ],
+)
+def test_argmax_wants_the_first_of_a_certain_tie(x):
+    assert [index for index in range(3) if accepts(formulas.argmax(x, axis=0), index, "int64")] == [0]
+
+
+def test_top_k_takes_any_order_that_the_bounds_allow():
+    x = ball([5, 4, 3, 1]).widened(np.array([0, 0, 1.5, 0]))
+    values, indices = formulas.top_k(x, k=2)
+    answers = itertools.product(range(4), repeat=2)
+    assert {each for each in answers if accepts(indices, each, "int64")} == {(0, 1), (0, 2)}
+    assert accepts(values, [5, 4.5])
+    assert not accepts(values, [5, 4.6])
+    assert not accepts(values, [5.1, 4])
+
+
+def test_a_free_element_frees_the_ranking_of_its_row_alone():
+    x = ball([[3, 2, 1], [3, 2, 1]]).free_where([[False, False, True], [False, False, False]])
+    assert allowed(formulas.argmax(x, axis=1), "int64").free.tolist() == [True, False]
+    for output, dtype in zip(formulas.top_k(x, k=1), ("float32", "int64"), strict=True):
+        assert allowed(output, dtype).free.tolist() == [[True], [False]]
