@@ -75,7 +75,7 @@ def softmax(x: Ball, *, axis: int = -1, beta: float = 1.0) -> Ball:
 def layer_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5) -> Ball:
     """Each row along the last axis, brought to mean 0 and variance 1, then scaled and shifted."""
     require(x.ndim and x.shape[-1] and scale.shape == bias.shape == x.shape[-1:], "scale and bias must match the rows")
-    centre = mean(x, -1)
+    centre = mean(x, -1).rounded()  # complete before it is subtracted: x is no term of its sum
     centred = x - centre
     variance = mean(centred * centred, -1)
     # Folded into `x * a + b`, the subtraction rounds at the size of x.

@@ -20,6 +20,7 @@ class Ball:
     """
 
     __array_ufunc__ = None  # so that `array * ball` comes here
+    is_input = False  # equal elements of an input are equal in the kernel too, whatever their error
 
     def __init__(self, value: Any, error: Array | float, arithmetic: Arithmetic, *, pending: bool = False) -> None:
         self.value: Array = np.asarray(value)
@@ -37,7 +38,9 @@ class Ball:
             return Ball(value, 0.0, arithmetic)
         # The stored value and the zero point may each be scaled, but real zero must come out exact.
         scaled = np.where(value == 0, 0, np.abs(value) + 2 * np.abs(zero_point) * scale)
-        return Ball(value, arithmetic.working.eps * scaled, arithmetic)
+        ball = Ball(value, arithmetic.working.eps * scaled, arithmetic)
+        ball.is_input = True
+        return ball
 
     @property
     def shape(self) -> Shape:
@@ -122,7 +125,7 @@ class Ball:
         return self.result(a.value + b.value, a.error + b.error)
 
     def __sub__(self, other: "Ball | float") -> "Ball":
-        return self + -other
+        return self + -(self.operand(other) if self.is_integer else other)  # an unsigned constant wraps
 
     def __mul__(self, other: "Ball | float") -> "Ball":
         a, b = self.rounded(), self.operand(other)
@@ -139,7 +142,10 @@ class Ball:
         working = self.arithmetic.working
         reach = quotient.magnitude + inherited
         own = DIVISION_ULPS * (working.eps * reach + np.minimum(reach, working.tiny))
-        return quotient.widened(inherited + own).free_where(b._sign_in_doubt() | ~np.isfinite(a.error + b.error))
+        # Dividing by zero turns a sign into the whole result, and a computed zero may have either.
+        by_zero = (b.value == 0) & (a._sign_in_doubt() | (isinstance(other, Ball) and other.pending))
+        undefined = by_zero | b._sign_in_doubt() | ~np.isfinite(a.error + b.error)
+        return quotient.widened(inherited + own).free_where(undefined)
 
     def __radd__(self, other: float) -> "Ball":
         return self + other

@@ -18,8 +18,10 @@ def _rising(name: str, function: Callable[[Array], Any], x: Ball, extra_ulps: Ar
     """`function`, which never falls, of the rounded ball `x`."""
     y = x.result(function(x.value))
     if not x.is_exact:
-        spread = np.maximum(function(x.value + x.error) - y.value, y.value - function(x.value - x.error))
-        y = y.widened(np.where(np.isfinite(y.value), spread, 0)).free_where(~np.isfinite(x.error))
+        low, high = function(x.value - x.error), function(x.value + x.error)
+        # Infinity or NaN is certain only if no part of the ball gives a number.
+        numeric = np.isfinite(low) | np.isfinite(high) | np.isfinite(y.value)
+        y = y.widened(np.where(numeric, np.maximum(high - y.value, y.value - low), 0)).free_where(~np.isfinite(x.error))
     reach = y.magnitude + y.error
     ulp = x.arithmetic.dtype.spacing(reach)
     # The extra is relative, and so vanishes with the result.

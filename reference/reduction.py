@@ -41,8 +41,8 @@ def argmax(x: Ball, *, axis: int) -> Ball:
     if not held.is_exact:
         low, high = _ends(held)
         best_low, best_high = (np.take_along_axis(end, index, axis) for end in (low, high))
-        # A tie is certain between exact values, and between stored ones, such as quantized inputs, that are alike.
-        tied = (low == best_low) & (high == best_high) & ((low == high) | (not x.pending))
+        # A tie is certain between exact values, and between equal elements of a quantized input.
+        tied = (low == best_low) & (high == best_high) & ((low == high) | x.is_input)
         rivals = (high >= best_low) & ~tied
         np.put_along_axis(rivals, index, False, axis)
         undefined = undefined | rivals.any(axis, keepdims=True)

@@ -50,6 +50,9 @@ class Sum(Ball):
         weight, steps, grid = self.weight + term.weight, self.steps + term.steps, np.minimum(self.grid, term.grid)
         return Sum(self.value + term.value, self.arithmetic, weight, steps, grid, inherited)
 
+    def __neg__(self) -> Ball:
+        return Sum(-self.value, self.arithmetic, self.weight, self.steps, self.grid, self.inherited)
+
     def __radd__(self, other: Ball | float) -> Ball:
         return self + other
 

@@ -77,10 +77,12 @@ STEPS = {
     "layer_norm": (3, lambda x, scale, bias: formulas.layer_norm(x, scale[0], bias[0]), layer_norm),
     "sort": (1, lambda x: formulas.top_k(x, k=SIZE, largest=False)[0], np.sort),
 }
+SPECIAL = [0, -0.0, np.inf, -np.inf, np.nan, 3e38, 1e-45, 88.7, -100]
 INPUTS = {
     "normal": lambda random, shape: random.normal(size=shape),
     "integers": lambda random, shape: random.integers(-3, 4, shape),
     "close": lambda random, shape: 1 + EPS * random.integers(-4, 5, shape),
+    "special": lambda random, shape: random.choice([-2, -1, 1, 2, 3] * 20 + SPECIAL, shape),
     "scales": lambda random, shape: random.normal(size=shape) * 2.0 ** random.integers(-12, 13, shape),
 }
 
@@ -120,7 +122,10 @@ CRUMBS = np.full(200, 0.49 * EPS, np.float32)
         pytest.param(lambda terms, start: 1.5 + terms, 1, id="constant + sum"),
         pytest.param(lambda terms, start: terms - -start, 1, id="sum - ball"),
         pytest.param(lambda terms, start: start + -1 * terms, -1, id="ball + -1 * sum"),
-        # NEGATED
+        pytest.param(lambda terms, start: start - terms, -1, id="ball - sum"),
+        pytest.param(lambda terms, start: -terms + start, -1, id="-sum + ball"),
+        pytest.param(lambda terms, start: 1.5 - terms, -1, id="constant - sum"),
+        pytest.param(lambda terms, start: total(start.reshape(1), 0) - terms, -1, id="sum - sum"),
     ],
 )
 def test_an_accumulator_may_start_from_what_is_added_to_a_sum(formula, sign):
@@ -128,6 +133,38 @@ def test_an_accumulator_may_start_from_what_is_added_to_a_sum(formula, sign):
     assert accepts(result, in_order(1.5, sign * CRUMBS))
     assert accepts(result, in_order(sign * CRUMBS, 1.5))
     assert not accepts(result, 1.501)
+
+
+# Added in this order they give 0; with the ones first, 2.
+CANCELLING = [2.0**25, 1, 1, -(2.0**25)]
+
+
+def test_a_sum_whose_sign_is_in_doubt_frees_what_depends_on_the_sign():
+    doubtful, zero = total(ball(CANCELLING), 0), ball(0.0)
+    assert accepts(doubtful / zero, np.nan)
+    assert accepts(formulas.sqrt(-doubtful), 0)
+    assert accepts(doubtful * ball(np.inf), np.nan)
+    assert not accepts(ball(2.0) / zero, np.nan)
+    assert not accepts(formulas.sqrt(doubtful - 1000), 0)
+
+
+def test_a_computed_zero_divides_with_either_sign():
+    quotient = 1 / total(ball([-0.0]), 0)
+    assert accepts(quotient, np.inf)
+    assert accepts(quotient, -np.inf)
+    assert not accepts(1 / ball(-0.0), np.inf)
+
+
+def test_unsigned_integers_subtract_with_wrapping():
+    x = ball([0, 5], dtype="uint8")
+    assert [each.value.tolist() for each in (x - 1, 1 - x, x - x[::-1])] == [[255, 4], [1, 252], [251, 5]]
+
+
+@pytest.mark.parametrize("move", [lambda x: x, lambda x: formulas.concat([x], axis=0)], ids=["direct", "moved"])
+def test_argmax_takes_either_of_two_equal_sums(move):
+    index = formulas.argmax(move(total(ball([CANCELLING, sorted(CANCELLING, key=abs)]), 1)), axis=0)
+    assert accepts(index, 0, "int64")
+    assert accepts(index, 1, "int64")
 
 
 def test_argmax_takes_either_of_two_values_that_rounding_can_tie():

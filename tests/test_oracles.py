@@ -196,7 +196,9 @@ def assert_agrees(case, oracle):
         if all(slot.fill in ("random", "exact", "sparse") for slot in case.inputs):
             assert not expected.free.any(), case.id
         if expected.value.dtype.size < 8:  # a wide bound must not hide a wrong value
-            value, lower, upper = (each.astype(float) for each in (expected.value.array, expected.lower, expected.upper))
+            value, lower, upper = (
+                each.astype(float) for each in (expected.value.array, expected.lower, expected.upper)
+            )
             room = 0.501 * expected.value.dtype.spacing(unrounded) + 1e-3 * (upper - lower)
             assert not (np.isfinite(value) & ~expected.free & (np.abs(value - unrounded) > room)).any(), case.id
 
@@ -272,7 +274,9 @@ def assert_holds_truth(expected, truths):
     """Between the ends, unrounded, unless it is past the range of the dtype."""
     dtype = expected.value.dtype
     assert expected.free.mean() < 0.05
-    for truth, lower, upper, free in zip(truths, expected.lower.flat, expected.upper.flat, expected.free.flat, strict=True):
+    for truth, lower, upper, free in zip(
+        truths, expected.lower.flat, expected.upper.flat, expected.free.flat, strict=True
+    ):
         normal = dtype.smallest_normal <= abs(truth) <= dtype.limits[1]
         assert free or float(lower) <= (truth if normal else float(dtype.round(float(truth)))) <= float(upper)
 
