@@ -74,6 +74,9 @@ class DType:
                 return self._saturate(values)
             if self.storage.type.__module__ == "ml_dtypes":
                 # ml_dtypes goes through float32, which would round twice.
+                if values.dtype.kind in "iu" and values.itemsize == 8:  # as would float64: round to odd first
+                    odd = (values >> 11 | (values & 2047 != 0)) << 11
+                    values = np.where(np.abs(values) > 2**53, odd, values)
                 values = values.astype(np.float64)
                 step = self.spacing(values)
                 values = np.asarray(np.rint(values / step) * step)

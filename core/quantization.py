@@ -19,6 +19,7 @@ class Quantization(Struct, frozen=True):
         require(dtype.kind == "quantized", f"{dtype} takes no quantization")
         require(((scales >= 2.0**-126) & (scales <= 2.0**127)).all(), "a scale must be a positive float32")
         low, high = (0, 0) if dtype.symmetric else dtype.limits
+        require(zero_points.dtype.kind in "iu" or not zero_points.size, "a zero point must be an integer")
         require(((low <= zero_points) & (zero_points <= high)).all(), f"{dtype} has zero points from {low} to {high}")
         if self.axis is None:
             require(scales.ndim == zero_points.ndim == 0, "several scales or zero points need an axis")
