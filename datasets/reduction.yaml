@@ -12,6 +12,11 @@ softmax:
   precommit:
     - {x: [[{any: few}, tails]], dtype: float32, fill: [random, {any: [hard_rows, blocks]}]}
     - {x: [[{any: few}, edges]], dtype: others}
+    # Scores that are whole, or close to 0, lose least in bfloat16 and so leave the narrowest bound.
+    - {x: [[{any: few}, edges], [3, 19], [60, 35], [6, 1031], [4, 4097]], dtype: bfloat16, fill: exact}
+    - zip: {x: [[12, 37], [12, 37], [3, 5, 7], [2, 3, 4, 5], [2, 1, 3, 2, 2, 9]], axis: [-1, 0, 1, 1, 2], beta: [0.7, 0.7, 0.3, 1, 1]}
+      dtype: bfloat16
+      fill: tiny
     - {chain: [{x: [[tails, {any: small}]]}, {x: [[{any: small}, edges]]}], axis: 0, dtype: float32}
     - {x: [[edges, {any: medium}]], dtype: float32}
     - &axes {zip: {x: axis_shapes, axis: axis_list}, beta: [1, {any: [2, 0.3]}], dtype: [float32, {any: others}]}
@@ -46,6 +51,7 @@ reduce_sum:
   precommit:
     - {x: [[{any: few}, tails]], axes: [-1], dtype: float32, fill: [exact, {any: [random, sparse, positive]}]}
     - {x: [[9, 4096], [9, 5120]], axes: [-1], fill: [exact, sparse, positive, random]}
+    - {x: [[tails, {any: small}]], axes: [0], dtype: float32, fill: exact, filter: "x[0] > 100"}
     - {x: [[4097, 9]], axes: [0], fill: [exact, sparse, positive]}
     - {x: [[70001]], axes: [0], dtype: [float32, {any: others}], fill: [exact, sparse]}
     - {zip: {x: [[0], [3, 0], [0, 4], [2, 0, 3]], axes: [[0], [1], [0], [1, 2]]}, keepdims: {any: either}}

@@ -1,17 +1,32 @@
 """The datasets bite: for every operation, dtype and shape, some fill rejects a small change in nearly every element."""
 
+import re
 from collections import defaultdict
+from typing import NamedTuple
 
 import numpy as np
 import pytest
 
-from kernelproof import Declarations
+from kernelproof import Declarations, Tolerance, cases
 from kernelproof.datasets.data import CaseData
 from kernelproof.datasets.selection import select
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.fixture import judge_for
 
 SHARE = 0.9
+STEPS = 3
+
+
+class Excuse(NamedTuple):
+    steps: int | None  # the fewest that do bite
+    reason: str
+
+
+# By a pattern of case ids.
+EXCEPTIONS = {
+    r"softmax/bfloat16/": Excuse(4, "`inference` kernels may store scores, exponentials and their sum in bfloat16"),
+    r"fill/.*/value=(-?inf|nan)": Excuse(None, "infinity and NaN have no small change"),
+}
 
 
 def changed(expected, side, steps):
@@ -36,10 +51,87 @@ def rejected_alone(expected, wrong):
     return np.reshape([expected.rejects(output).any() for output in outputs], wrong.shape)
 
 
+def names_a_tie(judge, indices):
+    """An index of `top_k` that has moved to an equal element is as right as before."""
+    x, axis = judge.inputs[0][1].array, judge.attributes["axis"]
+    return np.take_along_axis(x, indices % x.shape[axis], axis) == judge.expected[0].value.array
+
+
 @np.errstate(all="ignore")
-def share_rejected(expected, steps):
-    """In the worse direction. Infinity and NaN have no small change, so they cannot help."""
-    defined = ~expected.free & np.isfinite(expected.value.real())
-    if not defined.any():
-        return 0
-    return min(rejected_alone(expected, changed(expected, side, steps))[defined].mean() for side in (1, -1))
+def share_rejected(judge, steps):
+    """In the worst output and direction. Infinity and NaN have no small change, so they do not count."""
+    shares = []
+    for expected in judge.expected:
+        real = expected.value.real()
+        defined = ~expected.free & np.isfinite(real)
+        if defined.mean() < 0.5:
+            return 0
+        for wrong in (changed(expected, side, steps) for side in (1, -1)):
+            rejected = rejected_alone(expected, wrong)
+            if expected.accepts:
+                rejected = rejected | names_a_tie(judge, wrong)
+            # Exact zeros are easy to check, and must not carry the rest.
+            shares += [rejected[among].mean() for among in (defined, defined & (real != 0)) if among.any()]
+    return min(shares)
+
+
+def judge_of(case):
+    return judge_for(CaseData(case, seed=0), Declarations(), case.tolerance)
+
+
+def groups(op):
+    """Precommit cases that differ only in fill and arrangement."""
+    found = defaultdict(list)
+    for case in select(ops=[op]):
+        slots = tuple((slot.name, slot.dtype, slot.shape, slot.channel_axis) for slot in (*case.inputs, *case.outputs))
+        found[slots, repr(case.attributes)].append(case)
+    return found.values()
+
+
+def bites(judges, steps):
+    return any(share_rejected(judge, steps) >= SHARE for judge in judges)
+
+
+BUNDLED = sorted(name for name, each in OPERATIONS.items() if each.function.__module__.startswith("kernelproof."))
+
+
+@pytest.mark.parametrize("op", BUNDLED)
+def test_every_shape_has_a_fill_that_bites_and_no_case_is_blind(op):
+    excuses = {pattern: excuse for pattern, excuse in EXCEPTIONS.items() if pattern.startswith(f"{op}/")}
+    blind, toothless, needed, dtypes = [], [], set(), set()
+    for group in groups(op):
+        judges = [judge_of(case) for case in group]
+        blind += [case.id for case, judge in zip(group, judges, strict=True) if judge.is_blind]
+        if not judges[0].expected[0].free.size:
+            continue
+        dtypes.add(group[0].dtype)
+        if bites(judges, STEPS):
+            continue
+        pattern = next((pattern for pattern in excuses if re.match(pattern, group[0].id)), None)
+        steps = pattern and excuses[pattern].steps
+        if not pattern or (steps and not bites(judges, steps)):
+            toothless.append(group[0].id)
+        if not (steps and bites(judges, steps - 1)):
+            needed.add(pattern)
+    assert blind == []
+    assert toothless == []
+    assert needed == set(excuses), "an exception is stale, or allows more steps than it needs"
+    assert dtypes == set(OPERATIONS[op].spec.dtypes)
+
+
+def test_every_exception_belongs_to_an_operation():
+    assert {pattern.partition("/")[0] for pattern in EXCEPTIONS} <= set(BUNDLED)
+
+
+@pytest.mark.parametrize(
+    ("row", "biting"),
+    [
+        ({"fill": "exact"}, True),
+        ({"fill": "sparse"}, True),
+        ({"fill": "random"}, False),
+        ({"fill": "exact", "tolerance": Tolerance(relative=0.02)}, False),
+    ],
+)
+def test_the_measure_tells_a_tight_bound_from_a_loose_one(row, biting):
+    (case,) = cases("reduce_sum", [{"x": (20, 4096), "axes": (1,), "dtype": "float32", **row}])
+    assert bites([judge_of(case)], STEPS) == biting
