@@ -1,6 +1,7 @@
 """The ways in which a case can ask for a tensor to lie in memory."""
 
 from collections.abc import Callable
+from math import prod
 
 from kernelproof.core.dtypes import DType, Shape
 from kernelproof.core.tensor_info import Padding, SubTensorInfo, TensorInfo
@@ -39,13 +40,44 @@ def _with_steps(step: Callable[[int], int]) -> Callable[[Shape, DType, int], Pla
     return arrange
 
 
+def repeated_axis(shape: Shape, variant: int) -> int | None:
+    """The axis along which a `broadcast` tensor holds one value."""
+    axes = [axis for axis, size in enumerate(shape) if size > 1]
+    return axes[variant % len(axes)] if axes else None
+
+
+def _broadcast(shape: Shape, dtype: DType, variant: int) -> Placement:
+    return TensorInfo(shape, dtype, steps=[int(axis != repeated_axis(shape, variant)) for axis in range(len(shape))])
+
+
+def _far(shape: Shape, dtype: DType, variant: int) -> Placement:
+    """The last index of the outermost axis is more than 2^32 elements from the first."""
+    steps = [1] * len(shape)
+    if (axis := repeated_axis(shape, 0)) is not None:
+        steps[axis] = 2**32 // max((shape[axis] - 1) * prod(shape[axis + 1 :]), 1) + 1
+    return TensorInfo(shape, dtype, steps=steps)
+
+
+def _dense(shape: Shape, dtype: DType, variant: int) -> Placement:
+    return TensorInfo(shape, dtype)
+
+
 # `variant` differs between cases and between the operands of one, so that no two need share their strides.
 ARRANGEMENTS: dict[str, Callable[[Shape, DType, int], Placement]] = {
-    "contiguous": lambda shape, dtype, variant: TensorInfo(shape, dtype),
+    "contiguous": _dense,
+    "unaligned": _dense,  # at an odd multiple of the element's size, or of the alignment that the kernel asks for
     "padded": _padded,
     "subtensor": _subtensor,
     "transposed": _transposed,
     "stepped": _with_steps(lambda variant: 2 + variant // 4 % 2),
     "reversed": _with_steps(lambda variant: -1),
+    "broadcast": _broadcast,
+    "far": _far,
 }
-STRIDED = tuple(ARRANGEMENTS)[1:]
+MIXED = tuple(name for name in ARRANGEMENTS if name not in ("broadcast", "far"))
+# By the `strides` that a kernel needs.
+ACCEPTED = {
+    "dense": ("contiguous", "unaligned"),
+    "rows": ("contiguous", "unaligned", "padded", "subtensor", "far"),
+    "any": tuple(ARRANGEMENTS),
+}

@@ -29,6 +29,7 @@ class Slot(Struct, frozen=True, gc=False):
     arrangement: str = "contiguous"
     quantization: Quantization | None = None  # chosen to suit the data unless given
     channel_axis: int = 0  # where a per-channel dtype has its scales
+    variant: int = 0  # of the arrangement
 
 
 class Case(Struct, frozen=True):
@@ -40,3 +41,6 @@ class Case(Struct, frozen=True):
     attributes: dict[str, Any]
     tolerance: Tolerance | None = None
     source: str = ""  # the file and line that it came from
+    row: dict[str, Any] = {}  # the dataset row that gives this case
+    spoils: "Case | None" = None  # if the arguments are invalid: the valid call that they were changed from
+    quick: bool = False  # it takes one of the follow-up calls, and not all

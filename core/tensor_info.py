@@ -60,13 +60,16 @@ class _Info:
 
     @property
     def valid_region(self) -> ValidRegion:
-        return self._valid_region or _whole(self.shape)
+        return self._valid_region or self._default_region()
 
     @valid_region.setter
     def valid_region(self, region: ValidRegion) -> None:
         region = ValidRegion(*map(tuple, region))
         self._check_valid_region(region)
         self._valid_region = region
+
+    def _default_region(self) -> ValidRegion:
+        return _whole(self.shape)
 
     def _check_valid_region(self, region: ValidRegion) -> None:
         require(_whole(self.shape).holds(region), f"the valid region, {region}, is outside shape {self.shape}")
@@ -80,7 +83,7 @@ class TensorInfo(_Info):
     """A tensor with an allocation of its own.
 
     `order` lists the axes from outermost to innermost in memory. `steps` spaces the elements out along each axis,
-    backwards where negative.
+    backwards where negative; with a step of 0 they all lie in one place.
     """
 
     def __init__(
@@ -99,9 +102,9 @@ class TensorInfo(_Info):
         axes = range(len(self.shape))
         self._order = tuple(axes if order is None else order)
         self._steps = (1,) * len(axes) if steps is None else tuple(steps)
-        require(min(self.shape, default=0) >= 0, "sizes cannot be negative")
+        require(min(self.shape, default=0) >= 0 and num_channels > 0, "sizes cannot be negative, nor channels zero")
         require(sorted(self._order) == list(axes), "order must name each axis once")
-        require(len(self._steps) == len(axes) and all(self._steps), "each axis needs a step other than 0")
+        require(len(self._steps) == len(axes), "each axis needs a step")
         self._lay_out()
 
     def _lay_out(self) -> None:
@@ -198,6 +201,15 @@ class SubTensorInfo(_Info):
     def _grow(self, shape: Shape) -> None:
         SubTensorInfo(self.parent, shape, self.coordinates, extend_parent=self.extend_parent)  # grows it, or refuses
         self.shape = shape
+
+    def _default_region(self) -> ValidRegion:
+        """The part of the window that is valid in the parent."""
+        anchor, shape = [], []
+        for offset, size, start, length in zip(self.coordinates, self.shape, *self.parent.valid_region, strict=True):
+            first, last = (min(max(edge - offset, 0), size) for edge in (start, start + length))
+            anchor.append(first)
+            shape.append(last - first)
+        return ValidRegion(tuple(anchor), tuple(shape))
 
     def _check_valid_region(self, region: ValidRegion) -> None:
         super()._check_valid_region(region)

@@ -1,10 +1,12 @@
 """A case's data: its input tensors, and scales for whatever is quantized. It depends on the id and seed alone."""
 
+from collections.abc import Mapping
 from math import frexp, prod
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
+from kernelproof.core.arrangements import repeated_axis
 from kernelproof.core.case import Case, Slot
 from kernelproof.core.dtypes import DTYPES, Array, DType, Shape
 from kernelproof.core.errors import BadInput, require
@@ -18,13 +20,26 @@ BIAS_STEPS = 2**14  # as large as a typical 8-bit product
 
 
 class CaseData:
-    def __init__(self, case: Case, seed: int) -> None:
+    """Each `turn` has other values. `kept` tensors, by position, and `quantizations`, by name, are not drawn."""
+
+    def __init__(
+        self,
+        case: Case,
+        seed: int,
+        turn: int = 0,
+        kept: Mapping[int, SimpleTensor] = {},
+        quantizations: Mapping[str, Quantization] = {},
+    ) -> None:
         self.case, self.operation = case, OPERATIONS[case.op]
-        self._random = Random(stable_hash(f"{seed}/{case.id}"))
-        self._rows = call_with(self.operation.rows, case.attributes) if self.operation.rows else {}
+        self._random = Random(stable_hash(f"{seed}/{case.id}" + "+" * turn))
+        rows = None if case.spoils else self.operation.rows  # invalid attributes may name any axis
+        self._rows = call_with(rows, case.attributes) if rows else {}
         self._roles = {operand.name: operand.role for operand in self.operation.spec.operands}
-        self._quantizations: dict[str, Quantization] = {}
-        self.inputs = [(slot.name, self._tensor(slot)) for slot in case.inputs]
+        self.quantizations = dict(quantizations)
+        self.inputs = [
+            (slot.name, kept[position] if position in kept else self._tensor(slot))
+            for position, slot in enumerate(case.inputs)
+        ]
 
     def _tensor(self, slot: Slot) -> SimpleTensor:
         dtype, first = DTYPES[slot.dtype], self.case.inputs[0].name
@@ -32,9 +47,9 @@ class CaseData:
         low, high = (-span, span) if dtype.kind == "float" else dtype.limits
         quantization, zero_point = None, 0
         if dtype.kind == "quantized":
-            if slot.name not in self._quantizations:  # the tensors of a variadic operand share one
-                self._quantizations[slot.name] = slot.quantization or self._input_quantization(slot, dtype, span)
-            quantization = self._quantizations[slot.name]
+            if slot.name not in self.quantizations:  # the tensors of a variadic operand share one
+                self.quantizations[slot.name] = slot.quantization or self._input_quantization(slot, dtype, span)
+            quantization = self.quantizations[slot.name]
             quantization.check(dtype, slot.shape)
             middle = int(np.mean(quantization.zero_point)) if prod(slot.shape) else 0
             low, high = (-BIAS_STEPS, BIAS_STEPS) if dtype.size == 4 else (low - middle, high - middle)
@@ -61,12 +76,14 @@ class CaseData:
         if dtype.kind == "integer" and dtype.size == 8:  # a float64 leaves the low bits of a large integer empty
             inside = (np.abs(values) > 2.0**53) & (low < values) & (values < high)
             stored = stored ^ np.where(inside, self._random.below(2048, slot.shape), 0).astype(dtype.storage)
+        if slot.arrangement == "broadcast" and (axis := repeated_axis(slot.shape, slot.variant)) is not None:
+            stored = stored.take([0] * slot.shape[axis], axis)
         return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)
 
     def _input_quantization(self, slot: Slot, dtype: DType, span: float) -> Quantization:
         if self._roles[slot.name] == "bias":
-            (data, _), (weights, _) = (self._quantizations[each.name].flat() for each in self.case.inputs[:2])
-            per_channel = self._quantizations[self.case.inputs[1].name].axis is not None
+            (data, _), (weights, _) = (self.quantizations[each.name].flat() for each in self.case.inputs[:2])
+            per_channel = self.quantizations[self.case.inputs[1].name].axis is not None
             scales = (data * weights).tolist()
             return Quantization(tuple(scales), axis=0) if per_channel else Quantization(scales[0])
         low, high = dtype.limits
@@ -88,15 +105,15 @@ class CaseData:
 
     def output_quantization(self, position: int, real: Array) -> Quantization:
         slot = self.case.outputs[position]
-        if slot.name not in self._quantizations:
-            self._quantizations[slot.name] = slot.quantization or self._calibrated(slot, real)
-            self._quantizations[slot.name].check(DTYPES[slot.dtype], real.shape)
-        return self._quantizations[slot.name]
+        if slot.name not in self.quantizations:
+            self.quantizations[slot.name] = slot.quantization or self._calibrated(slot, real)
+            self.quantizations[slot.name].check(DTYPES[slot.dtype], real.shape)
+        return self.quantizations[slot.name]
 
     def _calibrated(self, slot: Slot, real: Array) -> Quantization:
         """Most results fit, and the outermost few saturate."""
         if self.operation.fidelity != "computes":
-            return self._quantizations[self.case.inputs[0].name]
+            return self.quantizations[self.case.inputs[0].name]
         dtype = DTYPES[slot.dtype]
         low, high = dtype.limits
         if self.operation.out_range:

@@ -57,11 +57,12 @@ class Entry:
     mode: str
     section: Section
     sets: Mapping[str, Any]
+    quick: bool
 
     def cases(self, schema: Schema) -> list[Case]:
         rows = _Reader(schema, {**_dtype_sets(schema.spec.dtypes), **self.sets}).entry(self.section)
         with located(self.section.place):
-            return list(schema.cases(rows, self.section.place))
+            return list(schema.cases(rows, self.section.place, self.quick))
 
 
 def read_entries(path: Path) -> list[Entry]:
@@ -79,7 +80,8 @@ def read_entries(path: Path) -> list[Entry]:
                 mode = choose("mode", name, MODES)
                 for section in _listed(sections or []):
                     require(isinstance(section, Section), f"expected an entry of `key: values`, got {section!r:.60}")
-                    entries += [Entry(op, mode, section, sets) for op in ops if op != "sets"]
+                    quick = mode == "precommit" and path in BUNDLED
+                    entries += [Entry(op, mode, section, sets, quick) for op in ops if op != "sets"]
     return entries
 
 
@@ -117,6 +119,8 @@ class _Reader:
             check_size(count := convert(value, int))
             return list(range(count))
         require(value is not None, "no value is given")
+        if key == "invalid":
+            return [changes for section in _listed(value) for changes in self.entry(section)]
         values = self.values(value, *self.schema.nesting(key))
         return list(values)
 

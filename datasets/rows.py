@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
 import msgspec
 
-from kernelproof.core.arrangements import ARRANGEMENTS, STRIDED
+from kernelproof.core.arrangements import ARRANGEMENTS, MIXED
 from kernelproof.core.case import Case, Slot, Tolerance
 from kernelproof.core.dtypes import DTYPES, MAX_RANK, DType, as_dtype
 from kernelproof.core.errors import BadInput, choose, located, require
@@ -50,6 +50,7 @@ class Schema:
             "arrangement": Literal[(*ARRANGEMENTS, "mixed")],
             "tolerance": Tolerance,
             "samples": int,
+            "invalid": dict[str, Any],
         }
         self._converted: dict[tuple[str, str], tuple[str, Any]] = {}
 
@@ -68,14 +69,22 @@ class Schema:
                 self._converted[memo] = key, typed_value(value, self.types[key])
         return self._converted[memo]
 
-    def cases(self, rows: Iterable[Row], source: str) -> Iterable[Case]:
+    def cases(self, rows: Iterable[Row], source: str = "", quick: bool = False) -> Iterable[Case]:
         """A case for each row; a row without a dtype gets each of the operation's."""
-        for raw in rows:
-            row = dict(self.typed(key, value) for key, value in raw.items())
+        for row in map(self._typed_row, rows):
+            changes = self._typed_row(row.pop("invalid")) if "invalid" in row else None
             for dtype in [row["dtype"]] if "dtype" in row else self.spec.dtypes:
                 if dtype not in self.spec.dtypes:
                     raise BadInput(f"{self.spec.name} has no {dtype}; it has {', '.join(self.spec.dtypes)}")
-                yield self._case({**self.spec.defaults, **row}, DTYPES[dtype], source)
+                case = self._case({**row, "dtype": dtype}, source, quick)
+                if changes is not None:
+                    spoiled = self._case({**case.row, **changes}, source, quick)
+                    stated = {**case.row, "invalid": changes}
+                    case = msgspec.structs.replace(spoiled, id=f"{spoiled.id}/invalid", row=stated, spoils=case)
+                yield case
+
+    def _typed_row(self, row: Row) -> Row:
+        return dict(self.typed(key, value) for key, value in row.items())
 
     def _shapes(self, row: Row) -> list[tuple[Operand, tuple[int, ...]]]:
         given = {each.name: row[each.name] for each in self.spec.operands if each.name in row}
@@ -94,7 +103,8 @@ class Schema:
             (each, shape) for each in present for shape in (given[each.name] if each.variadic else [given[each.name]])
         ]
 
-    def _case(self, row: Row, dtype: DType, source: str) -> Case:
+    def _case(self, stated: Row, source: str, quick: bool) -> Case:
+        row, dtype = {**self.spec.defaults, **stated}, DTYPES[stated["dtype"]]
         shapes = self._shapes(row)
         attributes = {name: row[name] for name in self.spec.attributes}
         fill, arrangement = row.get("fill", "random"), row.get("arrangement", "contiguous")
@@ -113,9 +123,12 @@ class Schema:
 
         def slot(position: int, name: str, stored: str, shape: tuple[int, ...] = ()) -> Slot:
             placed = row.get(f"{name}.arrangement", arrangement)
+            pick, variant = (0, 0) if placed == "contiguous" else divmod(stable_hash(f"{case_id}{position}"), 251)
             if placed == "mixed":
-                placed = ("contiguous", *STRIDED)[stable_hash(f"{case_id}{position}") % (1 + len(STRIDED))]
-            extras = row.get(f"{name}.quantization"), row.get(f"{name}.channel_axis", 0)
+                placed = MIXED[pick % len(MIXED)]
+            elif placed == "broadcast" and position < 0:  # an output's elements cannot share a place
+                placed = "contiguous"
+            extras = row.get(f"{name}.quantization"), row.get(f"{name}.channel_axis", 0), variant
             return Slot(name, stored, shape, row.get(f"{name}.fill", fill), placed, *extras)
 
         inputs = []
@@ -130,8 +143,8 @@ class Schema:
             slot(-1 - position, name, self.operation.output_dtype(position, dtype, row.get(f"{name}.dtype")).name)
             for position, name in enumerate(self.spec.outputs)
         ]
-        tolerance = row.get("tolerance")
-        return Case(case_id, self.spec.name, dtype.name, tuple(inputs), tuple(outputs), attributes, tolerance, source)
+        call = case_id, self.spec.name, dtype.name, tuple(inputs), tuple(outputs), attributes
+        return Case(*call, row.get("tolerance"), source, stated, quick=quick)
 
 
 def _volume(shape: tuple[int, ...]) -> int:
@@ -164,4 +177,4 @@ def _spelled(value: Any) -> str:
 
 def cases(op: str, rows: Iterable[Row]) -> list[Case]:
     """The cases that rows, such as those of a `Dataset`, describe."""
-    return list(Schema(find_operation(op)).cases(rows, source=""))
+    return list(Schema(find_operation(op)).cases(rows))

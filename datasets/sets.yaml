@@ -19,7 +19,7 @@ empties: [[0], [0, 5], [5, 0], [2, 0, 3]]
 activations: [[1, 64, 112, 112], [1, 56, 56, 256], [8, 128, 768], [1, 197, 3072], [1, 1000]]
 
 # Memory
-strided: [padded, subtensor, transposed, stepped, reversed, mixed]
+strided: [padded, subtensor, transposed, stepped, reversed, broadcast, unaligned, mixed]
 arrangements: [contiguous, strided]
 twice: [contiguous, {any: strided}]  # contiguous too, so that a target without strides loses no shape
 

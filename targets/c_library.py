@@ -34,17 +34,25 @@ _SCALARS: dict[str, Any] = {
 }
 
 
+# The libraries of this run, by source and flags. A worker that replaces a crashed one loads the very same files.
+BUILT: dict[str, str] = {}
+
+
+def compiler() -> list[str]:
+    words = shlex.split(os.environ.get("CC") or "cc")
+    require(
+        shutil.which(words[0]),
+        f"this target needs a C compiler, and {words[0]!r} is not on PATH. Install one "
+        "(`apt install build-essential`, `dnf install gcc`), or set CC to yours",
+    )
+    return words
+
+
 def build(source: Path, flags: Sequence[str] = ()) -> Path:
     """A shared library from a C file, or from a folder of them. It is rebuilt when they or their headers change."""
     files = sorted(source.glob("*.c")) if source.is_dir() else [source]
     require(files and files[0].is_file(), f"{source}: no C source here")
-    compiler = shlex.split(os.environ.get("CC") or "cc")
-    require(
-        shutil.which(compiler[0]),
-        f"building {source.name} needs a C compiler, and {compiler[0]!r} is not on PATH. Install one "
-        "(`apt install build-essential`, `dnf install gcc`), or set CC to yours",
-    )
-    command = [*compiler, "-O3", "-g", "-shared", "-fPIC", f"-I{INCLUDE_FOLDER}", *map(str, files), "-lm", *flags]
+    command = [*compiler(), "-O3", "-g", "-shared", "-fPIC", f"-I{INCLUDE_FOLDER}", *map(str, files), "-lm", *flags]
     command += shlex.split(os.environ.get("CFLAGS", ""))
     listing = subprocess.run([*command, "-MM"], capture_output=True, text=True, errors="replace", check=False)
     read = {Path(name) for name in shlex.split(listing.stdout.replace("\\\n", " ")) if not name.endswith(":")}
@@ -85,10 +93,11 @@ class CLibrary:
 
     def __init__(self, source: str | Path, flags: Sequence[str] = ()) -> None:
         self.source, path = source, Path(source)
+        if path.suffix == ".c" or path.is_dir():
+            key = shlex.join([str(path.resolve()), *flags])
+            BUILT[key] = source = BUILT.get(key) or str(build(path.resolve(), flags))
         try:
-            self.handle = ctypes.CDLL(
-                str(build(path.resolve(), flags) if path.suffix == ".c" or path.is_dir() else source)
-            )
+            self.handle = ctypes.CDLL(str(source))
         except OSError as error:
             raise BadInput(f"cannot load {source}: {error}") from None
 

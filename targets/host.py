@@ -1,25 +1,29 @@
 """The side of the conversation that holds the target. Every request gets one reply, whatever the target raises."""
 
-import mmap
-import os
 import traceback
+from contextlib import nullcontext
 from time import perf_counter
 from typing import Any, Literal
 
 import msgspec
+import numpy as np
 from msgspec import Struct
 
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.errors import BadInput, located
 from kernelproof.core.files import convert
 from kernelproof.core.spec import OpSpec
+from kernelproof.targets.c_library import BUILT
 from kernelproof.targets.discovery import TargetSource, load_target
-from kernelproof.targets.interface import Call, Fault, Support
+from kernelproof.targets.fp_state import FpState
+from kernelproof.targets.interface import Argument, Call, Fault, Support
+from kernelproof.targets.memory import Buffer, SharedMemory
 
 
 class Load(Struct, tag=True):
     source: TargetSource
     specs: list[OpSpec]
+    built: dict[str, str]  # by an earlier worker of this run
 
 
 class Ask(Struct, tag=True):
@@ -28,13 +32,24 @@ class Ask(Struct, tag=True):
 
 
 class Run(Struct, tag=True):
-    call: Call
+    op: str
+    dtype: str
+    attributes: dict[str, Any]
+    buffers: list[Buffer]  # the inputs, then the outputs
+    prepared: bool = False  # the kernel has a prepare step ...
+    prepare: bool = False  # ... which is taken now, and was not by an earlier call
+    unguarded: bool = False
+
+
+class Release(Struct, tag=True):
+    pass
 
 
 class Loaded(Struct, tag=True):
     declarations: Declarations
     details: dict[str, str]
     warnings: list[str]
+    built: dict[str, str]
 
 
 class Supported(Struct, tag=True):
@@ -61,23 +76,8 @@ class Stopped(Struct, tag=True):
     signal: str = ""
 
 
-Request = Load | Ask | Run
+Request = Load | Ask | Run | Release
 Reply = Loaded | Supported | Ran | Refused | Stopped
-
-
-class SharedMemory:
-    """A nameless file that each side maps. It goes when its last holder does, however that ends."""
-
-    def __init__(self, descriptor: int | None = None) -> None:
-        self.descriptor = os.memfd_create("kernelproof") if descriptor is None else descriptor
-        self._view = memoryview(b"")
-
-    def view(self, size: int) -> memoryview:
-        if size > len(self._view):
-            if size > os.fstat(self.descriptor).st_size:
-                os.ftruncate(self.descriptor, 2 * size)
-            self._view = memoryview(mmap.mmap(self.descriptor, 0))
-        return self._view
 
 
 def _as_tuples(value: Any) -> Any:
@@ -86,17 +86,32 @@ def _as_tuples(value: Any) -> Any:
 
 class Host:
     def __init__(self, memory: SharedMemory) -> None:
-        self._memory = memory
+        self._memory, self._fp_state = memory, FpState()
+        self._prepared: list[Any] = []  # at most one
 
     def answer(self, request: Request) -> Reply:
+        try:
+            reply = self._attempt(request)
+        finally:
+            changed = self._fp_state.restore()
+        if changed and isinstance(reply, Loaded):
+            reply.warnings.append(f"loading the target changed {changed}, as -ffast-math does; that was undone")
+        elif changed and isinstance(reply, Ran):
+            return Stopped("fail", "fp_state", f"left {changed} changed")
+        return reply
+
+    def _attempt(self, request: Request) -> Reply:
         try:
             match request:
                 case Load():
                     return self._load(request)
                 case Ask(op, dtype):
                     return Supported(self._target.support(self._specs[op], dtype))
-                case Run(call):
-                    return self._run(call)
+                case Run():
+                    return self._run(request)
+                case Release():
+                    self._release()
+                    return Ran(0)
         except NotImplementedError as error:
             return Stopped("unsupported", "", str(error) or "declined by the kernel")
         except Fault as error:
@@ -111,15 +126,34 @@ class Host:
 
     def _load(self, request: Load) -> Loaded:
         self._specs = {spec.name: spec for spec in request.specs}
+        BUILT.clear()
+        BUILT.update(request.built)
         self._target = target = load_target(request.source, request.specs)
         with located(f"{request.source.name}: declarations"):
             own = convert(target.declarations or {}, Declarations)
         details = {str(key): str(value) for key, value in (target.details or {}).items()}
-        return Loaded(msgspec.structs.replace(own, **request.source.declarations), details, list(target.warnings))
+        declared = msgspec.structs.replace(own, **request.source.declarations)
+        return Loaded(declared, details, list(target.warnings), dict(BUILT))
 
-    def _run(self, call: Call) -> Ran:
-        call.attributes.update({name: _as_tuples(value) for name, value in call.attributes.items()})
-        memory = self._memory.view(max(each.zone_start + each.zone_size for each in (*call.inputs, *call.outputs)))
-        start = perf_counter()
-        self._target.run(call, memory)
-        return Ran(perf_counter() - start)
+    def _release(self) -> None:
+        if self._prepared:
+            self._target.release(self._prepared.pop())
+
+    def _run(self, run: Run) -> Ran:
+        tensors = [Argument(each.name, each.dtype, self._memory.view(each), each.quantization) for each in run.buffers]
+        attributes = {name: _as_tuples(value) for name, value in run.attributes.items()}
+        split = -len(self._specs[run.op].outputs)
+        call = Call(run.op, run.dtype, attributes, tensors[:split], tensors[split:])
+        try:
+            with self._memory.unguarded() if run.unguarded else nullcontext():
+                if run.prepare:
+                    self._release()
+                    self._prepared.append(self._target.prepare(call))
+                start = perf_counter()
+                self._target.run(call, self._prepared[0] if run.prepared else None)
+                return Ran(perf_counter() - start)
+        except Fault as fault:
+            if fault.array is None:
+                raise
+            owners = (each.name for each in run.buffers if np.may_share_memory(self._memory.zone(each), fault.array))
+            raise Fault(fault.check, f"{fault} {next(owners, 'a temporary array')!r}") from None

@@ -2,12 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
-import numpy as np
 from msgspec import Meta, Struct
 
-from kernelproof.core.dtypes import DTYPES, Array, Shape
+from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import OpSpec
@@ -36,50 +35,39 @@ class Support(Struct, frozen=True):
 
     `parameters` names the attributes and optional operands that it reads, `quant` if it takes quantized tensors, and
     `dtype` if it can change its output's. It gets only the cases in which all others have their defaults.
-    `needs` is by operand or output name.
+    `needs` is by operand or output name. If there is a prepare step, `prepared` names the operands that it reads.
     """
 
     parameters: frozenset[str]
     needs: dict[str, Needs] = {}
+    prepared: frozenset[str] | None = None
 
 
-class Buffer(Struct, frozen=True, array_like=True, gc=False):
-    """A tensor in the harness's memory. Its zone holds it, its padding and the canaries around it."""
-
+class Argument(NamedTuple):
     name: str
     dtype: str
-    shape: Shape
-    strides: Shape  # in bytes
-    zone_start: int
-    zone_size: int
-    offset: int  # of the first element within the zone
+    array: Array  # a view of the harness's memory
     quantization: Quantization | None
 
-    def zone(self, memory: memoryview) -> Array:
-        return np.frombuffer(memory, np.uint8, self.zone_size, self.zone_start)
 
-    def view(self, memory: memoryview) -> Array:
-        return np.ndarray(self.shape, DTYPES[self.dtype].storage, self.zone(memory), self.offset, self.strides)
-
-
-class Call(Struct, frozen=True, array_like=True):
+class Call(NamedTuple):
     op: str
     dtype: str
     attributes: dict[str, Any]
-    inputs: Sequence[Buffer]  # without the absent ones; a variadic operand's name repeats
-    outputs: Sequence[Buffer]
+    inputs: Sequence[Argument]  # without the absent ones; a variadic operand's name repeats
+    outputs: Sequence[Argument]
 
 
 class Fault(Exception):
-    """A failure that the target's adapter saw for itself, such as an output of the wrong shape."""
+    """A failure other than wrong values. If it concerns an `array`, the tensor's name is added to the message."""
 
-    def __init__(self, check: str, message: str) -> None:
+    def __init__(self, check: str, message: str, array: Array | None = None) -> None:
         super().__init__(message)
-        self.check = check
+        self.check, self.array = check, array
 
 
 class Target(ABC):
-    """Either method raises NotImplementedError, with the reason, for what the target cannot do."""
+    """A method raises NotImplementedError, with the reason, for what the target cannot do."""
 
     declarations: Any = None  # a mapping with the keys of `Declarations`
     details: Any = None  # a mapping to record with the results: a device, a version
@@ -89,6 +77,13 @@ class Target(ABC):
     def support(self, spec: OpSpec, dtype: str) -> Support:
         """Asked once for each operation and dtype."""
 
+    def prepare(self, call: Call) -> Any:
+        """Work that several runs share, if `Support.prepared` says that there is any."""
+        return None
+
     @abstractmethod
-    def run(self, call: Call, memory: memoryview) -> None:
+    def run(self, call: Call, prepared: Any) -> None:
         """Write the outputs."""
+
+    def release(self, prepared: Any) -> None:  # noqa: B027
+        """Free what `prepare` returned."""

@@ -26,14 +26,16 @@ from kernelproof.targets.host import (
     Loaded,
     Ran,
     Refused,
+    Release,
     Reply,
     Request,
     Run,
-    SharedMemory,
     Stopped,
     Supported,
 )
-from kernelproof.targets.interface import Call, Support
+from kernelproof.targets.interface import Support
+from kernelproof.targets.memory import SharedMemory
+from kernelproof.targets.sanitizers import REPORT, launcher
 
 SETUP_SECONDS = 600  # building programs can take far longer than any case
 STDERR_BYTES = 4000
@@ -46,6 +48,7 @@ class Link:
     def __init__(self, source: TargetSource, specs: list[OpSpec]) -> None:
         self.source, self.memory = source, SharedMemory()
         self._specs, self._supports = specs, dict[tuple[str, str], Support | Stopped]()
+        self._built: dict[str, str] = {}
         try:
             self.loaded = self._load()
         except BaseException:
@@ -54,10 +57,11 @@ class Link:
 
     def _load(self) -> Loaded:
         self._start()
-        reply = self._request(Load(self.source, self._specs))
+        reply = self._request(Load(self.source, self._specs, self._built))
         if isinstance(reply, Stopped):
             raise BadInput(f"{self.source.name} does not load: {reply.message}\n{reply.stderr}".rstrip())
         assert isinstance(reply, Loaded)
+        self._built = reply.built
         return reply
 
     def _start(self) -> None:
@@ -82,10 +86,13 @@ class Link:
             self._supports[op, dtype] = reply.support if isinstance(reply, Supported) else reply
         return self._supports[op, dtype]
 
-    def run(self, call: Call) -> Ran | Stopped:
-        reply = self._request(Run(call))
+    def run(self, request: Run | Release) -> Ran | Stopped:
+        reply = self._request(request)
         assert isinstance(reply, Ran | Stopped)
         return reply
+
+    def restart(self) -> None:
+        """Forget earlier calls, as far as that can be done."""
 
     def close(self) -> None:
         os.close(self.memory.descriptor)
@@ -100,7 +107,10 @@ class Link:
 class IsolatedLink(Link):
     """A case that outlasts `timeout` seconds, or takes the worker past `memory_limit` bytes, costs only itself."""
 
-    def __init__(self, source: TargetSource, specs: list[OpSpec], timeout: float, memory_limit: int) -> None:
+    def __init__(
+        self, source: TargetSource, specs: list[OpSpec], timeout: float, memory_limit: int, sanitizer: str = ""
+    ) -> None:
+        self._prefix, self._environment = launcher(sanitizer)
         self._timeout, self._memory_limit = timeout, memory_limit
         self._decoder = msgpack.Decoder(Reply)
         self._supervisor: subprocess.Popen[bytes] | None = None
@@ -115,12 +125,20 @@ class IsolatedLink(Link):
             with self._far_control:
                 descriptors = self._far_control.fileno(), self.memory.descriptor
                 self._supervisor = subprocess.Popen(
-                    [sys.executable, "-P", "-u", "-m", "kernelproof.targets.worker", *map(str, descriptors)],
+                    [
+                        *self._prefix,
+                        sys.executable,
+                        "-P",
+                        "-u",
+                        "-m",
+                        "kernelproof.targets.worker",
+                        *map(str, descriptors),
+                    ],
                     stdin=subprocess.DEVNULL,
                     stdout=self._log,
                     stderr=self._log,
                     pass_fds=descriptors,
-                    env={**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)},
+                    env={**os.environ, **self._environment, "PYTHONPATH": os.pathsep.join(sys.path)},
                     start_new_session=True,  # Ctrl-C is for the harness
                 )
         near, far = socket.socketpair()
@@ -134,7 +152,24 @@ class IsolatedLink(Link):
     def _hear_supervisor(self) -> int:
         with suppress(ConnectionError, ValueError):
             return int(self._control.recv(32))
-        raise RuntimeError(f"the worker's supervisor died:\n{self._take_log()}")
+        raise RuntimeError(f"the worker's supervisor died:\n{self._take_log()[-STDERR_BYTES:]}")
+
+    def run(self, request: Run | Release) -> Ran | Stopped:
+        if isinstance(request, Release) and self._channel is None:
+            return Ran(0)
+        reply = super().run(request)
+        if isinstance(reply, Stopped) and reply.signal == "SIGSEGV" and isinstance(request, Run):
+            # Without its guards the call gets further, and leaves a trace in the one that it had hit.
+            super().run(structs.replace(request, prepare=request.prepared, unguarded=True))
+            sides = self.memory.take_trespasses()
+            if found := [f"{sides[each.arena]} of {each.name!r}" for each in request.buffers if each.arena in sides]:
+                message = f"reached {' and '.join(dict.fromkeys(found))}, and hit a guard page"
+                return structs.replace(reply, check="out_of_bounds", message=message, stderr="")
+        return reply
+
+    def restart(self) -> None:
+        if self._channel:
+            self._reap()
 
     def _exchange(self, request: Request) -> Reply:
         if self._channel is None:
@@ -147,11 +182,16 @@ class IsolatedLink(Link):
         except (EOFError, OSError, DecodeError):
             reply = self._death()
         log = self._take_log()
-        if not isinstance(reply, Stopped) or reply.status == "unsupported":
-            return reply
-        if reply.status != "fail" and self._channel:
-            self._reap()
-        return structs.replace(reply, stderr=log + reply.stderr)
+        if isinstance(request, Run | Release) and (report := REPORT.search(log)):
+            reply = Stopped("fail", "sanitizer", report[report.lastindex or 0], log[report.start() :][:STDERR_BYTES])
+        elif isinstance(reply, Stopped) and reply.status != "unsupported":
+            reply = structs.replace(reply, stderr=log[-STDERR_BYTES:] + reply.stderr)
+        # Valgrind reports each error once, and an x87 stack cannot be put back.
+        if isinstance(reply, Stopped) and (
+            reply.status in ("crash", "timeout") or reply.check == "sanitizer" or "x87 stack" in reply.message
+        ):
+            self.restart()
+        return reply
 
     def _await(self, timeout: float) -> Stopped | None:
         deadline = monotonic() + timeout
@@ -186,9 +226,9 @@ class IsolatedLink(Link):
         size = os.fstat(self._log.fileno()).st_size
         if not size:
             return ""
-        tail = os.pread(self._log.fileno(), STDERR_BYTES, max(size - STDERR_BYTES, 0))
+        text = os.pread(self._log.fileno(), size, 0)
         self._log.truncate(0)
-        return tail.decode(errors="replace")
+        return text.decode(errors="replace")
 
     def close(self) -> None:
         self._control.close()

@@ -2,7 +2,7 @@
 
 import ctypes
 import json
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from ctypes import POINTER, byref, c_char_p, c_double, c_int64, c_void_p
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from kernelproof.core.errors import BadInput, located, require
 from kernelproof.core.files import convert
 from kernelproof.core.spec import OpSpec
 from kernelproof.targets.c_library import CLibrary
-from kernelproof.targets.interface import Buffer, Call, Fault, Needs, Support, Target
+from kernelproof.targets.interface import Argument, Call, Fault, Needs, Support, Target
 from kernelproof.targets.options import given_options
 
 ABI_VERSION = 1
@@ -68,11 +68,12 @@ def _array(kind: Any, values: Sequence[Any]) -> Any:
     return (kind * len(values))(*values)
 
 
-def _tensor(buffer: Buffer, base: int | None) -> Any:
-    data = base and base + buffer.zone_start + buffer.offset
-    shape, strides = _array(c_int64, buffer.shape), _array(c_int64, buffer.strides)
-    tensor = KpTensor(buffer.name.encode(), buffer.dtype.encode(), data, len(shape), shape, strides, channel_axis=-1)
-    if quantization := buffer.quantization:
+def _tensor(argument: Argument, visible: bool) -> Any:
+    name, dtype, array, quantization = argument
+    shape, strides = _array(c_int64, array.shape), _array(c_int64, array.strides)
+    data = array.ctypes.data if visible else None
+    tensor = KpTensor(name.encode(), dtype.encode(), data, array.ndim, shape, strides, None, None, -1)
+    if quantization:
         scales, zero_points = (values.tolist() for values in quantization.flat())
         tensor.scales, tensor.zero_points = _array(ctypes.c_float, scales), _array(ctypes.c_int32, zero_points)
         tensor.channel_axis = -1 if quantization.axis is None else quantization.axis
@@ -103,7 +104,9 @@ class NativeTarget(Target):
         self._api = {
             name: library.function(text) for name, text in (_REQUIRED | _OPTIONAL).items() if library.has(name)
         }
-        self._constants = {spec.name: {each.name for each in spec.operands if each.role != "data"} for spec in specs}
+        self._constants = {
+            spec.name: frozenset(each.name for each in spec.operands if each.role != "data") for spec in specs
+        }
         with located(path):
             version = self._api.get("kp_abi_version", lambda: ABI_VERSION)()
             require(
@@ -138,24 +141,26 @@ class NativeTarget(Target):
                 }
                 with located("kp_memory"):
                     needs[tensor] = convert(fields, Needs)
-        return Support(frozenset(((parameters.value or b"").decode() + " quant dtype").split()), needs)
+        taken = frozenset(((parameters.value or b"").decode() + " quant dtype").split())
+        return Support(taken, needs, self._constants[spec.name] if "kp_prepare" in self._api else None)
 
-    def run(self, call: Call, memory: memoryview) -> None:
-        base = ctypes.addressof(ctypes.c_char.from_buffer(memory))
+    def _invoke(self, function: str, call: Call, state: int | None, visible: Container[str] | None = None) -> Any:
+        tensors = [
+            _array(KpTensor, [_tensor(each, visible is None or each.name in visible) for each in side])
+            for side in (call.inputs, call.outputs)
+        ]
         attributes = _array(KpAttribute, [_attribute(*item) for item in call.attributes.items()])
-        counts = len(call.inputs), len(call.outputs), len(attributes)
-        kp_call = KpCall(call.op.encode(), call.dtype.encode(), *counts, attributes=attributes)
+        arrays = *tensors, attributes
+        kp_call = KpCall(call.op.encode(), call.dtype.encode(), *map(len, arrays), *arrays, state)
+        _check(self._api[function](byref(kp_call)), kp_call)
+        return kp_call.state
 
-        def invoke(function: str, visible: Any) -> None:
-            for side in ("inputs", "outputs"):
-                tensors = [_tensor(each, base if visible(each.name) else None) for each in getattr(call, side)]
-                setattr(kp_call, side, _array(KpTensor, tensors))
-            _check(self._api[function](byref(kp_call)), kp_call)
+    def prepare(self, call: Call) -> Any:
+        return self._invoke("kp_prepare", call, None, self._constants[call.op])
 
-        if "kp_prepare" in self._api:
-            invoke("kp_prepare", self._constants[call.op].__contains__)
-        try:
-            invoke("kp_run", bool)
-        finally:
-            if kp_call.state and "kp_release" in self._api:
-                self._api["kp_release"](kp_call.state)
+    def run(self, call: Call, prepared: int | None) -> None:
+        self._invoke("kp_run", call, prepared)
+
+    def release(self, prepared: int | None) -> None:
+        if prepared and "kp_release" in self._api:
+            self._api["kp_release"](prepared)

@@ -64,6 +64,8 @@ class _Mirror:
 
     def __init__(self, queue: Any, array: Array, alignment: int) -> None:
         whole, first = allocation(array)
+        if whole.size > queue.device.max_mem_alloc_size:
+            raise NotImplementedError("a tensor is larger than the device's largest buffer")
         self.host = whole
         # The kernel's pointer must be a sub-buffer's start, which the device wants aligned.
         self.lead = alignment + -first % alignment
@@ -73,12 +75,12 @@ class _Mirror:
         self.argument = self.buffer[self.lead + first :]
         self.received = np.empty_like(self.sent)
 
-    def write_back(self, position: int) -> None:
+    def write_back(self) -> None:
         changed = self.received != self.sent
         inside = slice(self.lead, self.lead + self.host.size)
-        for side, margin in (("before", changed[: inside.start]), ("after", changed[inside.stop :])):
+        for side, margin in (("before the start", changed[: inside.start]), ("past the end", changed[inside.stop :])):
             if margin.any():
-                raise Fault("out_of_bounds", f"wrote {side} the device buffer of kernel argument {position}")
+                raise Fault("out_of_bounds", f"wrote on the device {side} of", self.host)
         if changed.any():
             np.copyto(self.host, self.received[inside], where=changed[inside])
 
@@ -107,22 +109,22 @@ class OpenCLProgram:
         require(name in self._kernels, f"{self.path} has no kernel {name!r}; it has {', '.join(self._kernels)}")
         if 0 in global_size:
             return
-        mirrors: dict[int, tuple[int, _Mirror]] = {}  # by address, so that an array passed twice is one buffer
+        mirrors: dict[int, _Mirror] = {}  # by address, so that an array passed twice is one buffer
         passed = []
-        for position, value in enumerate(arguments):
+        for value in arguments:
             if isinstance(value, np.ndarray):
                 if value.ctypes.data not in mirrors:
-                    mirrors[value.ctypes.data] = position, _Mirror(self.queue, value, self._alignment)
-                value = mirrors[value.ctypes.data][1].argument
+                    mirrors[value.ctypes.data] = _Mirror(self.queue, value, self._alignment)
+                value = mirrors[value.ctypes.data].argument
             passed.append({int: np.int32, bool: np.int32, float: np.float32}.get(type(value), lambda same: same)(value))
         self._kernels[name].set_args(*passed)
         cl.enqueue_nd_range_kernel(
             self.queue, self._kernels[name], tuple(global_size), local_size and tuple(local_size)
         )
         reads = [
-            cl.enqueue_copy(self.queue, each.received, each.buffer, is_blocking=False) for _, each in mirrors.values()
+            cl.enqueue_copy(self.queue, each.received, each.buffer, is_blocking=False) for each in mirrors.values()
         ]
         self.queue.finish()
         del reads  # each would block when dropped
-        for position, mirror in mirrors.values():
-            mirror.write_back(position)
+        for mirror in mirrors.values():
+            mirror.write_back()

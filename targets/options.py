@@ -1,11 +1,14 @@
 """The `--option KEY=VALUE` pairs of the target that is being loaded."""
 
+import json
+import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from kernelproof.core.errors import choose
 
-_given: dict[str, str] = {}
+# Outside a run, as in a bundle's script, they come from the environment.
+_given: dict[str, str] = json.loads(os.environ.get("KERNELPROOF_OPTIONS", "{}"))
 _asked: set[str] = set()
 
 

@@ -89,12 +89,12 @@ class _Kernel:
             inspect.signature(function).bind(*operands[: self.arity], **dict.fromkeys(self.keywords))
         except (TypeError, BadInput) as error:
             raise BadInput(f"{error}; the signature is {spec.name}{spec.signature}") from None
-        self.support = Support(frozenset((*operands[: self.arity], *self.keywords)), self.needs)
+        taken = frozenset((*operands[: self.arity], *self.keywords))
+        self.support = Support(taken, self.needs, frozenset(self.prepare) or None)
 
-    def run(self, call: Call, memory: memoryview) -> None:
-        inputs = [(buffer.name, buffer.view(memory)) for buffer in call.inputs]
-        inputs = [(name, self.prepare[name](array) if name in self.prepare else array) for name, array in inputs]
-        outputs = [buffer.view(memory) for buffer in call.outputs]
+    def run(self, call: Call, packed: Mapping[str, Any]) -> None:
+        inputs = [(each.name, packed.get(each.name, each.array)) for each in call.inputs]
+        outputs = [each.array for each in call.outputs]
         offered = {
             **call.attributes,
             "dtype": outputs[0].dtype,
@@ -162,6 +162,11 @@ class PythonTarget(Target):
             raise NotImplementedError("no kernel for the dtype")
         return self._kernels[spec.name].support
 
-    def run(self, call: Call, memory: memoryview) -> None:
-        with np.errstate(all="ignore"):  # the special values are there on purpose
-            self._kernels[call.op].run(call, memory)
+    @np.errstate(all="ignore")  # the special values are there on purpose
+    def prepare(self, call: Call) -> dict[str, Any]:
+        packers = self._kernels[call.op].prepare
+        return {each.name: packers[each.name](each.array) for each in call.inputs if each.name in packers}
+
+    @np.errstate(all="ignore")
+    def run(self, call: Call, prepared: dict[str, Any] | None) -> None:
+        self._kernels[call.op].run(call, prepared or {})

@@ -19,7 +19,8 @@ from typing import NoReturn
 
 from msgspec import msgpack
 
-from kernelproof.targets.host import Host, Request, SharedMemory
+from kernelproof.targets.host import Host, Request
+from kernelproof.targets.memory import SharedMemory
 
 
 def _work(channel: Connection, memory: SharedMemory) -> NoReturn:

@@ -1,91 +1,285 @@
-"""The path of one case: fill, reference, placement, target, checks."""
+"""The path of one case: fill, reference, placement, target, checks, and then the calls that look for hidden state."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
+from kernelproof.core.arrangements import ACCEPTED
 from kernelproof.core.case import Case, Tolerance
-from kernelproof.core.dtypes import DTYPES
-from kernelproof.core.errors import located
+from kernelproof.core.declarations import Declarations
+from kernelproof.core.dtypes import DTYPES, Array
+from kernelproof.core.errors import BadInput, located
+from kernelproof.core.quantization import Quantization
+from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.combinators import stable_hash
 from kernelproof.datasets.data import CaseData
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.targets.host import Stopped
-from kernelproof.targets.interface import Call, Fault, Support
+from kernelproof.targets.host import Release, Run, Stopped
+from kernelproof.targets.interface import Fault, Support
 from kernelproof.targets.isolation import Link
-from kernelproof.validation.memory import ACCEPTED, NO_NEEDS, Stage
+from kernelproof.targets.memory import Buffer
 from kernelproof.validation.results import Result, Status
-from kernelproof.validation.verdict import Judge
+from kernelproof.validation.stage import NO_NEEDS, Setting, Side, Stage, poison
+from kernelproof.validation.verdict import Judge, Verdict
 
 
-def _obstacle(case: Case, support: Support) -> str:
+def _obstacle(case: Case, support: Support, declared: Declarations) -> str:
     """Why a kernel that has the operation and the dtype still cannot take the case."""
     operation = OPERATIONS[case.op]
     spec, slots = operation.spec, (*case.inputs, *case.outputs)
+    if case.spoils and not declared.validates:
+        return "the target does not declare `validates`"
     used = [name for name, default in spec.defaults.items() if case.attributes[name] != default]
     used += [
         each.name for each in spec.operands if each.optional and any(slot.name == each.name for slot in case.inputs)
     ]
     used += ["quant"] * any(DTYPES[slot.dtype].kind == "quantized" for slot in slots)
-    used += ["dtype"] * (case.outputs[0].dtype != operation.output_dtype(0, DTYPES[case.dtype]).name)
+    used += ["dtype"] * (case.outputs[0].dtype != (*operation.output_dtypes[0], case.dtype)[0])
     for name in used:
         if name not in support.parameters:
             return f"the kernel does not take `{name}`"
     for slot in slots:
         if slot.arrangement not in ACCEPTED[support.needs.get(slot.name, NO_NEEDS).strides]:
             return f"the kernel does not take {slot.arrangement} tensors"
+        if slot.arrangement == "far" and not declared.large_offsets:
+            return "the target does not declare `large_offsets`"
     return ""
 
 
-def judge_for(data: CaseData, declared: Any, tolerance: Tolerance | None = None) -> Judge:
+def judge_for(data: CaseData, declared: Declarations, tolerance: Tolerance | None = None) -> Judge:
     dtypes = [DTYPES[slot.dtype] for slot in data.case.outputs]
     return Judge(
         data.operation, data.inputs, data.case.attributes, dtypes, data.output_quantization, declared, tolerance
     )
 
 
-def run_case(case: Case, target: Link, seed: int = 0, tolerance: Tolerance | None = None) -> Result:
-    """Raises BadInput if the case's arguments are invalid, or the target cannot be used."""
-    tolerance = case.tolerance or tolerance
-    known: dict[str, Any] = {"tolerance": tolerance}
+@dataclass
+class Trial:
+    """One call of the kernel."""
 
-    def result(status: Status, check: str = "", message: str = "", **more: Any) -> Result:
-        return Result(case.id, case.op, case.dtype, status, check, message, **known, **more)
+    data: CaseData
+    judge: Judge
+    setting: Setting
+    prepare: bool = True  # afresh, if the kernel has such a step
+    buffers: Sequence[Buffer] = field(default=(), init=False)
+    outputs: Sequence[Array] = field(default=(), init=False)
+    seconds: float = field(default=0, init=False)
 
-    def stopped(reply: Stopped) -> Result:
-        return result(reply.status, reply.check, reply.message, stderr=reply.stderr, signal=reply.signal)
 
-    support, declared = target.support(case.op, case.dtype), target.loaded.declarations
-    if isinstance(support, Stopped):
-        return stopped(support)
-    if obstacle := _obstacle(case, support):
-        return result("unsupported", message=obstacle)
+class _Ended(Exception):
+    def __init__(self, status: Status, check: str, message: str, **details: Any) -> None:
+        self.status, self.check, self.message, self.details = status, check, message, details
 
-    with located(f"{case.source}: {case.id}" if case.source else case.id):
-        data = CaseData(case, seed)
-        judge = judge_for(data, declared, tolerance)
-        blanks = [each.value for each in judge.expected]
-    tensors = [tensor for _, tensor in data.inputs]
-    if not declared.special_values and not all(np.isfinite(each.real()).all() for each in (*tensors, *blanks)):
-        return result("unsupported", message="the target declares no special values")
-    known["elements"] = sum(tensor.num_elements for tensor in (*tensors, *blanks))
 
-    inputs, outputs = list(zip(case.inputs, tensors, strict=True)), list(zip(case.outputs, blanks, strict=True))
-    stage = Stage(target.memory, inputs, outputs, support.needs, stable_hash(case.id))
-    reply = target.run(Call(case.op, case.dtype, dict(case.attributes), stage.inputs, stage.outputs))
-    if isinstance(reply, Stopped):
-        return stopped(reply)
-    known["seconds"] = round(reply.seconds, 7)
-    try:
-        got = stage.collect()
-    except Fault as fault:
-        return result("fail", fault.check, str(fault))
+def _ended_by(reply: Stopped) -> _Ended:
+    return _Ended(reply.status, reply.check, reply.message, stderr=reply.stderr, signal=reply.signal)
 
-    usage, mismatch, position, wrong = judge.verdict(got)
-    if mismatch:
-        if stage.unwritten(position, got[position])[wrong].all():
-            return result("fail", "unwritten", str(mismatch), mismatch=mismatch)
-        return result("fail", "values", str(mismatch), mismatch=mismatch, hint=judge.hint(got))
-    if judge.is_blind:
-        return result("inconclusive", message="the bound is wider than the values")
-    return result("pass", usage=round(usage, 4))
+
+def _same_bits(first: Sequence[Array], second: Sequence[Array]) -> bool:
+    return all(a.tobytes() == b.tobytes() for a, b in zip(first, second, strict=True))
+
+
+class Fixture:
+    """One case on one target. `trials` holds the calls that were judged; if the case failed, it did so in the last."""
+
+    def __init__(self, case: Case, target: Link, seed: int = 0, tolerance: Tolerance | None = None) -> None:
+        self.case, self.target, self.seed, self.tolerance = case, target, seed, case.tolerance or tolerance
+        self.trials: list[Trial] = []
+        self._declared, self._dice = target.loaded.declarations, stable_hash(f"{case.id}/{seed}")
+
+    def run(self, inputs: Mapping[int, SimpleTensor] = {}, quantizations: Mapping[str, Quantization] = {}) -> Result:
+        """With stored data, if given. Raises BadInput if the case makes no sense, or the target cannot be used."""
+        case = self.case
+        try:
+            ended = self._check(inputs, quantizations)
+        except _Ended as early:
+            ended = early
+        if self.trials and self._support.prepared is not None:
+            reply = self.target.run(Release())
+            ended = _ended_by(reply) if isinstance(reply, Stopped) and ended.status == "pass" else ended
+        if self.trials:
+            tensors = (*(tensor for _, tensor in self.trials[0].data.inputs), *_blanks(self.trials[0]))
+            ended.details["elements"] = sum(tensor.num_elements for tensor in tensors)
+            ended.details["seconds"] = round(self.trials[0].seconds, 7) or None
+        verdict = ended.status, ended.check, ended.message
+        return Result(case.id, case.op, case.dtype, *verdict, tolerance=self.tolerance, **ended.details)
+
+    def first_trial(
+        self, inputs: Mapping[int, SimpleTensor] = {}, quantizations: Mapping[str, Quantization] = {}
+    ) -> Trial:
+        case = self.case
+        with located(f"{case.source}: {case.id}" if case.source else case.id):
+            data = CaseData(case, self.seed, 0, inputs, quantizations)
+            judge = judge_for(CaseData(case.spoils, self.seed) if case.spoils else data, self._declared, self.tolerance)
+            _ = judge.expected
+            if case.spoils:
+                try:
+                    _ = judge_for(data, self._declared).expected
+                except BadInput:
+                    pass
+                else:
+                    raise BadInput("these arguments are listed as invalid, but the operation takes them")
+        # Running past the end is the commoner fault.
+        dice = (self._dice >> 16 + 2 * (position % 50) for position in range(len(case.inputs) + len(case.outputs)))
+        return Trial(data, judge, Setting(tuple("end" if each % 4 else "start" for each in dice), self._dice % 6))
+
+    def _check(self, inputs: Mapping[int, SimpleTensor], quantizations: Mapping[str, Quantization]) -> _Ended:
+        support = self.target.support(self.case.op, self.case.dtype)
+        if isinstance(support, Stopped):
+            return _ended_by(support)
+        if obstacle := _obstacle(self.case, support, self._declared):
+            return _Ended("unsupported", "", obstacle)
+        self._support, trial = support, self.first_trial(inputs, quantizations)
+        if not self._within_declarations(trial):
+            return _Ended("unsupported", "", "the target declares no special values")
+        if self.case.spoils:
+            return self._must_reject(trial)
+        usage = self._judge(trial).usage
+        follow_ups = self._repeat, self._refill, self._move
+        chosen = [follow_ups[(0, 0, 1, 2, 2)[(self._dice >> 8) % 5]]] if self.case.quick else follow_ups
+        try:
+            for follow_up in (*chosen, self._in_place):
+                follow_up(self.trials[-1])
+        except _Ended as ended:
+            if ended.status != "unsupported":  # a kernel may decline the new values, or working in place
+                raise
+        if trial.judge.is_blind:
+            return _Ended("inconclusive", "", "the bound is wider than the values")
+        return _Ended("pass", "", "", usage=round(usage, 4))
+
+    def _within_declarations(self, trial: Trial) -> bool:
+        tensors = (*(tensor for _, tensor in trial.data.inputs), *_blanks(trial))
+        return self._declared.special_values or all(np.isfinite(each.real()).all() for each in tensors)
+
+    def stage(self, trial: Trial, needs: Mapping[str, Any]) -> Stage:
+        inputs = [(slot, tensor) for slot, (_, tensor) in zip(self.case.inputs, trial.data.inputs, strict=True)]
+        outputs = list(zip(self.case.outputs, _blanks(trial), strict=True))
+        stage = Stage(self.target.memory, inputs, outputs, needs, trial.setting)
+        trial.buffers = stage.buffers
+        return stage
+
+    def _call(self, trial: Trial) -> Sequence[Array]:
+        case, stage, prepared = self.case, self.stage(trial, self._support.needs), self._support.prepared is not None
+        reply = self.target.run(
+            Run(case.op, case.dtype, case.attributes, stage.buffers, prepared, prepared and trial.prepare)
+        )
+        try:
+            trial.outputs = stage.collect() if not isinstance(reply, Stopped) or case.spoils else ()
+        except Fault as fault:
+            raise _Ended("fail", fault.check, str(fault)) from None
+        if isinstance(reply, Stopped):
+            raise _ended_by(reply)
+        trial.seconds = reply.seconds
+        return trial.outputs
+
+    def _must_reject(self, trial: Trial) -> _Ended:
+        self.trials.append(trial)
+        try:
+            self._call(trial)
+        except _Ended as ended:
+            if ended.check == "exception":
+                return _Ended("pass", "", "")
+            if ended.check not in ("shape", "dtype"):  # those came from a result, which there should not have been
+                return ended
+        changes = ", ".join(f"{key}={value}" for key, value in self.case.row["invalid"].items())
+        return _Ended("fail", "invalid", f"accepted the invalid {changes}")
+
+    def _judge(self, trial: Trial) -> Verdict:
+        self.trials.append(trial)
+        verdict = trial.judge.verdict(self._call(trial))
+        if not verdict.mismatch:
+            return verdict
+        check = self._origin(trial, verdict)
+        hint = _ORIGINS.get(check) or trial.judge.hint(trial.outputs)
+        raise _Ended("fail", check, str(verdict.mismatch), mismatch=verdict.mismatch, hint=hint)
+
+    def _origin(self, trial: Trial, verdict: Verdict) -> str:
+        """The check that wrong values belong to. Calls with zeros for poison show what they depend on."""
+
+        def again(**changes: Any) -> Sequence[Array]:
+            return self._call(Trial(trial.data, trial.judge, trial.setting._replace(**changes)))
+
+        def right(outputs: Sequence[Array]) -> bool:
+            return not trial.judge.verdict(outputs).mismatch
+
+        if trial.setting.in_place is not None:
+            return "in_place"
+        bits = poison(DTYPES[self.case.outputs[verdict.position].dtype], True, trial.setting.poison)
+        untouched = (trial.outputs[verdict.position].view(bits.dtype) == bits)[verdict.wrong].all()
+        try:
+            if len(self.trials) > 1:
+                self.target.restart()
+                if right(again()):
+                    return "state"
+            from_zeros = again(zeroed="outputs")
+            # Arithmetic on a NaN keeps its bits, so poison that is still there may have been added to.
+            if untouched and not from_zeros[verdict.position].view(bits.dtype)[verdict.wrong].any():
+                return "unwritten"
+            if right(from_zeros) and not right(again()):
+                return "accumulated"
+            sides = ("middle",) * len(trial.setting.sides)  # canaries on both sides, even on a device
+            from_poison = again(sides=sides)
+            if not _same_bits(from_poison, again(sides=sides, zeroed="canaries")):
+                return "leak" if _same_bits(from_poison, again(sides=sides)) else "values"
+        except _Ended:
+            pass
+        return "values"
+
+    def _follow(self, when: str, trial: Trial) -> None:
+        try:
+            if self._within_declarations(trial):
+                self._judge(trial)
+        except _Ended as ended:
+            ended.details["hint"] = "; ".join(filter(None, [f"this was {when}", ended.details.get("hint")]))
+            raise
+
+    def _repeat(self, last: Trial) -> None:
+        trial = Trial(last.data, last.judge, last.setting, prepare=False)
+        self._follow("a second call on the same data", trial)
+        if self._declared.deterministic and not _same_bits(last.outputs, trial.outputs):
+            hint = "if that is intended, declare deterministic=false"
+            raise _Ended("fail", "determinism", "two calls on the same data gave different bits", hint=hint)
+
+    def _redrawn(self, setting: Setting, prepare: bool, *kept: Any) -> Trial:
+        data = CaseData(self.case, self.seed, len(self.trials), *kept)
+        return Trial(data, judge_for(data, self._declared, self.tolerance), setting, prepare)
+
+    def _refill(self, last: Trial) -> None:
+        self._follow("a later call, on new data at the same addresses", self._redrawn(last.setting, True))
+
+    def _move(self, last: Trial) -> None:
+        """Against the other guards, amid other poison. What a prepare step has read stays as and where it was."""
+        kept = {
+            at: tensor for at, (name, tensor) in enumerate(last.data.inputs) if name in (self._support.prepared or ())
+        }
+        other: dict[Side, Side] = {"start": "end", "end": "start"}
+        sides = tuple(side if at in kept else other[side] for at, side in enumerate(last.setting.sides))
+        setting = Setting(sides, last.setting.poison + (0 if kept else 1))
+        if self._support.prepared is None:
+            self._follow("a later call, at new addresses", Trial(last.data, last.judge, setting))
+        else:
+            trial = self._redrawn(setting, False, kept, last.data.quantizations)
+            self._follow("a later call after one prepare step, on new data at new addresses", trial)
+
+    def _in_place(self, last: Trial) -> None:
+        out = _blanks(last)[0]
+        for position, (slot, (_, tensor)) in enumerate(zip(self.case.inputs, last.data.inputs, strict=True)):
+            allowed = self._support.needs.get(slot.name, NO_NEEDS).in_place and slot.arrangement != "broadcast"
+            accepted = ACCEPTED[self._support.needs.get(self.case.outputs[0].name, NO_NEEDS).strides]
+            if allowed and slot.arrangement in accepted and (tensor.shape, tensor.dtype) == (out.shape, out.dtype):
+                trial = Trial(last.data, last.judge, last.setting._replace(in_place=position))
+                self._follow(f"a call with the output in the memory of {slot.name!r}", trial)
+
+
+_ORIGINS = {
+    "unwritten": "the wrong elements were never written",
+    "accumulated": "the result is right if the output starts as zeros, so the kernel reads its output",
+    "leak": "the result changes with the memory around the tensors, so the kernel reads outside them",
+    "state": "the same call is right in a fresh process, so the kernel keeps something from an earlier one",
+}
+
+
+def _blanks(trial: Trial) -> list[SimpleTensor]:
+    return [each.value for each in trial.judge.expected]

@@ -24,6 +24,7 @@ TARGET = {
     ),
     "--timeout": _flag("timeout", "SECONDS", "for one case (default: 60)"),
     "--memory-limit": _flag("memory_limit", "GIB", "for the target's process (default: a quarter of the machine's)"),
+    "--sanitizer": _flag("sanitizer", "NAME", "run the target under address, valgrind or oclgrind"),
     "--in-process": {
         "dest": "kernelproof_in_process",
         "action": "store_const",

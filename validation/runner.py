@@ -3,7 +3,7 @@
 from threadpoolctl import threadpool_limits
 
 from kernelproof.core.case import Case
-from kernelproof.validation.fixture import run_case
+from kernelproof.validation.fixture import Fixture
 from kernelproof.validation.results import Result
 from kernelproof.validation.settings import Settings
 
@@ -20,7 +20,7 @@ class Runner:
         self._deaths: list[Result] | None = []
 
     def run(self, case: Case) -> Result:
-        result = run_case(case, self.target, self.settings.seed, self.settings.tolerance)
+        result = Fixture(case, self.target, self.settings.seed, self.settings.tolerance).run()
         if self._deaths is not None and result.status != "unsupported":
             if result.status in _DEATH_WEIGHTS:
                 self._deaths.append(result)

@@ -6,7 +6,7 @@ import sys
 import tomllib
 from argparse import Namespace
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs, to_builtins
 
@@ -31,6 +31,7 @@ class Settings(Struct, frozen=True):
     timeout: _Positive = 60
     memory_limit: _Positive = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") / 2**32
     in_process: bool = False
+    sanitizer: Literal["", "address", "valgrind", "oclgrind"] = ""
     mode: str = "precommit"
     ops: list[str] = []
     dtypes: list[str] = []
@@ -54,13 +55,23 @@ class Settings(Struct, frozen=True):
             [op.spec for op in OPERATIONS.values()],
         )
         if self.in_process:
+            require(not self.sanitizer, "a sanitizer watches the worker, so it cannot go with --in-process")
             return Link(source, specs)
-        return IsolatedLink(source, specs, self.timeout, int(self.memory_limit * 2**30))
+        return IsolatedLink(source, specs, self.timeout, int(self.memory_limit * 2**30), self.sanitizer)
 
     def rerun_command(self, case_id: str) -> str:
         words = ["kernelproof", "run", "--target", self.target, "--case", case_id]
         usual = Settings()
-        for flag in ("--dataset", "--option", "--declare", "--seed", "--tolerance", "--timeout", "--memory-limit"):
+        for flag in (
+            "--dataset",
+            "--option",
+            "--declare",
+            "--seed",
+            "--tolerance",
+            "--timeout",
+            "--memory-limit",
+            "--sanitizer",
+        ):
             name = RUN[flag]["dest"].removeprefix("kernelproof_")
             if (value := getattr(self, name)) != getattr(usual, name):
                 words += [word for item in _spelled(value) for word in (flag, item)]

@@ -12,6 +12,14 @@ from kernelproof.targets.python import Quant
 
 Quants = Mapping[str, Quant]
 
+DECLARATIONS = {"validates": True, "large_offsets": True}
+
+
+def _check(condition: bool, complaint: str) -> None:
+    """For what NumPy would let pass."""
+    if not condition:
+        raise ValueError(complaint)
+
 
 def _along(values: Any, axis: int | None, rank: int) -> Array:
     return np.reshape(values, () if axis is None else (-1, *(1,) * (rank - axis - 1)))
@@ -110,8 +118,9 @@ def _products(a: Array, b: Array) -> Array:
 def gemm(
     a: Array, b: Array, c: Array | None, *, alpha: float, beta: float, transpose_a: bool, transpose_b: bool
 ) -> Array:
+    _check(a.ndim == b.ndim == 2, "a and b must be matrices")
     y = alpha * (_load(a.T if transpose_a else a) @ _load(b.T if transpose_b else b))
-    return _store(y if c is None or beta == 0 else y + beta * _load(c), a.dtype)
+    return _store(y if c is None or beta == 0 else y + beta * np.broadcast_to(_load(c), y.shape), a.dtype)
 
 
 def _taps(
@@ -129,6 +138,7 @@ def _taps(
     for size, taps, step, gap, before, after in zip(
         image.shape[1:3], kernel, stride, dilation, padding[::2], padding[1::2], strict=True
     ):
+        _check(min(taps, step, gap) > 0 and (taps - 1) * gap < before + size + after, "the window does not fit")
         count = (size + before + after - (taps - 1) * gap - 1 + (step - 1) * ceil_mode) // step + 1
         counts.append(count - (ceil_mode and (count - 1) * step >= size + before))
         reach.append((0, step * ceil_mode))
@@ -209,6 +219,7 @@ def softmax(x: Array, *, axis: int, beta: float, quant: Quants) -> Array:
 
 
 def layer_norm(x: Array, scale: Array, bias: Array, *, epsilon: float) -> Array:
+    _check(x.shape[-1] > 0, "the rows are empty")
     centred = _load(x) - _load(x).mean(-1, keepdims=True)
     deviation = np.sqrt(np.square(centred).mean(-1, keepdims=True) + epsilon)
     return _store(centred * (1 / deviation) * _load(scale) + _load(bias), x.dtype)
@@ -227,6 +238,7 @@ def argmax(x: Array, *, axis: int, quant: Quants) -> Array:
 
 
 def top_k(x: Array, *, k: int, axis: int, largest: bool, quant: Quants) -> tuple[Array, Array]:
+    _check(0 <= k <= x.shape[axis], "k is out of range")
     keys = _load(x)
     if largest:
         keys = ~keys if keys.dtype.kind in "iu" else -keys

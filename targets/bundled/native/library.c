@@ -42,6 +42,13 @@ kp_status kp_supports(const char *op, const char *dtype, const char **parameters
     return kernel_for(op, dtype) ? KP_OK : KP_UNSUPPORTED;
 }
 
+void kp_memory(const char *op, const char *dtype, const char *tensor, kp_needs *needs) {
+    static const char *const elementwise[] = {"add", "mul", "relu", "exp", "sigmoid", "tanh", "gelu"};
+    for (size_t i = 0; i < sizeof elementwise / sizeof *elementwise; i++) needs->in_place |= !strcmp(op, elementwise[i]);
+}
+
+const char *kp_declarations(void) { return "{\"large_offsets\": true}"; }
+
 kp_status kp_run(kp_call *call) {
     if (count_of(call->outputs)) kernel_for(call->op, call->dtype)(call);
     while (blocks) {
