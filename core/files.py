@@ -1,10 +1,11 @@
 """Reading what users write: YAML, Python modules, and the mappings that become typed values."""
 
 import importlib.util
+import math
 import re
 import sys
 import traceback
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from types import ModuleType, UnionType
 from typing import Any, Literal, TypeVar, get_args, get_origin
@@ -118,6 +119,29 @@ def read_yaml(path: Path) -> Section:
     if not isinstance(document, Section):
         raise BadInput(f"{path}: {'the file is empty' if document is None else 'expected `key: value` lines'}")
     return document
+
+
+def plain(value: Any, non_finite: Callable[[float], Any] = str) -> Any:
+    """As lists, mappings and scalars. JSON has no NaN, so by default that becomes text, which `convert` reads back."""
+    value = msgspec.to_builtins(value) if isinstance(value, msgspec.Struct) else value
+    if isinstance(value, Mapping):
+        return {key: plain(item, non_finite) for key, item in value.items() if item is not None}
+    if isinstance(value, tuple | list):
+        return [plain(item, non_finite) for item in value]
+    return non_finite(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
+class _Dumper(yaml.SafeDumper):
+    def represent_list(self, items: list[Any]) -> yaml.Node:
+        short = len(str(items)) < 100 and not any(isinstance(item, dict) for item in items)
+        return self.represent_sequence(_TAG + "seq", items, flow_style=short)
+
+
+_Dumper.add_representer(list, _Dumper.represent_list)
+
+
+def to_yaml(value: Any) -> str:
+    return yaml.dump(plain(value, float), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
 
 
 def stated_fields(given: Any, kind: type[msgspec.Struct]) -> dict[str, Any]:

@@ -8,12 +8,14 @@ from numpy.lib.array_utils import normalize_axis_tuple
 
 from kernelproof.core.arrangements import repeated_axis
 from kernelproof.core.case import Case, Slot
+from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import DTYPES, Array, DType, Shape
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.combinators import stable_hash
 from kernelproof.datasets.fills import FILLS, Canvas, Random
+from kernelproof.reference.expected import Expected
 from kernelproof.reference.operation import OPERATIONS, call_with
 
 BIAS_STEPS = 2**14  # as large as a typical 8-bit product
@@ -40,6 +42,11 @@ class CaseData:
             (slot.name, kept[position] if position in kept else self._tensor(slot))
             for position, slot in enumerate(case.inputs)
         ]
+
+    def expected(self, declared: Declarations) -> list[Expected]:
+        """Raises BadInput if the arguments are invalid."""
+        dtypes = [DTYPES[slot.dtype] for slot in self.case.outputs]
+        return self.operation.expect(self.inputs, self.case.attributes, dtypes, declared, self.output_quantization)
 
     def _tensor(self, slot: Slot) -> SimpleTensor:
         dtype, first = DTYPES[slot.dtype], self.case.inputs[0].name

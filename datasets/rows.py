@@ -30,13 +30,10 @@ class Schema:
         fill, arrangement = Literal[tuple(FILLS)], Literal[tuple(ARRANGEMENTS)]  # type: ignore[valid-type]
         placed = {"dtype": DType, "arrangement": arrangement, "quantization": Quantization, "channel_axis": int}
         sizes = get_type_hints(operation.sizes) if operation.sizes else {}
-        self.size_defaults = {
-            name: parameter.default
-            for name, parameter in (parameters_of(operation.sizes) if operation.sizes else {}).items()
-            if parameter.default is not parameter.empty
-        }
+        named = parameters_of(operation.sizes) if operation.sizes else {}
+        self.size_defaults = {name: each.default for name, each in named.items() if each.default is not each.empty}
         self.types: dict[str, Any] = {
-            **{name: sizes.get(name, int) for name in (parameters_of(operation.sizes) if operation.sizes else ())},
+            **{name: sizes.get(name, int) for name in named},
             **operation.attribute_types,
             **{each.name: tuple[_Shape, ...] if each.variadic else _Shape for each in self.spec.operands},
             **{
@@ -115,7 +112,7 @@ class Schema:
                 self.spec.name,
                 dtype.name,
                 *(f"{operand.name}={'x'.join(map(str, shape)) or 'scalar'}" for operand, shape in shapes),
-                *(f"{key}={_spelled(value)}" for key, value in {**changed, **details}.items()),
+                *(f"{key}={spelled(value)}" for key, value in {**changed, **details}.items()),
                 *[fill] * bool(shapes),
                 *[arrangement] * (arrangement != "contiguous"),
             ]
@@ -162,14 +159,14 @@ def typed_value(value: Any, kind: Any) -> Any:
     return as_dtype(value).name if kind is DType else convert(value, kind)
 
 
-def _spelled(value: Any) -> str:
+def spelled(value: Any) -> str:
     """In characters that no shell treats specially."""
     if isinstance(value, msgspec.Struct):
         value = msgspec.to_builtins(value)
     if isinstance(value, Mapping):
-        return ",".join(f"{key}:{_spelled(item)}" for key, item in value.items() if item is not None)
+        return ",".join(f"{key}:{spelled(item)}" for key, item in value.items() if item is not None)
     if isinstance(value, tuple | list):
-        return ",".join(map(_spelled, value)) or "none"
+        return ",".join(map(spelled, value)) or "none"
     if isinstance(value, float):
         return repr(value).removesuffix(".0").replace("+", "")
     return str(value).lower() if isinstance(value, bool) else str(value)

@@ -2,15 +2,21 @@
 
 import argparse
 import json
+import math
 import os
 import signal
 import sys
 import traceback
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from datetime import date
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NoReturn
 
 from kernelproof.core.errors import BadInput, require
 from kernelproof.validation import flags
+
+if TYPE_CHECKING:
+    from kernelproof.validation.settings import Settings
 
 INTERRUPTED, INTERNAL_ERROR, BAD_INPUT = 2, 3, 4
 
@@ -26,13 +32,18 @@ class _Parser(argparse.ArgumentParser):
         self.exit(BAD_INPUT, f"{self.format_usage()}{self.prog}: {message}\n")
 
 
+def _settings(arguments: argparse.Namespace) -> "Settings":
+    from kernelproof.validation.settings import read_settings
+
+    return read_settings(arguments)
+
+
 def _run(arguments: argparse.Namespace) -> int:
     import pytest
 
     from kernelproof.validation.plugin import SUITE_FOLDER
-    from kernelproof.validation.settings import read_settings
 
-    workers = str(arguments.workers or read_settings(arguments).workers)
+    workers = str(arguments.workers or _settings(arguments).workers)
     require(workers.isdigit() or workers in ("auto", "logical"), f"-n takes a number or `auto`, not {workers!r}")
     words = [str(SUITE_FOLDER), "--config-file", os.devnull, "--rootdir", str(SUITE_FOLDER), "--noconftest"]
     words += ["--assert=plain", "--disable-plugin-autoload", "-p", "kernelproof.validation.plugin"]
@@ -48,11 +59,29 @@ def _run(arguments: argparse.Namespace) -> int:
     return int(pytest.main(words))
 
 
+def _fuzz(arguments: argparse.Namespace) -> int:
+    from kernelproof.validation import commands
+
+    require(0 < arguments.time < math.inf, "--time takes a positive number of seconds")
+    return commands.fuzz(_settings(arguments), arguments.time)
+
+
+def _replay(arguments: argparse.Namespace) -> int:
+    from kernelproof.validation import commands
+
+    return commands.replay(_settings(arguments), arguments.bundle, on_own_target=not arguments.kernelproof_target)
+
+
+def _waive(arguments: argparse.Namespace) -> int:
+    from kernelproof.validation import commands
+
+    return commands.waive(_settings(arguments), arguments.folder, arguments.reason, arguments.expires)
+
+
 def _list(arguments: argparse.Namespace) -> int:
     from kernelproof.listing import LISTINGS
-    from kernelproof.validation.settings import read_settings
 
-    entries = list(LISTINGS[arguments.what](read_settings(arguments)))
+    entries = list(LISTINGS[arguments.what](_settings(arguments)))
     if arguments.json:
         print(json.dumps([record for record, _ in entries], allow_nan=False))
     else:
@@ -73,6 +102,15 @@ def _parser() -> argparse.ArgumentParser:
 
     run = command(_run, "run datasets on a target, and judge its outputs", flags.RUN)
     run.add_argument("-n", dest="workers", metavar="WORKERS", help="processes to run cases in: a number, or auto")
+    fuzz = command(_fuzz, "run drawn cases on a target, and shrink those that fail", flags.FUZZ)
+    fuzz.add_argument("--time", type=float, default=60, metavar="SECONDS", help="to draw cases for (default: 60)")
+    replay = command(_replay, "run a repro bundle again, on its own target or another", flags.TARGET)
+    replay.add_argument("bundle", type=Path, metavar="BUNDLE", help="a folder under DIR/repro")
+    written = {**flags.RUN["--waivers"], "help": "the file to add to (default: the project's, or waivers.yaml)"}
+    waive = command(_waive, "write waivers for the failures of a run", {"--waivers": written})
+    waive.add_argument("folder", type=Path, metavar="DIR", help="what --out was")
+    waive.add_argument("--reason", default="", help="for every new waiver")
+    waive.add_argument("--expires", type=date.fromisoformat, metavar="YYYY-MM-DD", help="the last day that they apply")
     listing = command(_list, "show the operations, targets or cases", flags.SELECTION)
     listing.add_argument("what", choices=("ops", "targets", "cases"))
     listing.add_argument("--json", action="store_true", help="print one array of objects")

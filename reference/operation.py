@@ -23,7 +23,7 @@ Inputs = Sequence[tuple[str, SimpleTensor]]  # a variadic operand's name repeats
 Quantize = Callable[[int, Array], Quantization]  # from an output's position and real values
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Operation:
     spec: OpSpec
     function: Callable[..., Any]

@@ -35,6 +35,8 @@ class TargetSource(Struct, frozen=True):
     location: str
     options: dict[str, str] = {}
     declarations: dict[str, Any] = {}  # over the target's own
+    named: str = ""  # the name that finds it on any machine, if it has one
+    file: str = ""  # the target file that it came from
 
 
 class _TargetFile(Struct):
@@ -42,6 +44,7 @@ class _TargetFile(Struct):
     name: str = ""
     options: dict[str, OptionValue] = {}
     declarations: dict[str, Any] = {}
+    waivers: Any = None
 
 
 def named_targets() -> dict[str, str]:
@@ -61,7 +64,7 @@ def find_target(
     if not is_path(name):
         locations = BUNDLED if name in BUNDLED else named_targets()
         name = choose("target", name, locations)
-        return TargetSource(name, locations[name], texts, declared)
+        return TargetSource(name, locations[name], texts, declared, name)
     path = folder / Path(name).expanduser()
     require(path.exists(), f"{path}: no such file")
     if path.suffix.lower() not in _YAML:
@@ -72,7 +75,8 @@ def find_target(
         require(Path(stated["target"]).suffix.lower() not in _YAML, "a target file cannot name another")
         file = _TargetFile(**stated)
         source = find_target(file.target, {**file.options, **texts}, file.declarations, path.parent)
-    return structs.replace(source, name=file.name or path.stem, declarations={**source.declarations, **declared})
+    declared = {**source.declarations, **declared}
+    return structs.replace(source, name=file.name or path.stem, declarations=declared, file=str(path))
 
 
 def load_target(source: TargetSource, specs: Sequence[OpSpec]) -> Target:

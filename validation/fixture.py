@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -10,11 +10,12 @@ from kernelproof.core.arrangements import ACCEPTED
 from kernelproof.core.case import Case, Tolerance
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import DTYPES, Array
-from kernelproof.core.errors import BadInput, located
+from kernelproof.core.errors import located, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.combinators import stable_hash
 from kernelproof.datasets.data import CaseData
+from kernelproof.datasets.variation import is_valid
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.host import Release, Run, Stopped
 from kernelproof.targets.interface import Fault, Support
@@ -25,7 +26,7 @@ from kernelproof.validation.stage import NO_NEEDS, Setting, Side, Stage, poison
 from kernelproof.validation.verdict import Judge, Verdict
 
 
-def _obstacle(case: Case, support: Support, declared: Declarations) -> str:
+def obstacle(case: Case, support: Support, declared: Declarations) -> str:
     """Why a kernel that has the operation and the dtype still cannot take the case."""
     operation = OPERATIONS[case.op]
     spec, slots = operation.spec, (*case.inputs, *case.outputs)
@@ -67,6 +68,11 @@ class Trial:
     outputs: Sequence[Array] = field(default=(), init=False)
     seconds: float = field(default=0, init=False)
 
+    @property
+    def blanks(self) -> list[SimpleTensor]:
+        """Tensors like the outputs."""
+        return [each.value for each in self.judge.expected]
+
 
 class _Ended(Exception):
     def __init__(self, status: Status, check: str, message: str, **details: Any) -> None:
@@ -100,27 +106,26 @@ class Fixture:
             reply = self.target.run(Release())
             ended = _ended_by(reply) if isinstance(reply, Stopped) and ended.status == "pass" else ended
         if self.trials:
-            tensors = (*(tensor for _, tensor in self.trials[0].data.inputs), *_blanks(self.trials[0]))
+            tensors = (*(tensor for _, tensor in self.trials[0].data.inputs), *self.trials[0].blanks)
             ended.details["elements"] = sum(tensor.num_elements for tensor in tensors)
             ended.details["seconds"] = round(self.trials[0].seconds, 7) or None
         verdict = ended.status, ended.check, ended.message
         return Result(case.id, case.op, case.dtype, *verdict, tolerance=self.tolerance, **ended.details)
 
-    def first_trial(
-        self, inputs: Mapping[int, SimpleTensor] = {}, quantizations: Mapping[str, Quantization] = {}
-    ) -> Trial:
+    def rehearsed(self) -> Self:
+        """With its first trial placed in memory, and not run."""
+        if isinstance(support := self.target.support(self.case.op, self.case.dtype), Support):
+            self._support, self.trials = support, [self._first_trial({}, {})]
+            self._stage(self.trials[0])
+        return self
+
+    def _first_trial(self, inputs: Mapping[int, SimpleTensor], quantizations: Mapping[str, Quantization]) -> Trial:
         case = self.case
         with located(f"{case.source}: {case.id}" if case.source else case.id):
             data = CaseData(case, self.seed, 0, inputs, quantizations)
             judge = judge_for(CaseData(case.spoils, self.seed) if case.spoils else data, self._declared, self.tolerance)
             _ = judge.expected
-            if case.spoils:
-                try:
-                    _ = judge_for(data, self._declared).expected
-                except BadInput:
-                    pass
-                else:
-                    raise BadInput("these arguments are listed as invalid, but the operation takes them")
+            require(not (case.spoils and is_valid(case)), "it is listed as invalid, but the operation takes it")
         # Running past the end is the commoner fault.
         dice = (self._dice >> 16 + 2 * (position % 50) for position in range(len(case.inputs) + len(case.outputs)))
         return Trial(data, judge, Setting(tuple("end" if each % 4 else "start" for each in dice), self._dice % 6))
@@ -129,9 +134,9 @@ class Fixture:
         support = self.target.support(self.case.op, self.case.dtype)
         if isinstance(support, Stopped):
             return _ended_by(support)
-        if obstacle := _obstacle(self.case, support, self._declared):
-            return _Ended("unsupported", "", obstacle)
-        self._support, trial = support, self.first_trial(inputs, quantizations)
+        if reason := obstacle(self.case, support, self._declared):
+            return _Ended("unsupported", "", reason)
+        self._support, trial = support, self._first_trial(inputs, quantizations)
         if not self._within_declarations(trial):
             return _Ended("unsupported", "", "the target declares no special values")
         if self.case.spoils:
@@ -150,18 +155,18 @@ class Fixture:
         return _Ended("pass", "", "", usage=round(usage, 4))
 
     def _within_declarations(self, trial: Trial) -> bool:
-        tensors = (*(tensor for _, tensor in trial.data.inputs), *_blanks(trial))
+        tensors = (*(tensor for _, tensor in trial.data.inputs), *trial.blanks)
         return self._declared.special_values or all(np.isfinite(each.real()).all() for each in tensors)
 
-    def stage(self, trial: Trial, needs: Mapping[str, Any]) -> Stage:
+    def _stage(self, trial: Trial) -> Stage:
         inputs = [(slot, tensor) for slot, (_, tensor) in zip(self.case.inputs, trial.data.inputs, strict=True)]
-        outputs = list(zip(self.case.outputs, _blanks(trial), strict=True))
-        stage = Stage(self.target.memory, inputs, outputs, needs, trial.setting)
+        outputs = list(zip(self.case.outputs, trial.blanks, strict=True))
+        stage = Stage(self.target.memory, inputs, outputs, self._support.needs, trial.setting)
         trial.buffers = stage.buffers
         return stage
 
     def _call(self, trial: Trial) -> Sequence[Array]:
-        case, stage, prepared = self.case, self.stage(trial, self._support.needs), self._support.prepared is not None
+        case, stage, prepared = self.case, self._stage(trial), self._support.prepared is not None
         reply = self.target.run(
             Run(case.op, case.dtype, case.attributes, stage.buffers, prepared, prepared and trial.prepare)
         )
@@ -264,7 +269,7 @@ class Fixture:
             self._follow("a later call after one prepare step, on new data at new addresses", trial)
 
     def _in_place(self, last: Trial) -> None:
-        out = _blanks(last)[0]
+        out = last.blanks[0]
         for position, (slot, (_, tensor)) in enumerate(zip(self.case.inputs, last.data.inputs, strict=True)):
             allowed = self._support.needs.get(slot.name, NO_NEEDS).in_place and slot.arrangement != "broadcast"
             accepted = ACCEPTED[self._support.needs.get(self.case.outputs[0].name, NO_NEEDS).strides]
@@ -279,7 +284,3 @@ _ORIGINS = {
     "leak": "the result changes with the memory around the tensors, so the kernel reads outside them",
     "state": "the same call is right in a fresh process, so the kernel keeps something from an earlier one",
 }
-
-
-def _blanks(trial: Trial) -> list[SimpleTensor]:
-    return [each.value for each in trial.judge.expected]

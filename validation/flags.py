@@ -37,6 +37,9 @@ JUDGING = {
     "--tolerance": _flag(
         "tolerance", "KEY=VALUE", "absolute, relative, ulp or mismatches, in place of the bounds", repeats=True
     ),
-    "--out": _flag("out", "DIR", "write DIR/results.jsonl"),
+    "--waivers": _flag("waivers", "FILE", "known failures, which do not fail the run; may be repeated", repeats=True),
+    "--out": _flag("out", "DIR", "write DIR/results.jsonl, and repro bundles under DIR/repro"),
+    "--bundles": _flag("bundles", "N", "shrink and bundle a failure for at most this many causes (default: 10)"),
 }
 RUN = TARGET | SELECTION | JUDGING
+FUZZ = {flag: definition for flag, definition in RUN.items() if flag not in ("--mode", "--case")}

@@ -68,8 +68,12 @@ class CaseItem(pytest.Item):
         if self.stop:
             self.session.shouldstop = self.stop[1].partition("\n")[0]
 
-    def reportinfo(self) -> tuple[Path, int, str]:
-        return self.config.rootpath / "validation", 0, self.name
+    @property
+    def location(self) -> tuple[str, int, str]:  # type: ignore[override]
+        return "validation", 0, self.name
+
+    def reportinfo(self) -> tuple[str, int, str]:
+        return self.location
 
 
 @contextmanager
@@ -101,7 +105,7 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     with _as_usage_error():
         config.stash[_SESSION] = own = _Session(config)
         if own.cases is not None and not hasattr(config, "workerinput") and not config.option.collectonly:
-            config.pluginmanager.register(Recorder(config, own.settings, own.runner.target, len(own.cases)))
+            config.pluginmanager.register(Recorder(config, own.runner, own.cases))
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -110,6 +114,15 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
     if session.config.stash[_SESSION].cases is not None:
         items.extend(session.genitems(Suite.from_parent(session, name="validation", nodeid="validation")))
     return (yield)
+
+
+def pytest_runtest_protocol(item: pytest.Item) -> bool | None:
+    """Without marks to honour, as in the command, a case needs no setup or teardown, which cost as much as it does."""
+    if not isinstance(item, CaseItem) or item.config.pluginmanager.has_plugin("skipping"):
+        return None
+    hook, call = item.config.hook, pytest.CallInfo.from_call(item.runtest, "call", reraise=KeyboardInterrupt)
+    hook.pytest_runtest_logreport(report=hook.pytest_runtest_makereport(item=item, call=call))
+    return True
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,65 +1,42 @@
 """Gathering a run's results in one place, whichever processes they come from."""
 
-import platform
 import sys
 from collections.abc import Generator, Iterator
-from datetime import UTC, datetime
-from importlib.metadata import version
-from pathlib import Path
-from time import monotonic
+from contextlib import suppress
 from typing import Any
 
 import msgspec
 import pytest
 from rich.console import Console
-from rich.progress import MofNCompleteColumn, Progress
+from rich.progress import Progress
 
-from kernelproof.targets.isolation import Link
-from kernelproof.validation.results import Result, ResultsFile
-from kernelproof.validation.settings import Settings
-from kernelproof.validation.summary import Summary
+from kernelproof.core.case import Case
+from kernelproof.validation.ledger import Ledger
+from kernelproof.validation.results import Result
+from kernelproof.validation.runner import Runner
+
+
+def progress_bar(shown: bool, total: float) -> Progress:
+    bar = Progress(console=Console(stderr=True), transient=True, disable=not (shown and sys.stderr.isatty()))
+    bar.add_task("", total=total)
+    return bar
 
 
 class Recorder:
     """A pytest plugin. Where pytest's own terminal is switched off, as in the command, it prints in its place."""
 
-    def __init__(self, config: pytest.Config, settings: Settings, target: Link, total: int) -> None:
-        self._settings, self._total, self._start = settings, total, monotonic()
-        self._summary, self._stop = Summary(), tuple[int, str]()
-        self._others_passed = False
+    def __init__(self, config: pytest.Config, runner: Runner, cases: list[Case]) -> None:
+        self._settings, self._cases = runner.settings, {case.id: case for case in cases}
+        self._ledger, self._stop = Ledger(runner, self._settings.mode, len(cases)), tuple[Any, ...]()
+        self._summary, self._others_passed = self._ledger.summary, False
         self._prints = not config.pluginmanager.has_plugin("terminalreporter")
-        loaded = target.loaded
-        self._title = ", ".join([f"target {target.source.name}", *loaded.details.values(), f"seed {settings.seed}"])
-        for warning in loaded.warnings:
-            print(f"warning: {warning}", file=sys.stderr)
-        description = {
-            "kernelproof": version("kernelproof"),
-            "target": target.source.name,
-            "options": target.source.options,
-            "details": loaded.details,
-            "declarations": loaded.declarations,
-            "mode": settings.mode,
-            "seed": settings.seed,
-            "tolerance": settings.tolerance,
-            "cases": total,
-            "started": datetime.now(UTC).isoformat(timespec="seconds"),
-            "environment": {
-                "platform": platform.platform(),
-                "python": platform.python_version(),
-                "numpy": version("numpy"),
-            },
-        }
-        self._file = ResultsFile(Path(settings.out), description) if settings.out else None
-        columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-        shown = self._prints and sys.stderr.isatty() and not settings.in_process
-        self._bar = Progress(*columns, console=Console(stderr=True), transient=True, disable=not shown)
-        self._task = self._bar.add_task("0 failed", total=total)
+        self._bar = progress_bar(self._prints and not self._settings.in_process, len(cases))
         if self._prints:
             print(self.pytest_report_header(), flush=True)
         self._bar.start()
 
     def pytest_report_header(self) -> str:
-        return f"kernelproof: {self._total:,} case{'s' * (self._total != 1)}, {self._title}"
+        return f"kernelproof: {len(self._cases):,} case{'s' * (len(self._cases) != 1)}, {self._ledger.title}"
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when == "call" and report.passed and not hasattr(report, "kernelproof"):
@@ -70,14 +47,11 @@ class Recorder:
                 f"internal error in {report.nodeid}:\n{report.longrepr}",
             )
         self._stop = self._stop or getattr(report, "kernelproof_stop", ())
-        if not getattr(report, "kernelproof", None):
-            return
-        result = msgspec.json.decode(report.kernelproof, type=Result)
-        self._summary.add(result)
-        if self._file:
-            self._file.write(result)
-        if not self._bar.disable:
-            self._bar.update(self._task, advance=1, description=f"{self._summary.failures} failed")
+        if encoded := getattr(report, "kernelproof", None):
+            result = msgspec.json.decode(encoded, type=Result)
+            self._ledger.add(self._cases[result.id], result)
+            if not self._bar.disable:
+                self._bar.update(self._bar.task_ids[0], advance=1, description=self._summary.totals())
 
     def pytest_internalerror(self, excrepr: object) -> None:
         self._stop = pytest.ExitCode.INTERNAL_ERROR, f"internal error:\n{excrepr}" * self._prints
@@ -90,33 +64,25 @@ class Recorder:
             self._stop = exitstatus, "interrupted"
         elif exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED) and self._tested_nothing(session):
             session.exitstatus = pytest.ExitCode.NO_TESTS_COLLECTED
-            self._stop = (
-                session.exitstatus,
-                "nothing was tested: " + ("no case is supported" if self._summary.statuses else "no case matches"),
-            )
-        if self._file:
-            self._file.write({"exit_code": int(session.exitstatus), "counts": self._summary.statuses})
-            self._file.close()
+            self._stop = session.exitstatus, self._ledger.why_untested()
+        self._ledger.close(int(session.exitstatus))
+        if session.exitstatus == pytest.ExitCode.TESTS_FAILED:
+            with suppress(KeyboardInterrupt):
+                self._ledger.write_bundles()
         if self._prints:
-            print(
-                "",
-                *self._lines(),
-                f"\n{self._summary.totals()} in {monotonic() - self._start:.1f} s",
-                sep="\n",
-                flush=True,
-            )
+            print("", *self._lines(), f"\n{self._ledger.totals()}", sep="\n", flush=True)
             if self._stop:
                 print(f"kernelproof: {self._stop[1]}", file=sys.stderr)
 
     def _tested_nothing(self, session: pytest.Session) -> bool:
         # A project's own tests may be picked with -k; but they do not excuse a suite that ran and showed nothing.
         excused = session.config.option.collectonly or (
-            self._others_passed and not self._summary.statuses and self._total
+            self._others_passed and not self._summary.statuses and self._cases
         )
         return not self._summary.statuses["pass"] and not excused
 
     def _lines(self) -> Iterator[str]:
-        return self._summary.lines(self._settings.rerun_command)
+        return self._ledger.lines(self._summary.statuses.total() == len(self._cases) and not self._settings.cases)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:

@@ -1,6 +1,9 @@
 """Results, and the file that holds them. docs/results.md describes the format."""
 
+import platform
+from codecs import BOM_UTF8
 from collections.abc import Mapping
+from importlib.metadata import version
 from itertools import count
 from pathlib import Path
 from typing import Any, Literal
@@ -9,14 +12,19 @@ import msgspec
 from msgspec import Struct
 
 from kernelproof.core.case import Tolerance
-from kernelproof.core.errors import BadInput
+from kernelproof.core.errors import BadInput, require
 from kernelproof.validation.verdict import Mismatch
 
 FORMAT = 1
 SUITE_VERSION = 1  # goes up when cases, their data or their bounds change
 
-Status = Literal["pass", "fail", "crash", "timeout", "unsupported", "inconclusive"]
+Status = Literal["pass", "fail", "crash", "timeout", "unsupported", "inconclusive", "waived"]
 FAILURES = ("fail", "crash", "timeout")
+CHECKS = (
+    *("values", "shape", "dtype", "exception", "crash", "timeout", "memory", "sanitizer", "invalid"),
+    *("unwritten", "accumulated", "leak", "out_of_bounds", "input_modified"),
+    *("state", "determinism", "in_place", "fp_state"),
+)
 
 
 class Result(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -27,6 +35,7 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
     check: str = ""
     message: str = ""
     hint: str = ""
+    waiver: str = ""
     mismatch: Mismatch | None = None
     signal: str = ""
     stderr: str = ""
@@ -45,14 +54,15 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class ResultsFile:
-    """Each line is on disk as soon as it is known. An earlier run's file is kept, under a number."""
+    """Each line is on disk as soon as it is known. An earlier run's files are kept, under a number."""
 
     def __init__(self, folder: Path, description: Mapping[str, Any]) -> None:
         self.path = folder / "results.jsonl"
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            if self.path.exists():
-                self.path.rename(next(old for n in count(1) if not (old := folder / f"results.{n}.jsonl").exists()))
+            number = next(n for n in count(1) if not any(folder.glob(f"*.{n}")) and not any(folder.glob(f"*.{n}.*")))
+            for old in filter(Path.exists, (self.path, folder / "repro", folder / "found.yaml")):
+                old.rename(old.with_name(f"{old.stem}.{number}{old.suffix}"))
             self._file = self.path.open("wb", buffering=0)
         except OSError as error:
             raise BadInput(f"cannot write {self.path}: {error.strerror}") from None
@@ -63,3 +73,26 @@ class ResultsFile:
 
     def close(self) -> None:
         self._file.close()
+
+
+def environment() -> dict[str, str]:
+    packages = {name: version(name) for name in ("kernelproof", "numpy")}
+    return {**packages, "python": platform.python_version(), "platform": platform.platform()}
+
+
+def read_results(folder: Path) -> tuple[dict[str, Any], list[Result]]:
+    """The description of a run, and each case's last result. A line that a killed run left unfinished is dropped."""
+    path, records = folder if folder.is_file() else folder / "results.jsonl", []
+    try:
+        lines = path.read_bytes().removeprefix(BOM_UTF8).splitlines(keepends=True)
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}; write it with `kernelproof run --out {folder}`") from None
+    for number, line in enumerate(lines, 1):
+        try:
+            record = msgspec.json.decode(line, type=dict) if line.strip() else {}
+            records.append(msgspec.convert(record, Result) if "id" in record else record)
+        except msgspec.DecodeError as error:
+            require(not line.endswith(b"\n"), f"{path}:{number}: {error}")
+    description = next((each for each in records if each and isinstance(each, dict)), {})
+    require(description.get("format") == FORMAT, f"{path}: these are not results of format {FORMAT}")
+    return description, list({each.id: each for each in records if isinstance(each, Result)}.values())

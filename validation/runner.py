@@ -3,7 +3,8 @@
 from threadpoolctl import threadpool_limits
 
 from kernelproof.core.case import Case
-from kernelproof.validation.fixture import Fixture
+from kernelproof.targets.host import Stopped
+from kernelproof.validation.fixture import Fixture, obstacle
 from kernelproof.validation.results import Result
 from kernelproof.validation.settings import Settings
 
@@ -14,14 +15,23 @@ _DEATH_WEIGHTS = {"crash": 1 / 32, "timeout": 1 / 8}
 
 class Runner:
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.target = settings, settings.connect()
+        self.settings, self.waivers, self.target = settings, settings.read_waivers(), settings.connect()
         # The reference's BLAS threads would only spin on the cores that the target and other workers need.
         self._threads = threadpool_limits(1)
         self._deaths: list[Result] | None = []
 
+    def takes(self, case: Case) -> bool:
+        support = self.target.support(case.op, case.dtype)
+        if isinstance(support, Stopped):
+            return support.status != "unsupported"
+        return not obstacle(case, support, self.target.loaded.declarations)
+
+    def fixture(self, case: Case) -> Fixture:
+        return Fixture(case, self.target, self.settings.seed, self.settings.tolerance)
+
     def run(self, case: Case) -> Result:
-        result = Fixture(case, self.target, self.settings.seed, self.settings.tolerance).run()
-        if self._deaths is not None and result.status != "unsupported":
+        result = self.waivers.applied(case, self.fixture(case).run())
+        if self._deaths is not None and result.status not in ("unsupported", "waived"):
             if result.status in _DEATH_WEIGHTS:
                 self._deaths.append(result)
             elif result.elements:  # even a hopeless kernel can survive an empty tensor

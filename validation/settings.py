@@ -16,9 +16,10 @@ from kernelproof.core.files import convert, import_source, read_bytes
 from kernelproof.datasets.loader import BUNDLED
 from kernelproof.datasets.selection import select
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.targets.discovery import OptionValue, find_target, is_path
+from kernelproof.targets.discovery import OptionValue, TargetSource, find_target, is_path
 from kernelproof.targets.isolation import IsolatedLink, Link
 from kernelproof.validation.flags import RUN
+from kernelproof.validation.waivers import Waivers, read_waivers
 
 _Positive = Annotated[float, Meta(gt=0, le=1e9)]
 _PAIRS = ("options", "declarations", "tolerance")
@@ -41,19 +42,25 @@ class Settings(Struct, frozen=True):
     only_datasets: list[str] = []
     seed: int = 0
     tolerance: Tolerance | None = None
+    waivers: list[str] = []
     out: str = ""
+    bundles: Annotated[int, Meta(ge=0)] = 10
     workers: int | str = 0
 
     def select(self) -> list[Case]:
         files = [*map(Path, self.only_datasets)] or [*BUNDLED, *map(Path, self.datasets)]
         return select(self.mode, ops=self.ops, dtypes=self.dtypes, ids=self.cases, files=files)
 
-    def connect(self) -> Link:
+    def _source(self) -> TargetSource:
         require(self.target, "no target: give --target, such as `--target native`, or set it in [tool.kernelproof]")
-        source, specs = (
-            find_target(self.target, self.options, self.declarations),
-            [op.spec for op in OPERATIONS.values()],
-        )
+        return find_target(self.target, self.options, self.declarations)
+
+    def read_waivers(self) -> Waivers:
+        own = read_waivers(Path(file), in_target_file=True) if (file := self._source().file) else []
+        return Waivers([*own, *(waiver for path in self.waivers for waiver in read_waivers(Path(path)))])
+
+    def connect(self) -> Link:
+        source, specs = self._source(), [op.spec for op in OPERATIONS.values()]
         if self.in_process:
             require(not self.sanitizer, "a sanitizer watches the worker, so it cannot go with --in-process")
             return Link(source, specs)
@@ -109,6 +116,7 @@ def _project_defaults(start: Path) -> Settings:
         operations=[beside(name) if name.endswith(".py") else name for name in settings.operations],
         datasets=[*map(beside, settings.datasets)],
         only_datasets=[*map(beside, settings.only_datasets)],
+        waivers=[*map(beside, settings.waivers)],
         out=settings.out and beside(settings.out),
     )
 
@@ -123,7 +131,7 @@ def read_settings(arguments: Namespace) -> Settings:
     """Also registers the project's own operations."""
     settings = _project_defaults(Path.cwd())
     if getattr(arguments, "kernelproof_target", None) not in (None, settings.target) and settings.target:
-        settings = structs.replace(settings, options={}, declarations={})  # those were for the project's own target
+        settings = structs.replace(settings, options={}, declarations={}, waivers=[])  # those were its own target's
     for flag, definition in RUN.items():
         name = definition["dest"].removeprefix("kernelproof_")
         if (value := getattr(arguments, definition["dest"], None)) is not None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from textwrap import fill, indent
 
+from kernelproof.core.case import Case
 from kernelproof.validation.results import FAILURES, Result
 
 GROUPS_SHOWN = 30
@@ -20,8 +21,10 @@ def cause(result: Result) -> tuple[str, str]:
 
 
 @dataclass
-class _Group:
+class Group:
+    case: Case
     example: Result
+    remarks: list[str] = field(default_factory=list)
     members: Counter[tuple[str, str]] = field(default_factory=Counter)
     hints: Counter[str] = field(default_factory=Counter)
 
@@ -29,35 +32,39 @@ class _Group:
 class Summary:
     def __init__(self) -> None:
         self.statuses = Counter[str]()
-        self.groups: dict[tuple[str, str], _Group] = {}
+        self.groups: dict[tuple[str, str], Group] = {}
         self._counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         self._untested = Counter[tuple[str, str]]()
         self._classic = 0
 
-    def add(self, result: Result) -> None:
+    def add(self, case: Case, result: Result) -> None:
         self.statuses[result.status] += 1
         self._counts[result.op][result.dtype]["fail" if result.failed else result.status] += 1
         if result.failed:
-            group = self.groups.setdefault(cause(result), _Group(result))
+            group = self.groups.setdefault(cause(result), Group(case, result))
             # The smallest case is the easiest to debug, but an empty one shows little.
-            group.example = min(group.example, result, key=lambda each: (each.elements == 0, each.elements, each.id))
+            if min(group.example, result, key=lambda each: (each.elements == 0, each.elements, each.id)) is result:
+                group.case, group.example = case, result
             group.members[result.op, result.dtype] += 1
             group.hints[result.hint] += 1
         elif result.status != "pass":
-            self._untested[result.status, result.message] += 1
+            self._untested[result.status, result.waiver or result.message] += 1
         self._classic += result.tolerance is not None and result.status != "unsupported"
 
     @property
     def failures(self) -> int:
         return sum(self.statuses[status] for status in FAILURES)
 
-    def lines(self, rerun_command: Callable[[str], str]) -> Iterator[str]:
+    def largest_groups(self) -> list[Group]:
+        return sorted(self.groups.values(), key=lambda group: (-group.members.total(), group.example.id))
+
+    def lines(self, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
         yield from self._table()
         for (status, reason), count in self._untested.most_common(GROUPS_SHOWN):
             yield f"{count:>7,} {status}: {reason}"
         if self._classic:
             yield f"{self._classic:>7,} judged by a stated tolerance, not by the derived bound"
-        groups = sorted(self.groups.values(), key=lambda group: (-group.members.total(), group.example.id))
+        groups = self.largest_groups()
         for group in groups[:GROUPS_SHOWN]:
             yield from self._failure(group, rerun_command)
         if len(groups) > GROUPS_SHOWN:
@@ -88,12 +95,14 @@ class Summary:
             yield fill(" ".join(cells), WIDTH, initial_indent=start, subsequent_indent=" " * len(start))
         yield ""
 
-    def _failure(self, group: _Group, rerun_command: Callable[[str], str]) -> Iterator[str]:
+    def _failure(self, group: Group, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
         count, example = group.members.total(), group.example
         ops, dtypes = (", ".join(sorted(set(names))) for names in zip(*group.members, strict=True))
         yield f"\nFAILED {count:,} case{'s' * (count > 1)}, {example.check}: {ops} ({dtypes})"
         yield indent(("smallest: " if count > 1 else "") + str(example), "  ")
         hint, hinted = group.hints.most_common(1)[0]
-        if hint and count > 1:
+        if hint and count > 1 and (hint != example.hint or hinted < count):
             yield f"  {hinted:,} of them: {hint}"
-        yield f"  rerun: {rerun_command(example.id)}"
+        if rerun_command:
+            yield f"  rerun: {rerun_command(example.id)}"
+        yield from (f"  {remark}" for remark in group.remarks)

@@ -79,16 +79,18 @@ class Judge:
         sizes = sum(each.free.size for each in self.expected)
         return sum(np.count_nonzero(each.blind) for each in self.expected) > BLIND_SHARE * sizes
 
+    def wrong(self, position: int, output: Array) -> Array:
+        wrong = self.expected[position].rejects(output)
+        return wrong & self._flushed.expected[position].rejects(output) if wrong.any() and self._flushed else wrong
+
     def verdict(self, outputs: Sequence[Array]) -> Verdict:
         usage = 0.0
         for position, (expected, output) in enumerate(zip(self.expected, outputs, strict=True)):
-            wrong = expected.rejects(output)
-            shares = _shares(expected, output)
-            if wrong.any() and self._flushed:
-                wrong = wrong & self._flushed.expected[position].rejects(output)
+            wrong = self.wrong(position, output)
             if np.count_nonzero(wrong) > expected.mismatches * wrong.size:
                 mismatch = describe(self.operation.spec.outputs[position], expected, output, wrong)
                 return Verdict(0, mismatch, position, wrong)
+            shares = _shares(expected, output)
             usage = max(usage, float(shares.max(initial=0, where=shares <= 1)))
         return Verdict(usage)
 

@@ -1,0 +1,150 @@
+"""Known failures that do not turn a run red. docs/waivers.md describes the file."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct, structs
+
+from kernelproof.core.arrangements import ARRANGEMENTS
+from kernelproof.core.case import Case
+from kernelproof.core.dtypes import as_dtype
+from kernelproof.core.errors import choose, located, require
+from kernelproof.core.files import Section, read_yaml, stated_fields
+from kernelproof.datasets.fills import FILLS
+from kernelproof.datasets.rows import Schema, spelled
+from kernelproof.reference.operation import OPERATIONS
+from kernelproof.validation.results import CHECKS, Result
+
+_CHOICES: dict[str, Collection[str]] = {
+    "op": OPERATIONS,
+    "check": CHECKS,
+    "fill": FILLS,
+    "arrangement": (*ARRANGEMENTS, "mixed"),
+}
+
+
+class _Entry(Struct):
+    reason: str = ""
+    expires: date | None = None
+    op: list[str] = []
+    dtype: list[str] = []
+    check: list[str] = []
+    attributes: dict[str, Any] = {}
+    fill: list[str] = []
+    arrangement: list[str] = []
+    cases: list[str] = []
+    message: str = ""
+
+
+class _File(Struct):
+    waivers: Any = None
+    format: int = 1
+
+
+def factors(case: Case) -> dict[str, Any]:
+    """What a waiver can tell cases of one operation apart by, besides their ids."""
+    presented = {"fill": case.row.get("fill", "random"), "arrangement": case.row.get("arrangement", "contiguous")}
+    return {"dtype": case.dtype, **presented, **case.attributes}
+
+
+def _depth(value: Any) -> int:
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
+
+
+class Waiver:
+    def __init__(self, section: Section) -> None:
+        self.place, entry = section.place, _Entry(**stated_fields(section, _Entry))
+        with located(self.place):
+            require(entry.reason.strip(), "a waiver needs a `reason`")
+            limits = (getattr(entry, key) for key in _Entry.__struct_fields__ if key not in ("reason", "expires"))
+            require(any(limits), "this would waive everything; give an op, dtype, check, attributes or cases")
+            chosen = {
+                key: {choose(key, each, known) for each in getattr(entry, key)} for key, known in _CHOICES.items()
+            }
+            chosen["dtype"] = {as_dtype(name).name for name in entry.dtype}
+            ops, self._checks = sorted(chosen.pop("op")), chosen.pop("check")
+            known = {name for op in ops or OPERATIONS for name in OPERATIONS[op].spec.attributes}
+            attributes = {choose("attribute", name, sorted(known)): value for name, value in entry.attributes.items()}
+            self.allowed = {
+                op: {key: values for key, values in chosen.items() if values} | self._typed(op, attributes)
+                for op in ops or OPERATIONS
+                if attributes.keys() <= {*OPERATIONS[op].spec.attributes}
+            }
+        self.reason, self.expires, self.ids, self._message = entry.reason, entry.expires, {*entry.cases}, entry.message
+        self.expired = self.expires is not None and self.expires < date.today()
+
+    @staticmethod
+    def _typed(op: str, attributes: dict[str, Any]) -> dict[str, set[str]]:
+        schema = Schema(OPERATIONS[op]) if attributes else None
+        return {
+            name: {spelled(schema.typed(name, each)[1]) for each in (value if several else [value])}
+            for name, value in attributes.items()
+            if schema
+            for several in [_depth(value) > schema.nesting(name)[0]]
+        }
+
+    def covers(self, case: Case) -> bool:
+        if self.ids and case.id not in self.ids:
+            return False
+        values = factors(case)
+        return all(spelled(values[key]) in allowed for key, allowed in self.allowed[case.op].items())
+
+    def concerns(self, ops: Collection[str], dtypes: Collection[str]) -> bool:
+        chosen_ops, names = {choose("op", op, OPERATIONS) for op in ops}, {as_dtype(each).name for each in dtypes}
+        return any(
+            (not ops or op in chosen_ops) and (not names or names & allowed.get("dtype", names))
+            for op, allowed in self.allowed.items()
+        )
+
+    def explains(self, result: Result) -> bool:
+        return (not self._checks or result.check in self._checks) and self._message in result.message
+
+
+def read_waivers(path: Path, in_target_file: bool = False) -> list[Waiver]:
+    """A target file holds its waivers, or names the file that does."""
+    document = read_yaml(path)
+    if in_target_file:
+        listed = next((value for key, value in document.items() if str(key).lower() == "waivers"), None)
+        if isinstance(listed, str):
+            return read_waivers(path.parent / listed)
+    else:
+        file = _File(**stated_fields(document, _File))
+        require(file.format == 1, f"{path}: format {file.format} needs a newer kernelproof")
+        listed = file.waivers
+    sections = listed if isinstance(listed, list) else [] if listed is None else [listed]
+    for section in sections:
+        require(isinstance(section, Section), f"{path}: a waiver is `key: value` lines, not {section!r:.60}")
+    return [Waiver(section) for section in sections]
+
+
+class Waivers:
+    def __init__(self, waivers: Iterable[Waiver]) -> None:
+        self._seen = {waiver: Counter[str]() for waiver in waivers}
+        self._by_op = defaultdict(list)
+        for waiver in self._seen:
+            for op in waiver.allowed:
+                self._by_op[op].append(waiver)
+
+    def applied(self, case: Case, result: Result) -> Result:
+        for waiver in self._by_op[case.op] if result.failed else ():
+            if not waiver.expired and waiver.covers(case) and waiver.explains(result):
+                return structs.replace(result, status="waived", waiver=waiver.reason)
+        return result
+
+    def note(self, case: Case, result: Result) -> None:
+        for waiver in self._by_op[case.op]:
+            if waiver.covers(case):
+                self._seen[waiver]["needed" if result.check and waiver.explains(result) else result.status] += 1
+
+    def stale(self, complete: bool, ops: Collection[str], dtypes: Collection[str]) -> Iterator[str]:
+        """A run that was not `complete`, or kept to other `ops` or `dtypes`, cannot show that one matches nothing."""
+        for waiver, seen in self._seen.items():
+            if waiver.expired:
+                yield f"{waiver.place}: this waiver expired on {waiver.expires}, and no longer applies"
+            elif seen["pass"] and not seen["needed"]:
+                yield f"{waiver.place}: this waiver covers only passing cases ({seen['pass']:,} in this run)"
+            elif not seen["needed"] and complete and waiver.concerns(ops, dtypes):
+                yield f"{waiver.place}: this waiver matches nothing in this run"
