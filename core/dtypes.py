@@ -87,7 +87,9 @@ class DType:
         if values.dtype.kind in "iu":
             source = np.iinfo(values.dtype)
             return np.asarray(values.clip(max(low, source.min), min(high, source.max))).astype(self.storage)
-        whole = np.rint(values.astype(np.float64))
+        whole = np.rint(values.astype(np.float64, copy=False))
+        if self.size < 8:
+            return np.where(whole == whole, np.minimum(np.maximum(whole, low), high), 0).astype(self.storage)
         # The highest 64-bit integer is no float64, so it cannot be reached by clipping.
         inside = np.where(np.isnan(whole) | (whole >= high), 0, np.maximum(whole, low)).astype(self.storage)
         return np.where(whole >= high, self.storage.type(high), inside)

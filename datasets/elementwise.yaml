@@ -33,7 +33,7 @@ add, mul:
   precommit:
     - {a: tails, dtype: float32}
     - {a: edges, dtype: [other_float, quantized]}
-    - {a: [1, 16, 35, 131], dtype: integer, overflow: overflows, fill: wide}
+    - {a: [[1], [16], [35], [131]], dtype: integer, overflow: overflows, fill: wide}
     - {a: [[], high_ranks, empties], dtype: [float32, {any: others}]}
     - {zip: {a: broadcasts_a, b: broadcasts_b}, dtype: [float32, {any: other_float}, {any: quantized}]}
     - {zip: {a: broadcasts_a, b: broadcasts_b}, dtype: {any: integer}, overflow: overflows}

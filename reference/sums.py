@@ -79,9 +79,10 @@ def _grid(x: Ball) -> float:
     """The largest power of two that divides every element, or 0 if the kernel's elements are not known exactly."""
     if not x.is_exact:
         return 0.0
-    fraction, exponent = np.frexp(x.magnitude[x.magnitude > 0])
-    mantissa = (fraction * 2.0**53).astype(np.int64)
-    return float(np.ldexp((mantissa & -mantissa).astype(np.float64), exponent - 53).min(initial=2.0**500))
+    bits = x.magnitude.reshape(-1).view(np.int64)
+    # Clearing the lowest set bit takes off its worth. A power of two has none in its mantissa, and is its own.
+    lowest = bits.view(np.float64) - ((bits & bits - 1) * (bits << 12 != 0)).view(np.float64)
+    return float(np.where(bits, lowest, np.inf).min(initial=2.0**500))
 
 
 def _counted(x: Ball) -> Array:

@@ -73,6 +73,10 @@ class Trial:
         """Tensors like the outputs."""
         return [each.value for each in self.judge.expected]
 
+    @property
+    def tensors(self) -> list[SimpleTensor]:
+        return [*(tensor for _, tensor in self.data.inputs), *self.blanks]
+
 
 class _Ended(Exception):
     def __init__(self, status: Status, check: str, message: str, **details: Any) -> None:
@@ -106,8 +110,7 @@ class Fixture:
             reply = self.target.run(Release())
             ended = _ended_by(reply) if isinstance(reply, Stopped) and ended.status == "pass" else ended
         if self.trials:
-            tensors = (*(tensor for _, tensor in self.trials[0].data.inputs), *self.trials[0].blanks)
-            ended.details["elements"] = sum(tensor.num_elements for tensor in tensors)
+            ended.details["elements"] = sum(tensor.num_elements for tensor in self.trials[0].tensors)
             ended.details["seconds"] = round(self.trials[0].seconds, 7) or None
         verdict = ended.status, ended.check, ended.message
         return Result(case.id, case.op, case.dtype, *verdict, tolerance=self.tolerance, **ended.details)
@@ -141,7 +144,7 @@ class Fixture:
             return _Ended("unsupported", "", "the target declares no special values")
         if self.case.spoils:
             return self._must_reject(trial)
-        usage = self._judge(trial).usage
+        self._judge(trial)
         follow_ups = self._repeat, self._refill, self._move
         chosen = [follow_ups[(0, 0, 1, 2, 2)[(self._dice >> 8) % 5]]] if self.case.quick else follow_ups
         try:
@@ -152,11 +155,10 @@ class Fixture:
                 raise
         if trial.judge.is_blind:
             return _Ended("inconclusive", "", "the bound is wider than the values")
-        return _Ended("pass", "", "", usage=round(usage, 4))
+        return _Ended("pass", "", "", usage=round(trial.judge.usage(trial.outputs), 4))
 
     def _within_declarations(self, trial: Trial) -> bool:
-        tensors = (*(tensor for _, tensor in trial.data.inputs), *trial.blanks)
-        return self._declared.special_values or all(np.isfinite(each.real()).all() for each in tensors)
+        return self._declared.special_values or all(np.isfinite(each.real()).all() for each in trial.tensors)
 
     def _stage(self, trial: Trial) -> Stage:
         inputs = [(slot, tensor) for slot, (_, tensor) in zip(self.case.inputs, trial.data.inputs, strict=True)]
@@ -191,11 +193,13 @@ class Fixture:
         changes = ", ".join(f"{key}={value}" for key, value in self.case.row["invalid"].items())
         return _Ended("fail", "invalid", f"accepted the invalid {changes}")
 
-    def _judge(self, trial: Trial) -> Verdict:
+    def _judge(self, trial: Trial) -> None:
         self.trials.append(trial)
-        verdict = trial.judge.verdict(self._call(trial))
-        if not verdict.mismatch:
-            return verdict
+        outputs = self._call(trial)
+        if any(each.judge is trial.judge and _same_bits(each.outputs, outputs) for each in self.trials[-2:-1]):
+            return
+        if not (verdict := trial.judge.verdict(outputs)).mismatch:
+            return
         check = self._origin(trial, verdict)
         hint = _ORIGINS.get(check) or trial.judge.hint(trial.outputs)
         raise _Ended("fail", check, str(verdict.mismatch), mismatch=verdict.mismatch, hint=hint)

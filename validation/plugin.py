@@ -1,5 +1,6 @@
 """The pytest plugin. Load it with `pytest_plugins = ["kernelproof.validation.plugin"]` in a conftest.py."""
 
+import gc
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -113,6 +114,7 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
     """The suite has no file, so it joins here, ahead of whatever selects among the items."""
     if session.config.stash[_SESSION].cases is not None:
         items.extend(session.genitems(Suite.from_parent(session, name="validation", nodeid="validation")))
+        gc.freeze()  # or every collection would walk all the cases
     return (yield)
 
 

@@ -1,5 +1,7 @@
 """One process's share of a run: its target, and whether going on is worth it."""
 
+import ctypes
+
 from threadpoolctl import threadpool_limits
 
 from kernelproof.core.case import Case
@@ -11,6 +13,14 @@ from kernelproof.validation.settings import Settings
 # A target that has finished no case is given up on once its deaths add up to 1. Cases come interleaved, so by then
 # every operation has had its turn.
 _DEATH_WEIGHTS = {"crash": 1 / 32, "timeout": 1 / 8}
+_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+
+
+def _keep_freed_memory() -> None:
+    """glibc would hand each large array back to the system, and fault its pages in again for the next case."""
+    mallopt = getattr(ctypes.CDLL(None), "mallopt", lambda *_: None)
+    mallopt(_MMAP_THRESHOLD, 32 << 20)
+    mallopt(_TRIM_THRESHOLD, 256 << 20)
 
 
 class Runner:
@@ -18,6 +28,7 @@ class Runner:
         self.settings, self.waivers, self.target = settings, settings.read_waivers(), settings.connect()
         # The reference's BLAS threads would only spin on the cores that the target and other workers need.
         self._threads = threadpool_limits(1)
+        _keep_freed_memory()
         self._deaths: list[Result] | None = []
 
     def takes(self, case: Case) -> bool:

@@ -51,7 +51,6 @@ class Mismatch(Struct, frozen=True):
 
 
 class Verdict(NamedTuple):
-    usage: float  # the largest error as a share of what was allowed, if all is well
     mismatch: Mismatch | None = None
     position: int = 0  # of the output that has it
     wrong: Array | None = None
@@ -84,15 +83,18 @@ class Judge:
         return wrong & self._flushed.expected[position].rejects(output) if wrong.any() and self._flushed else wrong
 
     def verdict(self, outputs: Sequence[Array]) -> Verdict:
-        usage = 0.0
         for position, (expected, output) in enumerate(zip(self.expected, outputs, strict=True)):
             wrong = self.wrong(position, output)
             if np.count_nonzero(wrong) > expected.mismatches * wrong.size:
-                mismatch = describe(self.operation.spec.outputs[position], expected, output, wrong)
-                return Verdict(0, mismatch, position, wrong)
-            shares = _shares(expected, output)
-            usage = max(usage, float(shares.max(initial=0, where=shares <= 1)))
-        return Verdict(usage)
+                return Verdict(
+                    describe(self.operation.spec.outputs[position], expected, output, wrong), position, wrong
+                )
+        return Verdict()
+
+    def usage(self, outputs: Sequence[Array]) -> float:
+        """The largest error of right outputs, as a share of what was allowed."""
+        shares = map(_shares, self.expected, outputs)
+        return max(float(np.where(each <= 1, each, 0).max(initial=0)) for each in shares)
 
     @cached_property
     def _flushed(self) -> "Judge | None":
