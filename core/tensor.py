@@ -1,7 +1,7 @@
 """SimpleTensor: a dense tensor that knows its dtype, quantization and layout."""
 
 import ctypes
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from math import prod
 from typing import Any, Self
 
@@ -23,6 +23,50 @@ FORMATS = {
 }
 # DLDataTypeCode of the types that NumPy cannot export itself.
 _DLPACK_CODES = {"bfloat16": 4, "float8_e4m3fn": 10, "float8_e5m2": 12}
+_DLPACK_UNSIGNED = 1
+
+
+def _type_code(capsule: Any) -> ctypes.c_uint8:
+    """DLTensor.dtype.code, in place."""
+    name = ctypes.PYFUNCTYPE(ctypes.c_char_p, ctypes.py_object)(("PyCapsule_GetName", ctypes.pythonapi))(capsule)
+    pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    tensor = pointer_of(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, name)
+    pointer = ctypes.sizeof(ctypes.c_void_p)
+    if name == b"dltensor_versioned":
+        tensor += 16 + 2 * pointer  # past version, context, deleter and flags
+    return ctypes.c_uint8.from_address(tensor + pointer + 12)  # past data, device and ndim
+
+
+class _AsBits:
+    """A DLPack source whose types that NumPy cannot import pass as unsigned integers. `dtype` is then the real one."""
+
+    def __init__(self, source: Any) -> None:
+        self.source = source
+        self.dtype: str | None = None
+
+    def __dlpack__(self, **request: Any) -> Any:
+        capsule = self.source.__dlpack__(**request)
+        code = _type_code(capsule)
+        self.dtype = next((name for name, known in _DLPACK_CODES.items() if known == code.value), None)
+        if self.dtype:
+            code.value = _DLPACK_UNSIGNED
+        return capsule
+
+
+def _stored(data: Any, dtype: DType) -> Array:
+    """Floats are rounded once. Integers must fit, since a cast would wrap or truncate them unseen."""
+    given = np.asarray(data)
+    if given.dtype == dtype.storage:
+        return given
+    if dtype.kind == "float":
+        return dtype.round(given)
+    exact = np.array(data, object) if isinstance(data, Sequence) else given  # NumPy makes floats of [1, 2**63]
+    low, high = dtype.limits
+    with np.errstate(all="ignore"):
+        fits = exact.dtype == bool or np.all((low <= exact) & (exact < high + 1))
+    if not (fits and np.all((stored := exact.astype(dtype.storage)) == exact)):
+        raise BadInput(f"{dtype} stores whole numbers from {low} to {high}; `astype` rounds and saturates")
+    return stored
 
 
 class SimpleTensor:
@@ -57,22 +101,31 @@ class SimpleTensor:
         elif self.dtype.kind == "quantized":
             raise BadInput(f"a {self.dtype} tensor needs a quantization")
         extents = self.shape if num_channels == 1 else (*self.shape, num_channels)
-        stored = np.zeros(extents, self.dtype.storage) if data is None else np.asarray(data, self.dtype.storage, "C")
+        stored = np.zeros(extents, self.dtype.storage) if data is None else _stored(data, self.dtype)
         if stored.size != prod(extents):
             raise BadInput(f"{stored.size} values do not fill shape {extents}")
-        self.array: Array = stored.reshape(extents)
+        self.array: Array = np.asarray(stored, order="C").reshape(extents)
 
     @classmethod
     def of(cls, data: Any, dtype: Any = None, quantization: Quantization | None = None) -> Self:
         """The stored values of an array, shared where it is dense and already of that type."""
-        if isinstance(data, cls) and dtype is None:
+        if isinstance(data, cls) and dtype is None and quantization is None:
             return data
-        array = np.asarray(data)
-        return cls(array.shape, array.dtype if dtype is None else dtype, quantization=quantization, data=array)
+        try:
+            array = np.asarray(data)
+        except TypeError:  # PyTorch hands over bfloat16 and float8 through DLPack alone
+            if not hasattr(data, "__dlpack__"):
+                raise
+            data = array = cls.from_dlpack(data).array
+        if dtype is None:
+            dtype = data.dtype if isinstance(data, cls) else array.dtype
+        return cls(array.shape, dtype, quantization=quantization, data=data if isinstance(data, list) else array)
 
     @classmethod
     def from_dlpack(cls, source: Any) -> Self:
-        return cls.of(np.from_dlpack(source))
+        """Shares the source's memory where it is dense."""
+        array = np.from_dlpack(bits := _AsBits(source))
+        return cls.of(array.view(bits.dtype) if bits.dtype else array)
 
     @property
     def num_elements(self) -> int:
@@ -114,7 +167,7 @@ class SimpleTensor:
         )
 
     def _coordinates(self, index: int | Sequence[int]) -> tuple[Any, ...]:
-        if isinstance(index, Sequence):
+        if isinstance(index, Iterable):
             return tuple(index)
         return np.unravel_index(range(self.num_elements)[index], self.shape)
 
@@ -123,7 +176,7 @@ class SimpleTensor:
         return self.array[self._coordinates(index)]
 
     def __setitem__(self, index: int | Sequence[int], value: Any) -> None:
-        self.array[self._coordinates(index)] = value
+        self.array[self._coordinates(index)] = _stored(value, self.dtype)
 
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Array:
         return np.array(self.array, dtype, copy=copy)
@@ -131,12 +184,8 @@ class SimpleTensor:
     def __dlpack__(self, **request: Any) -> Any:
         if self.dtype.name not in _DLPACK_CODES:
             return self.array.__dlpack__(**request)
-        # Export the bits as unsigned integers, in the unversioned struct, and correct DLTensor.dtype.code.
-        capsule = self.array.view(f"u{self.dtype.size}").__dlpack__(**{**request, "max_version": None})
-        pointer_of = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
-        tensor = pointer_of(("PyCapsule_GetPointer", ctypes.pythonapi))(capsule, b"dltensor")
-        code = tensor + ctypes.sizeof(ctypes.c_void_p) + 12  # past data, device and ndim
-        ctypes.c_uint8.from_address(code).value = _DLPACK_CODES[self.dtype.name]
+        capsule = self.array.view(f"u{self.dtype.size}").__dlpack__(**request)
+        _type_code(capsule).value = _DLPACK_CODES[self.dtype.name]
         return capsule
 
     def __dlpack_device__(self) -> tuple[int, int]:
