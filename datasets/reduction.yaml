@@ -13,7 +13,7 @@ softmax:
     - {x: [[{any: few}, tails]], dtype: float32, fill: [random, {any: [hard_rows, blocks]}]}
     - {x: [[{any: few}, edges]], dtype: others}
     # Scores that are whole, or close to 0, lose least in bfloat16 and so leave the narrowest bound.
-    - {x: [[{any: few}, edges], [3, 19], [60, 35], [6, 1031], [4, 4097]], dtype: bfloat16, fill: exact}
+    - {x: [[{any: few}, edges], [3, 19], [5, 19], [60, 35], [6, 1031], [4, 4097]], dtype: bfloat16, fill: exact}
     - zip: {x: [[12, 37], [12, 37], [3, 5, 7], [2, 3, 4, 5], [2, 1, 3, 2, 2, 9]], axis: [-1, 0, 1, 1, 2], beta: [0.7, 0.7, 0.3, 1, 1]}
       dtype: bfloat16
       fill: tiny
@@ -43,7 +43,9 @@ layer_norm:
     - {x: [[5, 67]], dtype: [float32, {any: others}], arrangement: strided}
     - {x: [[3, 19]], arrangement: [padded, subtensor]}
   nightly:
-    - {x: [[{any: few}, sizes]], fill: [random, sparse, {any: [exact, tiny, large]}], arrangement: twice}
+    - {x: [[{any: few}, sizes]], fill: [random, sparse, {any: [exact, tiny]}], arrangement: twice}
+    # A large constant row has no useful bound, so these are neither broadcast nor of length 1.
+    - {x: [[{any: few}, sizes]], fill: large, filter: "x[1] > 1"}
     - {x: [[8, small], [8, medium]], fill: [random, offset, constant]}
     - {x: [[2, 128, 768], [197, 1024], [16, 4096], [2, 12288]], fill: [random, sparse]}
 

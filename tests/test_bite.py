@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from kernelproof import Declarations, Tolerance, cases
 from kernelproof.datasets.data import CaseData
@@ -27,6 +28,13 @@ EXCEPTIONS = {
     r"softmax/bfloat16/": Excuse(4, "`inference` kernels may store scores, exponentials and their sum in bfloat16"),
     r"fill/.*/value=(-?inf|nan)": Excuse(None, "infinity and NaN have no small change"),
 }
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """On a busy machine, a pool of threads makes small products ten times slower."""
+    with threadpool_limits(1):
+        yield
 
 
 def changed(expected, side, steps):
@@ -80,9 +88,9 @@ def judge_of(case):
 
 
 def groups(op):
-    """Precommit cases that differ only in fill and arrangement."""
+    """Valid precommit cases that differ only in fill and arrangement."""
     found = defaultdict(list)
-    for case in select(ops=[op]):
+    for case in (case for case in select(ops=[op]) if not case.spoils):
         slots = tuple((slot.name, slot.dtype, slot.shape, slot.channel_axis) for slot in (*case.inputs, *case.outputs))
         found[slots, repr(case.attributes)].append(case)
     return found.values()

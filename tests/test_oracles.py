@@ -11,6 +11,7 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
+from threadpoolctl import threadpool_limits
 
 from kernelproof import Declarations, cases
 from kernelproof.datasets.data import CaseData
@@ -21,6 +22,14 @@ from kernelproof.validation.fixture import judge_for
 STRICT = Declarations(accuracy="strict")
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+@pytest.fixture(autouse=True, scope="module")
+def one_thread():
+    """On a busy machine, a pool of threads makes small products ten times slower."""
+    torch.set_num_threads(1)
+    with threadpool_limits(1):
+        yield
 
 
 def scale_and_zero_point(tensor):
@@ -165,7 +174,7 @@ def sample(op):
         empty = any(0 in slot.shape for slot in case.inputs)
         return case.source, case.outputs[0].dtype, empty, *((slot.dtype, slot.fill) for slot in case.inputs), *changed
 
-    return list({kind(case): case for case in interleaved(select(ops=[op]))}.values())
+    return list({kind(case): case for case in interleaved(select(ops=[op])) if not case.spoils}.values())
 
 
 def stored_form(truth, like, saturate):
