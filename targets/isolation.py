@@ -35,7 +35,7 @@ from kernelproof.targets.host import (
 )
 from kernelproof.targets.interface import Support
 from kernelproof.targets.memory import SharedMemory
-from kernelproof.targets.sanitizers import REPORT, launcher
+from kernelproof.targets.sanitizers import find_report, launcher
 
 SETUP_SECONDS = 600  # building programs can take far longer than any case
 STDERR_BYTES = 4000
@@ -182,8 +182,8 @@ class IsolatedLink(Link):
         except (EOFError, OSError, DecodeError):
             reply = self._death()
         log = self._take_log()
-        if isinstance(request, Run | Release) and (report := REPORT.search(log)):
-            reply = Stopped("fail", "sanitizer", report[report.lastindex or 0], log[report.start() :][:STDERR_BYTES])
+        if isinstance(request, Run | Release) and (report := find_report(log)):
+            reply = Stopped("fail", "sanitizer", report[0], report[1][:STDERR_BYTES])
         elif isinstance(reply, Stopped) and reply.status != "unsupported":
             reply = structs.replace(reply, stderr=log[-STDERR_BYTES:] + reply.stderr)
         # Valgrind reports each error once, and an x87 stack cannot be put back.

@@ -14,7 +14,7 @@ _LAUNCHERS = {
     "oclgrind": ["oclgrind", "--data-races", "--max-errors", "1000000000"],
 }
 # The group is a report's headline. It is looked for in every run, since a library may come with a sanitizer built in.
-REPORT = re.compile(
+_REPORT = re.compile(
     r"""^(?:
         ==\d+==\s?ERROR:\ (\w+Sanitizer:\ [\w-]+)
       | \S+:\d+:\d+:\ (runtime\ error:\ .*)
@@ -25,6 +25,13 @@ REPORT = re.compile(
     )""",
     re.MULTILINE | re.VERBOSE,
 )
+_INTERPRETER_FRAMES = re.compile(r"^.*libffi.*\n(?:.*(?:#\d+|by) 0x.*\n)*", re.MULTILINE)
+
+
+def find_report(log: str) -> tuple[str, str] | None:
+    """The first report's headline and its text."""
+    report = _REPORT.search(log)
+    return report and (report[report.lastindex or 0], _INTERPRETER_FRAMES.sub("", log[report.start() :][: 1 << 16]))
 
 
 def launcher(sanitizer: str) -> tuple[list[str], dict[str, str]]:

@@ -76,7 +76,7 @@ class Judge:
     @property
     def is_blind(self) -> bool:
         sizes = sum(each.free.size for each in self.expected)
-        return sum(np.count_nonzero(each.blind) for each in self.expected) > BLIND_SHARE * sizes
+        return bool(sum(np.count_nonzero(each.blind) for each in self.expected) > BLIND_SHARE * sizes)
 
     def wrong(self, position: int, output: Array) -> Array:
         wrong = self.expected[position].rejects(output)
