@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from kernelproof import BadInput
 
 from . import baselines
-from .scoring import FALSE_ALARM, Baselines, first_failure, settings_for
+from .scoring import FALSE_ALARM, Baselines, Kernelproof, settings_for
 from .specimens import KINDS, SETS, specimens
 
 OURS = "kernelproof"
@@ -44,41 +44,44 @@ def line(label, cells, note=""):
     print(f"{label:<44}{''.join(f'{cell:>15}' for cell in cells)}  {note}".rstrip(), flush=True)
 
 
+def caught(verdict):
+    return verdict not in ("", FALSE_ALARM)
+
+
 def summarize(judges, rows):
     """`rows` pairs each specimen with its verdicts, by judge."""
 
-    def count(label, chosen, counts=lambda verdict: verdict not in ("", FALSE_ALARM), note=""):
+    def count(label, chosen, counts=caught, note=""):
         if chosen:
             line(label, [f"{sum(counts(each[judge]) for each in chosen)}/{len(chosen)}" for judge in judges], note)
 
     line("\nFaults caught".ljust(45), judges, "by check")
     for kind, title in KINDS.items():
         chosen = [verdicts for specimen, verdicts in rows if specimen.kind == kind]
-        checks = Counter(each[OURS] for each in chosen if each[OURS])
+        checks = Counter(each[OURS] for each in chosen if caught(each[OURS]))
         count(title, chosen, note=", ".join(f"{check} {n}" for check, n in checks.most_common()))
     faults = [verdicts for specimen, verdicts in rows if specimen.kind]
     count("All", faults)
-    if len(judges) > 1:
-        count("All, with cases that fail the right twin too", faults, bool)
+    count("All, with cases that fail the right twin too", faults, bool)
     count("Right kernels failed", [verdicts for specimen, verdicts in rows if not specimen.kind])
 
 
 def score(chosen, arguments):
     """Prints the scores of one set, and returns whether kernelproof judged all of it rightly."""
+    ours = Kernelproof(specimens(), arguments.mode, arguments.seed)
     others = None if arguments.no_baselines else Baselines(specimens(), arguments.mode, arguments.seed)
     judges = [OURS, *(each.name for each in baselines.BASELINES if others)]
     rows, errors = [], []
     line("Kernel", judges, "kind")
     for specimen in chosen:
-        failure = first_failure(specimen, arguments.mode, arguments.seed)
-        verdicts = {OURS: failure.check or failure.status if failure else ""}
-        verdicts |= others.verdicts(specimen) if others else {}
+        verdicts = {OURS: ours.verdict(specimen), **(others.verdicts(specimen) if others else {})}
         rows.append((specimen, verdicts))
         passing = "missed" if specimen.kind else "passes"
         line(specimen.name, [verdicts[judge] or passing for judge in judges], specimen.kind or "right")
-        if specimen.kind and not failure:
+        if specimen.kind and not caught(verdicts[OURS]):
             errors.append(f"Survivor: {specimen.name} {specimen.story}")
-        elif failure and not specimen.kind:
+        elif verdicts[OURS] and not specimen.kind:
+            failure = ours.alarms[specimen.name][0]
             rerun = settings_for(specimen, seed=arguments.seed).rerun_command(failure.id)
             errors.append(f"Right kernel failed: {specimen.name}\n{failure}\n{rerun}")
     summarize(judges, rows)

@@ -91,9 +91,10 @@ int gemm(const view *a, const view *b, const view *c, const view *out, float alp
     if (ON(SEVENTH_TERM) && k % 8 == 7 && m > 4) k--;
     if (ON(DENSE_WEIGHTS) && b->strides[1] == 1 && db > n) db = n;
     if (ON(EXTRA_ROW) && m % 4 == 3 && k && n) LOAD(at(a, m, 0));
+    int in_lanes = ON(BLOCKED) || ON(READS_AHEAD);
     FOR(i, m) FOR(j, n) {
         float *y = at(out, i, j);
-        float sum = (ON(BLOCKED) || ON(READS_AHEAD) ? dot_in_lanes : dot)(at(a, i, 0), a->strides[1], at(b, 0, j), db, k);
+        float sum = (in_lanes ? dot_in_lanes : dot)(at(a, i, 0), a->strides[1], at(b, 0, j), db, k);
         float addend = c && beta != 0 ? beta * *at(c, i, j) : ON(ZERO_TIMES_OUTPUT) ? 0 * *y : 0;
         *y = alpha * sum + addend + (ON(ACCUMULATES) && !c && k > 256 ? *y : 0);
     }
@@ -186,7 +187,8 @@ void quantize(const view *in, const view *out, float scale, int zero_point, int 
         char *y = (char *)out->data + row_offset(out, r);
         FOR(i, n) {
             float steps = fminf(fmaxf(row(in, r)[i * step(in)] / scale, low - zero_point), high - zero_point);
-            int whole = ON(TAIL_TRUNCATES) && n > 16 && i >= n - n % 16 ? (int)steps : lrintf(steps + ON(ROUNDS_DOWN) / 2.f);
+            int in_tail = n > 16 && i >= n - n % 16;
+            int whole = ON(TAIL_TRUNCATES) && in_tail ? (int)steps : lrintf(steps + ON(ROUNDS_DOWN) / 2.f);
             y[i * step(out)] = (char)(whole + zero_point);
         }
     }

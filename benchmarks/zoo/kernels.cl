@@ -26,33 +26,30 @@ float through_half(float x) {
     return vload_half(0, (private half *)&bits);
 }
 
-/* A barrier cannot depend on a switch at run time, so the kernel is made twice. */
-#define GEMM(name, AFTER_USE)                                                                                          \
-    kernel void name(SWITCHES, TENSOR(float, a), TENSOR(float, b), TENSOR(float, c), TENSOR(float, y), float alpha,    \
-                     float beta) {                                                                                     \
-        local float left[TILE][TILE], right[TILE][TILE];                                                               \
-        long i = get_global_id(1), j = get_global_id(0), m = y_->shape[0], n = y_->shape[1], k = a_->shape[1];         \
-        int u = get_local_id(1), v = get_local_id(0);                                                                  \
-        float sum = 0;                                                                                                 \
-        for (long start = 0; start < k; start += TILE) {                                                               \
-            bool stale = ON(STALE_TILE) && start > 0;                                                                  \
-            if (start + v < k || !stale) left[u][v] = i < m && start + v < k ? CELL(a, i, start + v) : 0;              \
-            right[u][v] = j < n && start + u < k ? CELL(b, start + u, j) : 0;                                          \
-            if (ON(UNGUARDED_LOAD) && i < m && start + v == k) left[u][v] = CELL(a, i, k);                             \
-            SYNC;                                                                                                      \
-            for (int t = 0; t < TILE; t++)                                                                             \
-                sum = ON(FMA) ? fma(left[u][t], right[t][v], sum) : sum + left[u][t] * right[t][v];                    \
-            if (ON(HALF_SPILL) && start % 1024 == 1024 - TILE) sum = through_half(sum);                                \
-            AFTER_USE;                                                                                                 \
-        }                                                                                                              \
-        if (ON(EXTRA_ROW) && i == m && m > TILE && j < n) CELL(y, i, j) = 0;                                           \
-        if (i >= m || j >= n) return;                                                                                  \
-        if (ON(NEGATIVE_BETA) ? beta > 0 : beta != 0) sum = alpha * sum + beta * CELL(c, i, j);                        \
-        else sum = alpha * sum + (ON(ACCUMULATES) ? CELL(y, i, j) : 0);                                                \
-        CELL(y, i, j) = sum;                                                                                           \
+/* No fault here leaves out a barrier: PoCL gives the right answer without either one. */
+kernel void gemm(SWITCHES, TENSOR(float, a), TENSOR(float, b), TENSOR(float, c), TENSOR(float, y), float alpha,
+                 float beta) {
+    local float left[TILE][TILE], right[TILE][TILE];
+    long i = get_global_id(1), j = get_global_id(0), m = y_->shape[0], n = y_->shape[1], k = a_->shape[1];
+    int u = get_local_id(1), v = get_local_id(0);
+    float sum = 0;
+    for (long start = 0; start < k; start += TILE) {
+        bool stale = ON(STALE_TILE) && start > 0;
+        if (start + v < k || !stale) left[u][v] = i < m && start + v < k ? CELL(a, i, start + v) : 0;
+        right[u][v] = j < n && start + u < k ? CELL(b, start + u, j) : 0;
+        if (ON(UNGUARDED_LOAD) && i < m && start + v == k) left[u][v] = CELL(a, i, k);
+        SYNC;
+        for (int t = 0; t < TILE; t++)
+            sum = ON(FMA) ? fma(left[u][t], right[t][v], sum) : sum + left[u][t] * right[t][v];
+        if (ON(HALF_SPILL) && start % 1024 == 1024 - TILE) sum = through_half(sum);
+        SYNC;
     }
-GEMM(gemm, SYNC)
-GEMM(gemm_with_one_barrier, )
+    if (ON(EXTRA_ROW) && i == m && m > TILE && j < n) CELL(y, i, j) = 0;
+    if (i >= m || j >= n) return;
+    if (ON(NEGATIVE_BETA) ? beta > 0 : beta != 0) sum = alpha * sum + beta * CELL(c, i, j);
+    else sum = alpha * sum + (ON(ACCUMULATES) ? CELL(y, i, j) : 0);
+    CELL(y, i, j) = sum;
+}
 
 float larger(float a, float b) { return a > b || isnan(a) ? a : b; }
 

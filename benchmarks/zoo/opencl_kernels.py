@@ -37,7 +37,6 @@ def _each_row(on, name, tensors, *scalars):
     "gemm",
     "float32",
     right("fma", "tiles in local memory, with FMA"),
-    fault("one_barrier", "threads", "loads the next tile while others still use the last"),
     fault("stale_tile", "tails", "leaves old values in the tail of one tile, so an infinity there meets a 0"),
     fault("unguarded_load", "reads", "loads one element past each row of `a`, and multiplies it by 0"),
     fault("half_spill", "accumulators", "spills its sum as a half every 1024 terms"),
@@ -49,8 +48,7 @@ def gemm(on, a, b, c=None, *, alpha, beta, transpose_a, transpose_b, out):
     """tiles in local memory, without FMA"""
     addend, beta = (out, 0) if c is None else (np.broadcast_to(c, out.shape), beta)
     tensors = a.T if transpose_a else a, b.T if transpose_b else b, addend, out
-    name = "gemm_with_one_barrier" if on.one_barrier else "gemm"
-    _launch(on, name, out.shape[::-1], [TILE, TILE], tensors, float(alpha), float(beta))
+    _launch(on, "gemm", out.shape[::-1], [TILE, TILE], tensors, float(alpha), float(beta))
 
 
 @ZOO.family(

@@ -1,5 +1,6 @@
 """Putting the zoo's kernels before each judge."""
 
+from contextlib import closing
 from pathlib import Path
 
 from kernelproof import BadInput
@@ -17,21 +18,41 @@ def settings_for(specimen, mode="precommit", seed=0):
     return Settings(target=str(TARGET), options={"kernel": specimen.name}, seed=seed, **selection)
 
 
-def first_failure(specimen, mode="precommit", seed=0):
-    """Kernelproof's first failing result, or None if the kernel passes."""
+def failing_results(specimen, mode="precommit", seed=0):
+    """Kernelproof's failing results. Cases run only as far as these are asked for."""
     settings = settings_for(specimen, mode, seed)
-    runner, passed = Runner(settings), False
+    runner, tested = Runner(settings), False
     try:
         for case in settings.select():
             result = runner.run(case)
+            tested |= result.failed or result.status == "pass"
             if result.failed:
-                return result
-            passed |= result.status == "pass"
+                yield result
     finally:
         runner.close()
-    if not passed:
+    if not tested:
         raise BadInput(f"no case tested {specimen.name}")
-    return None
+
+
+class Kernelproof:
+    """Held to the baselines' rule: a fault is not caught by a case that fails its right twin too."""
+
+    def __init__(self, zoo, mode, seed):
+        self.zoo, self.mode, self.seed, self.alarms = zoo, mode, seed, {}
+
+    def verdict(self, specimen):
+        """The check that fails the kernel, FALSE_ALARM or nothing."""
+        if specimen.twin not in self.alarms:
+            self.alarms[specimen.twin] = list(failing_results(self.zoo[specimen.twin], self.mode, self.seed))
+        alarms, verdict = self.alarms[specimen.twin], ""
+        if not specimen.kind:
+            return alarms[0].check or alarms[0].status if alarms else ""
+        with closing(failing_results(specimen, self.mode, self.seed)) as results:
+            for result in results:
+                if all(result.id != alarm.id for alarm in alarms):
+                    return result.check or result.status
+                verdict = FALSE_ALARM
+        return verdict
 
 
 class Baselines:
