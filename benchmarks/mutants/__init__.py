@@ -1,0 +1,1 @@
+"""Generated mutants of the bundled C library, and how many of them precommit catches."""
