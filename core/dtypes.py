@@ -57,7 +57,7 @@ class DType:
 
     @cached_property
     def _finfo(self) -> Any:
-        return ml_dtypes.finfo(self.storage)
+        return ml_dtypes.finfo(self.storage)  # type: ignore[no-untyped-call]
 
     def spacing(self, values: Array) -> Array:
         """The unit in the last place of this type at each float64 value."""

@@ -132,7 +132,7 @@ def plain(value: Any, non_finite: Callable[[float], Any] = str) -> Any:
 
 
 class _Dumper(yaml.SafeDumper):
-    def represent_list(self, items: list[Any]) -> yaml.Node:
+    def represent_list(self, items: Iterable[Any]) -> yaml.SequenceNode:
         short = len(str(items)) < 100 and not any(isinstance(item, dict) for item in items)
         return self.represent_sequence(_TAG + "seq", items, flow_style=short)
 

@@ -42,6 +42,7 @@ class _Info:
 
     shape: Shape
     dtype: DType
+    element_size: int
     _valid_region: ValidRegion | None = None
 
     @property
@@ -164,7 +165,7 @@ class SubTensorInfo(_Info):
         extend_parent: bool = False,
     ) -> None:
         self.parent, self.shape, self.coordinates = parent, tuple(shape), tuple(coordinates)
-        self.dtype, self.element_size = parent.dtype, int(parent.element_size)
+        self.dtype, self.element_size = parent.dtype, parent.element_size
         self.extend_parent = extend_parent
         window = ValidRegion(self.coordinates, self.shape)
         room = parent.shape

@@ -102,7 +102,7 @@ class CaseData:
         self, slot: Slot, shape: Shape, scale: float, zero_point: int, dyadic: bool = False
     ) -> Quantization:
         def held(scales: Array) -> Array:
-            return np.ldexp(1.0, np.frexp(scales)[1]) if dyadic else scales.astype(np.float32)  # type: ignore[no-any-return]
+            return np.ldexp(1.0, np.frexp(scales)[1]) if dyadic else scales.astype(np.float32)
 
         if not DTYPES[slot.dtype].per_channel:
             return Quantization(held(np.array(scale)).item(), zero_point)

@@ -78,7 +78,8 @@ class Canvas:
         """A mask of one place in each row: in turn the last, the first, anywhere, and among the last 16."""
         rows, length = self.shape
         drawn = self.random.below(length, (rows,))
-        places = np.choose(np.arange(rows) % 4, (length - 1, 0, drawn, length - 1 - drawn % 16))
+        edges: Any = length - 1, 0, drawn, length - 1 - drawn % 16
+        places = np.choose(np.arange(rows) % 4, edges)
         return np.asarray(np.arange(length) == places[:, None])
 
 
@@ -136,7 +137,7 @@ def wide(canvas: Canvas) -> Array:
         return magnitudes(0, frexp(canvas.high)[1])
     reach = -canvas.exponents[0] * LN2 * 1.1
     choices = magnitudes(*canvas.exponents), magnitudes(-10, 5), canvas.uniform(-12, 12), canvas.uniform(-reach, reach)
-    return np.choose(canvas.random.below(4, canvas.shape), choices).clip(*canvas.dtype.limits)  # type: ignore[no-any-return]
+    return np.choose(canvas.random.below(4, canvas.shape), choices).clip(*canvas.dtype.limits)
 
 
 def spike(canvas: Canvas) -> Array:

@@ -27,7 +27,7 @@ class Schema:
 
     def __init__(self, operation: Operation) -> None:
         self.operation, self.spec = operation, operation.spec
-        fill, arrangement = Literal[tuple(FILLS)], Literal[tuple(ARRANGEMENTS)]  # type: ignore[valid-type]
+        fill, arrangement = Literal[tuple(FILLS)], Literal[tuple(ARRANGEMENTS)]
         placed = {"dtype": DType, "arrangement": arrangement, "quantization": Quantization, "channel_axis": int}
         sizes = get_type_hints(operation.sizes) if operation.sizes else {}
         named = parameters_of(operation.sizes) if operation.sizes else {}

@@ -60,7 +60,7 @@ def cases(
     pools = {key: st.sampled_from(list(seen[key].values())) for key in sorted(seen)}
     pools |= {"dtype": st.sampled_from(names), "arrangement": arrangements()}
     ranges = {
-        key: range(min(found), min(max(found), 16) + 2)
+        key: range(max(min(found), -8), min(max(found), 16) + 2)
         for key in spec.attributes
         if (found := [value for each in seen[key].values() for _, value in variation.integers(each, ())])
         and min(found) <= 16

@@ -40,8 +40,8 @@ class Window:
         canvas = np.full((*x.shape[:2], height + extra_rows, width + extra_columns), beyond, x.dtype)
         canvas[..., :height, :width] = padded_with
         canvas[..., top : height - bottom, left : width - right] = x
-        view: Array = sliding_window_view(canvas, tuple(spans), (2, 3))  # type: ignore[call-overload]
-        return view[(..., *(slice(None, None, step) for step in (*self.stride, *self.dilation)))]
+        (down, across), (row_gap, column_gap) = self.stride, self.dilation
+        return sliding_window_view(canvas, tuple(spans), (2, 3))[..., ::down, ::across, ::row_gap, ::column_gap]
 
     def _overhang(self, room: int, stride: int, input_end: int) -> int:
         overhang = -room % stride

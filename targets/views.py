@@ -19,4 +19,4 @@ def allocation(array: Array) -> tuple[Array, int]:
     start, end = byte_bounds(owner) if owner.size else (array.ctypes.data,) * 2
     memory = (ctypes.c_uint8 * (end - start)).from_address(start)
     memory.owner = owner  # type: ignore[attr-defined]  # keeps it alive
-    return np.frombuffer(memory, np.uint8), array.ctypes.data - start
+    return np.frombuffer(memoryview(memory), np.uint8), array.ctypes.data - start

@@ -50,7 +50,7 @@ def drawn_cases(known: list[Case], where: Callable[[Case], bool], seed: int, dea
     for op, names in dtypes.items():
         with suppress(BadInput):  # all that the target takes of it is invalid, or too large
             by_op[op] = strategies.cases(op, sorted(names), where=where, like=known)
-    seen = set()
+    seen = set[str]()
     with tempfile.TemporaryDirectory() as home:
         set_hypothesis_home_dir(home)
         for turn in count() if by_op else ():

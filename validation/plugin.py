@@ -70,7 +70,7 @@ class CaseItem(pytest.Item):
             self.session.shouldstop = self.stop[1].partition("\n")[0]
 
     @property
-    def location(self) -> tuple[str, int, str]:  # type: ignore[override]
+    def location(self) -> tuple[str, int, str]:
         return "validation", 0, self.name
 
     def reportinfo(self) -> tuple[str, int, str]:

@@ -50,7 +50,7 @@ def guarded(size: int) -> mmap.mmap:
 def scales(tensor: Any) -> Any:
     scale, zero_point, axis = (getattr(tensor.quantization, key) for key in ("scale", "zero_point", "axis"))
     if axis is not None:
-        scale, zero_point = np.float32(scale), np.full(len(scale), zero_point, np.int32)
+        scale, zero_point = np.array(scale, np.float32), np.full(len(scale), zero_point, np.int32)
     return SimpleNamespace(scale=scale, zero_point=zero_point, axis=axis, block_size=None)
 
 

@@ -37,7 +37,8 @@ def poison(dtype: DType, output: bool, variant: int) -> np.unsignedinteger:
     Any integer may be the right answer, so those take turns too.
     """
     byte = (0x5A, 0xA5)[variant % 2] if output else (0x7E, 0x81, 0xFE)[variant % 3]
-    pattern, bits = int.from_bytes(bytes([byte]) * dtype.size), np.dtype(f"u{dtype.size}").type
+    pattern = int.from_bytes(bytes([byte]) * dtype.size)
+    bits: type[np.unsignedinteger] = np.dtype(f"u{dtype.size}").type
     if dtype.kind != "float":
         return bits(pattern)
     value = np.array(nan if output else (nan, inf, -inf)[variant % 3]).astype(dtype.storage)

@@ -157,7 +157,7 @@ def describe(name: str, expected: Expected, output: Array, wrong: Array) -> Mism
     return Mismatch(name, int(wrong.sum()), wrong.size, locate(wrong), index, got, value, allowed)
 
 
-def _pattern(hit: Array, one: str, many: str) -> Iterator[str]:
+def _pattern(hit: Any, one: str, many: str) -> Iterator[str]:
     places = np.flatnonzero(hit)
     first, last, count = int(places[0]), int(places[-1]), len(places)
     if count == len(hit):

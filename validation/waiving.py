@@ -47,14 +47,14 @@ def entries_for(results: Sequence[Result], suite: Sequence[Case], reason: str, e
         ids = {each.id for each in failures}
         others = [case for case in suite if case.op == op and case.id not in ids and case.id not in unsupported]
         conditions = _conditions([cases[each] for each in sorted(ids)], others) if ids <= cases.keys() else None
-        listed = {} if conditions else {"cases": sorted(ids)}
-        stated = {
+        listed: dict[str, Any] = {} if conditions else {"cases": sorted(ids)}
+        stated: dict[str, Any] = {
             key: _one_or_many(values)
             for key, values in (conditions or {"dtype": sorted({each.dtype for each in failures})}).items()
         }
         general = {key: stated.pop(key) for key in ("dtype", "fill", "arrangement") if key in stated}
         example = f"{len(ids)} known failure{'s' * (len(ids) > 1)}, such as: {failures[0].message.splitlines()[0]}"
-        entry = {"reason": reason or example, "expires": expires and str(expires), "op": op, "check": check}
+        entry: dict[str, Any] = {"reason": reason or example, "expires": expires and str(expires), "op": op, "check": check}
         yield {key: value for key, value in {**entry, **general, "attributes": stated, **listed}.items() if value}
 
 

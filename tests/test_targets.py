@@ -1,0 +1,181 @@
+"""The bundled targets pass, and targets of every kind are found, loaded and called as the contract says."""
+
+import ast
+import re
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+from kernelproof import INCLUDE_FOLDER, BadInput
+from kernelproof.reference.operation import OPERATIONS
+from kernelproof.targets.c_library import build
+
+ROOT = Path(__file__).parent.parent
+HEADER = '#include "kernelproof.h"\nint32_t kp_abi_version(void) { return KP_ABI_VERSION; }\n'
+SCALING = f"""{HEADER}
+    #include <stdlib.h>
+    static float gain = 1;
+    kp_status kp_configure(const char *key, const char *value) {{ gain = atof(value); return strcmp(key, "gain") != 0; }}
+    const char *kp_declarations(void) {{ return "{{\\"validates\\": true}}"; }}
+    kp_status kp_supports(const char *op, const char *dtype, const char **parameters) {{
+        return strcmp(op, "matmul") || strcmp(dtype, "float32") ? KP_UNSUPPORTED : KP_OK;
+    }}
+    void kp_memory(const char *op, const char *dtype, const char *tensor, kp_needs *needs) {{
+        needs->strides = KP_STRIDES_DENSE;
+    }}
+    kp_status kp_prepare(kp_call *call) {{
+        const kp_tensor *a = kp_input(call, "a"), *b = kp_input(call, "b");
+        if (a->data || call->outputs->data) return KP_ERROR;
+        if (a->shape[1] != b->shape[0]) return KP_INVALID;
+        size_t size = 4 * b->shape[0] * b->shape[1];
+        call->state = memcpy(malloc(size), b->data, size);
+        return KP_OK;
+    }}
+    void kp_release(void *state) {{ free(state); }}
+    kp_status kp_run(kp_call *call) {{
+        const float *a = call->inputs->data, *b = call->state;
+        float *out = call->outputs->data;
+        int64_t n = call->outputs->shape[1], k = call->inputs->shape[1];
+        for (int64_t i = 0; i < call->outputs->shape[0] * n; i++) {{
+            out[i] = 0;
+            for (int64_t p = 0; p < k; p++) out[i] += gain * a[i / n * k + p] * b[p * n + i % n];
+        }}
+        return KP_OK;
+    }}
+"""
+
+
+@pytest.mark.parametrize("target", ["opencl", "numpy", "native", "cblas"])
+def test_precommit_passes(here, target):
+    here.command(f"run --target {target} --out out")
+    results, passed = here.results(), defaultdict(list)
+    for id, line in results.items():
+        if line["status"] == "pass":
+            passed[line["op"]].append(id)
+        elif target != "cblas":
+            assert line["message"].startswith("the target does not declare"), line
+    assert passed.keys() == ({"gemm", "matmul"} if target == "cblas" else OPERATIONS.keys())
+    assert sum(map(len, passed.values())) >= (1000 if target == "cblas" else 10_000)
+    for ids in passed.values():
+        assert {"padded", "subtensor"} <= {id.rpartition("/")[2] for id in ids}
+
+
+@pytest.mark.parametrize(("example", "least"), [("packed_gemm", 400), ("opencl_softmax", 100)])
+def test_an_existing_kernel_comes_under_test_in_twenty_lines(here, example, least):
+    target = ROOT / "examples" / example / "target.py"
+    printed = here.command("run --target", target)
+    assert int(re.search(r"(\d+) passed, 0 failed", printed)[1]) >= least
+    assert len(target.read_text().splitlines()) <= 20
+
+
+@pytest.mark.parametrize(
+    ("layer", "allowed"),
+    [("core", {"core"}), ("reference", {"core", "reference"}), ("targets", {"core", "targets"})],
+)
+def test_targets_and_references_know_nothing_of_each_other(layer, allowed):
+    nodes = [node for path in (ROOT / layer).rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))]
+    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    assert {f"{name}.".split(".")[1] for name in modules if name.startswith("kernelproof")} == allowed
+
+
+def test_a_targets_process_never_loads_the_reference(here):
+    target = here.write(
+        "t.py", "import sys\ndef relu(x): raise ValueError([m for m in sys.modules if 'reference' in m])"
+    )
+    assert here.run(target, "relu", {"x": (1,)})[0].message == "ValueError: []"
+
+
+def test_the_c_interface_prepares_configures_and_validates(here):
+    library = build(here.write("scaling.c", SCALING))
+    rows = {"m": 3, "n": 4, "k": 5}, {"a": (3, 5), "b": (5, 4), "invalid": {"b": (6, 4)}}
+    assert [each.status for each in here.run(library, "matmul", *rows)] == ["pass", "pass"]
+    assert here.run(library, "matmul", rows[0], options={"gain": 2})[0].check == "values"
+    assert here.run(library, "matmul", {**rows[0], "arrangement": "padded"})[0].status == "unsupported"
+
+
+def test_a_library_is_rebuilt_when_a_header_changes(here):
+    source = here.write("f.c", '#include "f.h"\nint f(void) { return N; }')
+    built = [here.write("f.h", f"#define N {number}") and build(source) for number in (1, 2, 1)]
+    assert built[0] == built[2] != built[1]
+    assert (INCLUDE_FOLDER / "kernelproof.h").is_file()
+
+
+def test_a_function_gets_only_the_cases_that_its_signature_covers(here):
+    source = """
+        def softmax(x, *, axis=-1):
+            if x.size == 1:
+                raise NotImplementedError("too small")
+            e = np.exp(x - x.max(axis, keepdims=True))
+            return np.asfortranarray(e / e.sum(axis, keepdims=True))
+    """
+    rows = {"x": (3, 4), "axis": 0}, {"x": (3, 4), "beta": 2}, {"x": (1,)}, {"x": (4,), "dtype": "qasymm8"}
+    results = here.run(here.target(source, dtypes=["F32", "QASYMM8"]), "softmax", *rows)
+    assert [each.status for each in results] == ["pass", *["unsupported"] * 3]
+    assert [each.message for each in results[1:]] == [
+        "the kernel does not take `beta`",
+        "too small",
+        "the kernel does not take `quant`",
+    ]
+
+
+def test_a_target_file_gives_options_and_declarations(here):
+    here.target("SHIFT = np.float32(option('shift'))\ndef relu(x): return np.fmax(x, 0) + SHIFT", "sub/k.py")
+    file = here.write("sub/t.yaml", "Target: k.py\noptions: {shift: 0}\ndeclarations: {max-drops-nan: true}")
+    row = {"x": (40,), "fill": "nan"}
+    assert here.run(file, "relu", row)[0].status == "pass"
+    assert here.run(file, "relu", row, options={"shift": 1})[0].status == "fail"
+    assert "declare max_drops_nan=true" in here.run(file, "relu", row, declarations={"max_drops_nan": False})[0].hint
+
+
+def test_an_installed_package_adds_a_target_by_entry_point(here):
+    here.write("site/acme-1.dist-info/METADATA", "Name: acme\nVersion: 1\n")
+    here.write("site/acme-1.dist-info/entry_points.txt", "[kernelproof.targets]\nacme = acme:Acme\n")
+    source = """
+        class Acme(Target):
+            def support(self, spec, dtype):
+                if (spec.name, dtype) != ("relu", "float32"):
+                    raise NotImplementedError
+                return Support(frozenset())
+            def run(self, call, prepared):
+                np.maximum(call.inputs[0].array, 0, out=call.outputs[0].array)
+    """
+    here.target(source, "site/acme.py")
+    assert "acme" in here.command("list targets", PYTHONPATH="site")
+    assert " 0 failed" in here.command("run --target acme --op relu", PYTHONPATH=str(here.path / "site"))
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "complaint"),
+    [
+        ("t.py", "def softmx(x): pass", "no kernel in this file.*\n.*did you mean 'softmax'"),
+        ("t.py", "def relu(x:\n", r"t.py:1: '\(' was never closed"),
+        ("t.py", "\nimport no_such_module", "t.py:2: ModuleNotFoundError"),
+        ("t.py", "import os\nos.abort()", "does not load: killed by SIGABRT"),
+        ("t.py", "def argmax(x): pass", "it does not take axis; the signature is argmax"),
+        ("t.py", "DTYPES = ['flaot32']\ndef relu(x): pass", "did you mean 'float32'"),
+        ("t.py", "DECLARATIONS = {'acuracy': 'strict'}\ndef relu(x): pass", "did you mean 'accuracy'"),
+        ("t.c", HEADER, "missing symbols: kp_supports, kp_run"),
+        ("t.c", "int kp_abi_version(void) { return 99; }", "ABI version 99"),
+        ("t.c", "int f(void) { return oops; }", "does not build:\n(.*\n)*.*oops"),
+        ("t.so", "not a library", "cannot load"),
+        ("t.yaml", "targt: native", "t.yaml:1: unknown key 'targt'; did you mean 'target'"),
+        ("t.yaml", "target: nativ", "did you mean 'native'"),
+        ("t.yaml", "target: numpy\noptions: {threads: 2}", "unknown option 'threads'"),
+        ("t.yaml", "target: opencl\noptions: {device: abacus}", "no OpenCL device matches 'abacus'"),
+    ],
+)
+def test_a_bad_target_gets_a_clear_message(here, name, content, complaint):
+    with pytest.raises(BadInput, match=complaint):
+        here.run(here.write(name, content), "relu")
+
+
+def test_a_kernel_that_does_not_build_shows_its_log(here):
+    broken = here.write("k.cl", "kernel void f(global int *x) { *x = oops; }")
+    with pytest.raises(BadInput, match=r"k.cl does not build:\n(.*\n)*.*oops"):
+        here.run(here.target(f"OpenCLProgram({str(broken)!r})"), "relu")
+
+
+def test_without_a_compiler_the_error_says_what_to_install(here):
+    assert "apt install build-essential" in here.command("run --target native --op relu", code=4, CC="no-such-cc")

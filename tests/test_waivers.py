@@ -1,0 +1,114 @@
+import pytest
+
+from kernelproof import BadInput, cases
+from kernelproof.validation.results import Result
+from kernelproof.validation.waivers import Waivers, read_waivers
+
+KNOWN = """
+    DTYPES = ["float32", "float64"]
+    def gemm(a, b, *, transpose_a=False):
+        y = (a.T if transpose_a else a) @ b
+        return y + 1 if transpose_a or a.dtype == np.float64 else y
+    def matmul(a, b):
+        if a.shape[-1] % 2:
+            raise ValueError("odd")
+        return a @ b
+    def relu(x): return np.maximum(x, 0)
+"""
+RIGHT_GELU = "from scipy.special import ndtr\ndef right(x): return x * ndtr(x)"
+OPS = "--op gemm --op matmul --op relu --bundles 0"
+
+
+def test_hundreds_of_failures_go_green_with_one_command_and_one_more_is_red(here):
+    here.target(KNOWN)
+    here.command(f"run --target target.py {OPS} --out out", code=1)
+    failed = {id for id, line in here.results().items() if line["status"] == "fail"}
+    assert len(failed) > 300
+    here.command("waive out")
+    assert "warning" not in here.command(f"run --target target.py {OPS} --waivers waivers.yaml --out out")
+    assert {id for id, line in here.results().items() if line["status"] == "waived"} == failed
+
+    # Another operation; a case beside the waived ones; and a waived case that now fails in another way.
+    for op, when in [("relu(x)", "x.shape == (7,)"), *(("matmul(a, b)", f"a.shape == (9, {k})") for k in (4096, 5))]:
+        name, _, arguments = op.partition("(")
+        here.target(f"{KNOWN}\n    old = {name}\n    def {op}: return None if {when} else old({arguments}")
+        assert "shape" in here.command(f"run --target target.py {OPS} --waivers waivers.yaml", code=1)
+
+
+def test_a_cause_that_attributes_explain_is_written_as_such_and_added_to_the_file(here):
+    here.target("def gelu(x, *, approximate='none'): return x if approximate == 'tanh' else right(x)\n" + RIGHT_GELU)
+    mine = b"\xef\xbb\xbf# mine\r\nwaivers:\r\n- {op: exp, reason: old}\r\n"
+    path = here.write("w.yaml", mine)
+    here.command("run --target target.py --op gelu --bundles 0 --out out", code=1)
+    here.command("waive out --waivers w.yaml --expires 2999-01-01 --reason", "needs: <work>")
+    assert path.read_bytes().startswith(mine[3:])
+    assert path.read_text().splitlines()[3:] == [
+        "- reason: 'needs: <work>'",
+        "  expires: '2999-01-01'",
+        "  op: gelu",
+        "  check: values",
+        "  dtype: float32",
+        "  attributes:",
+        "    approximate: tanh",
+    ]
+    here.write("t.yaml", "target: target.py\nwaivers: w.yaml")
+    here.command("run --target t.yaml --op gelu")
+
+
+def test_stale_waivers_are_reported(here):
+    here.target("def relu(x): return np.maximum(x, 0) + np.float32(x.size == 7)")
+    waivers = """\
+        target: target.py
+        waivers:
+          - {op: relu, reason: lapsed, expires: 2001-01-01}
+          - {op: relu, fill: wide, reason: fixed}
+          - {op: relu, cases: [relu/float32/x=77777/random], reason: gone}
+          - {op: gemm, reason: not in this run}
+    """
+    here.write("t.yaml", waivers)
+    printed = here.command("run --target t.yaml --op relu --bundles 0", code=1)
+    assert [line for line in printed.splitlines() if line.startswith("warning")] == [
+        "warning: t.yaml:3: this waiver expired on 2001-01-01, and no longer applies",
+        "warning: t.yaml:4: this waiver covers only passing cases (1 in this run)",
+        "warning: t.yaml:5: this waiver matches nothing in this run",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("entry", "waived"),
+    [
+        ("op: REDUCE_SUM, dtype: F32, check: values", True),
+        ("op: [relu, reduce_max]", False),
+        ("dtype: float16", False),
+        ("check: crash", False),
+        ("attributes: {axes: [0, 1]}", True),
+        ("attributes: {axes: [[1], [0, 1]], keepdims: false}", True),
+        ("attributes: {axes: [[0], [1]]}", False),
+        ("attributes: {beta: 1}", False),
+        ("arrangement: padded", False),
+        ("message: last row", True),
+        ("message: column", False),
+    ],
+)
+def test_what_an_entry_matches(here, entry, waived):
+    case = cases("reduce_sum", [{"x": (2, 3), "axes": (0, 1), "dtype": "float32"}])[0]
+    waivers = Waivers(read_waivers(here.write("w.yaml", f"waivers: [{{reason: r, {entry}}}]")))
+    result = waivers.applied(case, Result(case.id, case.op, case.dtype, "fail", "values", "only the last row"))
+    assert result.status == ("waived" if waived else "fail")
+
+
+@pytest.mark.parametrize(
+    ("entry", "complaint"),
+    [
+        ("op: relu", "w.yaml:2: a waiver needs a `reason`"),
+        ("reason: r", "would waive everything"),
+        ("reason: r, op: rleu", "did you mean 'relu'"),
+        ("reason: r, chek: values", "did you mean 'check'"),
+        ("reason: r, op: gemm, attributes: {alfa: 1}", "did you mean 'alpha'"),
+        ("reason: r, op: conv2d, attributes: {layout: NHCW}", "did you mean"),
+        ("reason: r, op: relu, expires: 1/2/2030", "w.yaml:2: expires"),
+    ],
+)
+def test_a_bad_entry_is_refused(here, entry, complaint):
+    with pytest.raises(BadInput, match=complaint):
+        read_waivers(here.write("w.yaml", f"waivers:\n  - {{{entry}}}"))
