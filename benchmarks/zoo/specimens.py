@@ -9,7 +9,10 @@ from types import SimpleNamespace
 from kernelproof import kernel
 
 # Each set is scored on its own. A module of a set defines `ZOO`, a `Collection`.
-SETS = {"main": ("python_products", "python_rows", "python_elements", "c_kernels", "opencl_kernels")}
+SETS = {
+    "main": ("python_products", "python_rows", "python_elements", "c_kernels", "opencl_kernels"),
+    "reported": ("reported",),
+}
 
 KINDS = {
     "tails": "Vector and tile tails",
