@@ -28,32 +28,32 @@ def _transposed(shape: Shape, dtype: DType, variant: int) -> Placement:
     return TensorInfo(shape, dtype, order=orders[variant % 3])
 
 
-def _with_steps(step: Callable[[int], int]) -> Callable[[Shape, DType, int], Placement]:
-    """Steps along the last axis and one other, along that other alone, or along the last alone."""
+def _with_steps(step: Callable[[int], int], dense_rows: bool = False) -> Callable[[Shape, DType, int], Placement]:
+    """Steps along the last axis, and mostly along one other too; or, with `dense_rows`, along that other alone."""
 
     def arrange(shape: Shape, dtype: DType, variant: int) -> Placement:
         last = len(shape) - 1
-        other = variant // 3 % max(last, 1)
-        axes = ({last, other}, {last, other}, {other}, {last})[variant % 4]
+        other = long_axis(shape[:-1], variant // 3)
+        axes = {other} if dense_rows else {last, other} if variant % 3 else {last}
         return TensorInfo(shape, dtype, steps=[step(variant) if axis in axes else 1 for axis in range(len(shape))])
 
     return arrange
 
 
-def repeated_axis(shape: Shape, variant: int) -> int | None:
-    """The axis along which a `broadcast` tensor holds one value."""
+def long_axis(shape: Shape, variant: int) -> int | None:
+    """One on which a stride matters. A `broadcast` tensor holds one value along it."""
     axes = [axis for axis, size in enumerate(shape) if size > 1]
     return axes[variant % len(axes)] if axes else None
 
 
 def _broadcast(shape: Shape, dtype: DType, variant: int) -> Placement:
-    return TensorInfo(shape, dtype, steps=[int(axis != repeated_axis(shape, variant)) for axis in range(len(shape))])
+    return TensorInfo(shape, dtype, steps=[int(axis != long_axis(shape, variant)) for axis in range(len(shape))])
 
 
 def _far(shape: Shape, dtype: DType, variant: int) -> Placement:
     """The last index of the outermost axis is more than 2^32 elements from the first."""
     steps = [1] * len(shape)
-    if (axis := repeated_axis(shape, 0)) is not None:
+    if (axis := long_axis(shape, 0)) is not None:
         steps[axis] = 2**32 // max((shape[axis] - 1) * prod(shape[axis + 1 :]), 1) + 1
     return TensorInfo(shape, dtype, steps=steps)
 
@@ -71,6 +71,7 @@ ARRANGEMENTS: dict[str, Callable[[Shape, DType, int], Placement]] = {
     "transposed": _transposed,
     "stepped": _with_steps(lambda variant: 2 + variant // 4 % 2),
     "reversed": _with_steps(lambda variant: -1),
+    "flipped": _with_steps(lambda variant: -1, dense_rows=True),
     "broadcast": _broadcast,
     "far": _far,
 }

@@ -6,7 +6,7 @@ from math import frexp, prod
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
 
-from kernelproof.core.arrangements import repeated_axis
+from kernelproof.core.arrangements import long_axis
 from kernelproof.core.case import Case, Slot
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import DTYPES, Array, DType, Shape
@@ -83,7 +83,7 @@ class CaseData:
         if dtype.kind == "integer" and dtype.size == 8:  # a float64 leaves the low bits of a large integer empty
             inside = (np.abs(values) > 2.0**53) & (low < values) & (values < high)
             stored = stored ^ np.where(inside, self._random.below(2048, slot.shape), 0).astype(dtype.storage)
-        if slot.arrangement == "broadcast" and (axis := repeated_axis(slot.shape, slot.variant)) is not None:
+        if slot.arrangement == "broadcast" and (axis := long_axis(slot.shape, slot.variant)) is not None:
             stored = stored.take([0] * slot.shape[axis], axis)
         return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)
 

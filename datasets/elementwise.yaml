@@ -2,6 +2,10 @@ sets:
   broadcasts_a: [[5, 17], [17], [5, 1], [1, 17], [], [1], [4, 1, 9], [3, 1], [2, 3, 1, 33], [2, 1, 3, 1, 5], [1, 1], [0, 1]]
   broadcasts_b: [[17], [5, 17], [1, 17], [5, 1], [3, 19], [67], [4, 3, 9], [2, 3, 35], [3, 4, 33], [4, 1, 2, 1], [9], [1, 5]]
   overflows: [wrap, saturate]
+  # For a 3x4x19 tensor, with zero points that suit both 8-bit types.
+  by_axis:
+    - {scale: [0.03, 0.05, 0.04], zero_point: [70, 20, 110], axis: 0}
+    - {scale: [0.04, 0.03, 0.06, 0.05], zero_point: [90, 0, 127, 40], axis: 1}
 
 relu, exp, sigmoid, tanh, gelu:
   precommit:
@@ -59,6 +63,7 @@ quantize:
     - {x: corners, out.dtype: [qasymm8, qasymm8_signed, qsymm8, qasymm16, qsymm16]}
     - {x: [[5, 531]], out.dtype: [qasymm8, qasymm8_signed, qsymm8, qasymm16, qsymm16], fill: [random, special]}
     - {x: [[5, 9, 17]], out.dtype: qsymm8_per_channel, out.channel_axis: [0, 1, 2]}
+    - {x: [[3, 4, 19]], dtype: float32, out.dtype: [qasymm8, qasymm8_signed], out.quantization: by_axis}
     - {x: [[], high_ranks, empties], dtype: float32}
     - {x: [[3, 67]], arrangement: strided}
   nightly:
@@ -72,6 +77,7 @@ dequantize:
     - {x: corners, out.dtype: [float32, {any: [float16, bfloat16]}]}
     - {x: [[5, 531]], out.dtype: [float32, float16, bfloat16], fill: [random, special]}
     - {x: [[5, 9, 17]], dtype: qsymm8_per_channel, x.channel_axis: [0, 1, 2]}
+    - {x: [[3, 4, 19]], dtype: [qasymm8, qasymm8_signed], x.quantization: by_axis}
     - {x: [[], high_ranks, empties], dtype: qasymm8}
     - {x: [[3, 67]], dtype: [qasymm8, {any: all}], arrangement: strided}
   nightly:

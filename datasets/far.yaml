@@ -1,15 +1,22 @@
 # Small tensors spread over more than 2^32 elements, for targets that declare `large_offsets`.
-relu, exp, sigmoid, tanh, gelu, softmax, layer_norm, quantize, dequantize:
+relu, exp, sigmoid, tanh, gelu, softmax, layer_norm, quantize:
   precommit:
     - &far {arrangement: far, dtype: all, x: [5, 19]}
+    - {<<: *far, x: [19], dtype: [float32, {any: all}]}
+
+dequantize:
+  precommit:
+    - {<<: *far, x: [[5, 19], [19]]}
 
 add, mul:
   precommit:
     - {a: [5, 19], arrangement: far}
+    - {a: [19], dtype: float32, arrangement: far}
 
 matmul, gemm:
   precommit:
     - {m: 5, n: 19, k: 9, fill: exact, arrangement: far}
+    - {zip: {m: [1, 1], n: [19, 19], k: [9, 1]}, dtype: float32, fill: exact, arrangement: far}
 
 conv2d:
   precommit:

@@ -111,6 +111,19 @@ def offset(canvas: Canvas) -> Array:
     return np.asarray(canvas.by_row((far, -far, 120, -120)) + random(canvas))
 
 
+def remote(canvas: Canvas) -> Array:
+    """Beyond the finite values, such as -10,000, that kernels start a maximum from."""
+    return np.asarray(canvas.by_row((-3e4, 3e4)) + random(canvas)) if canvas.is_float else offset(canvas)
+
+
+def close(canvas: Canvas) -> Array:
+    """Each row holds neighbouring values of the dtype, which no narrower type can tell apart."""
+    steps = canvas.random.below(8, canvas.shape)
+    return np.asarray(
+        constant(canvas) * (1 + steps * canvas.dtype.eps) if canvas.is_float else constant(canvas) + steps
+    )
+
+
 def constant(canvas: Canvas) -> Array:
     return np.broadcast_to(random(canvas)[:, :1], canvas.shape)
 
@@ -210,7 +223,8 @@ class Fill:
 
 FILLS = {
     **{draw.__name__: Fill(draw, "all") for draw in (random, exact, positive, large, wide)},
-    **{draw.__name__: Fill(draw) for draw in (negative, offset, constant, tiny, spike, ties, masked, blocks)},
+    **{draw.__name__: Fill(draw) for draw in (negative, offset, remote, close, constant, tiny)},
+    **{draw.__name__: Fill(draw) for draw in (spike, ties, masked, blocks)},
     "sparse": Fill(sparse, "factor"),
     "limits": Fill(lambda canvas: np.broadcast_to(canvas.by_row((canvas.low, canvas.high)), canvas.shape), "all"),
     "special": Fill(special, "all"),

@@ -32,6 +32,7 @@ matmul, gemm:
     - {zip: {m: [0, 3, 3, 0], n: [4, 0, 4, 0], k: [5, 5, 0, 0]}}
     - {zip: {m: [5, 1, 67], n: [7, 67, 9], k: [9, 70, 67]}, dtype: [float32, {any: others}], fill: exact, arrangement: strided}
     - {m: 5, n: 19, k: 9, fill: exact, arrangement: [padded, subtensor]}
+    - {zip: {m: [past_16_bits, 1, 1], n: [1, past_16_bits, 2], k: [2, 2, past_16_bits]}, dtype: float32, fill: exact}
   nightly:
     - chain:
         - {m: [tails, primes], n: {any: medium}, k: {any: medium}}
@@ -54,6 +55,13 @@ matmul:
       dtype: [float32, {any: others}]
       fill: exact
       arrangement: twice
+    # A scale for each column of the weights, which a batch may share.
+    - zip: {batch_a: [[], [], [3], [2, 3]], batch_b: [[], [], [], [3]], n: [16, 35, 19, 7]}
+      m: 5
+      k: 21
+      dtype: quantized
+      b.dtype: qsymm8_per_channel
+      b.channel_axis: -1
   nightly:
     - {<<: *batches, dtype: all, m: [1, 5, 33], fill: [exact, random]}
     - {batch_a: [[2, 12]], batch_b: [[2, 12]], zip: {m: [128, 128], n: [128, 64], k: [64, 128]}, fill: [exact, sparse]}

@@ -22,9 +22,12 @@ softmax:
     - &axes {zip: {x: axis_shapes, axis: axis_list}, beta: [1, {any: [2, 0.3]}], dtype: [float32, {any: others}]}
     - {x: [[12, 37]], axis: [-1, 0], beta: [1, 0.7], fill: [random, {any: hard_rows}]}
     - {x: [[12, 67]], fill: [random, hard_rows]}
+    - {x: [[12, 67], [4, 4097]], dtype: [float32, float64], fill: remote}
     - {x: [[60, 35]], dtype: float, fill: [random, non_finite, masked, blocks]}
     - {x: [[6, 1031], [4, 4097]], dtype: float, fill: [random, constant, spike, masked, blocks]}
     - {x: [[5, 67]], axis: [-1, 0], dtype: [float32, {any: others}], arrangement: strided}
+    - {x: [[2, past_16_bits]], axis: 0, dtype: float32}
+    - {x: highest_rank, axis: [0, -1], dtype: float32}
     - {x: [[3, 19]], arrangement: [padded, subtensor]}
   nightly:
     - {x: [[{any: few}, sizes], [tails, {any: small}]], axis: [-1, 0], beta: {any: [1, 2, 0.3]}, fill: [random, {any: hard_rows}]}
@@ -37,6 +40,8 @@ layer_norm:
     - {x: [[{any: few}, edges]], dtype: others}
     - {x: [[edges, {any: medium}], [19], high_ranks, [0, 5], [2, 0, 3]], dtype: float32}
     - {x: [[12, 4], [12, 9], [8, 35]], fill: [random, offset, constant, tiny, large]}
+    - {x: [[8, 300], [8, 520]], dtype: float32, fill: [random, offset]}
+    - {x: [[3, 768], [3, 4097]], dtype: float64, fill: offset}
     - {x: [[6, 19]], epsilon: [1.0e-12, 1.0e-3, 0.5], fill: [random, tiny]}
     - {x: [[60, 35]], fill: [random, non_finite]}
     - {x: [[3, 768], [3, 4097]], fill: [random, sparse, positive, spike]}
@@ -64,6 +69,7 @@ reduce_max:
   precommit:
     - {x: [[4, tails]], axes: [-1], dtype: float32, fill: [spike, {any: [random, negative]}]}
     - {x: [[8, 4097]], axes: [-1], fill: [spike, negative]}
+    - {x: [[12, 35]], axes: [[1], [0]], fill: close}
     - {x: [[70001]], axes: [0], dtype: float32, fill: [spike, random]}
 
 reduce_sum, reduce_max:
@@ -76,6 +82,7 @@ reduce_sum, reduce_max:
     - {x: [[35, 19]], axes: [[1], [0]], dtype: float, fill: [random, nan, minus_inf]}
     - {x: [[5, 67]], axes: [[1], [0]], dtype: [float32, {any: others}], arrangement: strided}
     - {x: [[3, 2, 19]], axes: [1], arrangement: [padded, subtensor]}
+    - {x: highest_rank, axes: [[0, 4, 7]], dtype: float32}
   nightly:
     - {x: [[{any: medium}, sizes]], axes: [[1], [0]], fill: {any: [random, exact, spike]}}
     - {<<: *several, dtype: all, arrangement: twice}
@@ -91,9 +98,13 @@ argmax:
     - {x: [[12, 35]], axis: [1, 0], fill: [ties, {any: [random, negative, limits]}]}
     - {x: [[60, 35]], axis: 1, fill: [negative, special]}
     - {x: [[35, 19]], axis: [1, 0], dtype: float, fill: [inf, minus_inf]}
+    - {x: [[12, 35]], axis: [1, 0], fill: close}
+    - {zip: {x: [[4, 300], [300, 4]], axis: [1, 0]}, fill: spike}
+    - {x: [[66001, 2]], axis: 0, dtype: [float32, int16], fill: spike}
     - {x: [[4, 300], [2, 66001]], axis: 1, dtype: [float32, {any: others}], fill: [spike, ties]}
     - {x: [[5, 67]], axis: [1, 0], dtype: [float32, {any: others}], arrangement: strided}
     - {x: [[3, 2, 19]], axis: 1, arrangement: [padded, subtensor]}
+    - {x: highest_rank, axis: [0, -1], dtype: float32}
   nightly:
     - {x: [[{any: medium}, sizes]], axis: [1, 0], fill: {any: [random, spike, ties]}}
     - {x: [[32, 1000], [4, 50257]], axis: -1, fill: [random, ties]}
@@ -106,9 +117,12 @@ top_k:
     - {zip: {x: axis_shapes, axis: axis_list}, k: 2, largest: {any: either}, dtype: [float32, {any: others}], fill: [random, ties]}
     - {x: [[60, 35]], k: 4, largest: either, fill: [negative, {any: [special, limits]}]}
     - {x: [[35, 19]], k: 3, largest: either, dtype: float32, fill: [inf, minus_inf]}
+    - {x: [[12, 35]], k: 3, fill: close}
+    - {zip: {x: [[4, 300], [300, 4]], axis: [1, 0]}, k: 2, fill: spike}
     - {x: [[4, 300], [2, 66001]], k: 5, dtype: [float32, {any: others}], fill: [spike, ties]}
     - {x: [[5, 67]], k: 3, axis: [1, 0], dtype: [float32, {any: others}], arrangement: strided}
     - {x: [[3, 2, 19]], k: 5, arrangement: [padded, subtensor]}
+    - {x: highest_rank, k: 2, axis: [0, -1], dtype: float32}
   nightly:
     - {x: [[{any: medium}, sizes]], k: {any: [1, 2, 5, 16]}, largest: either, fill: {any: [random, exact, ties]},
        filter: "k <= x[1]"}

@@ -9,6 +9,7 @@ edges: [1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 65, 128, 257, 1025]  # 
 corners: [1, 7, 16, 35, 67]
 primes: [37, 53, 97, 131, 251, 521, 1031, 2053]
 long: [2048, 4095, 4096, 4097]
+past_16_bits: [66001]
 few: [2, 3, 5]
 small: [1, 2, 3, 4, 5, 7, 8, 9]
 medium: [5, 8, 13, 16, 17, 24, 33]
@@ -16,10 +17,11 @@ medium: [5, 8, 13, 16, 17, 24, 33]
 # Shapes
 high_ranks: [[2, 3, 5], [2, 3, 4, 5], [1, 3, 1, 7], [3, 2, 2, 3, 5], [2, 1, 3, 2, 2, 9], [2, 2, 1, 2, 3, 1, 2, 3]]
 empties: [[0], [0, 5], [5, 0], [2, 0, 3]]
+highest_rank: [[2, 2, 1, 2, 3, 1, 2, 3]]
 activations: [[1, 64, 112, 112], [1, 56, 56, 256], [8, 128, 768], [1, 197, 3072], [1, 1000]]
 
 # Memory
-strided: [padded, subtensor, transposed, stepped, reversed, broadcast, unaligned, mixed]
+strided: [padded, subtensor, transposed, stepped, reversed, flipped, broadcast, unaligned, mixed]
 arrangements: [contiguous, strided]
 twice: [contiguous, {any: strided}]  # contiguous too, so that a target without strides loses no shape
 

@@ -24,6 +24,7 @@ fill:
                 9007199254740993, 18446744073709551615, 3.0e+38, 1.0e+300]
     - {shape: [[3, 67], [2, 3, 2, 9]], value: 1, dtype: [float32, {any: others}], arrangement: strided}
     - {shape: [[3, 19]], value: 1, arrangement: [padded, subtensor]}
+    - {shape: past_16_bits, value: 1.5, dtype: float32}
   nightly:
     - {shape: [tails, [{any: few}, edges]], value: 1}
     - {shape: activations, value: 1, dtype: [float32, {any: others}]}
@@ -37,6 +38,7 @@ transpose:
     - {x: [[19, 35]], perm: [1, 0], fill: special}
     - {x: [[5, 67]], perm: [1, 0], dtype: float32, arrangement: strided}
     - {x: [[3, 2, 19]], perm: [2, 0, 1], arrangement: [padded, subtensor]}
+    - {x: [[2, past_16_bits], [past_16_bits, 2]], perm: [1, 0], dtype: float32}
   nightly:
     - {x: [[{any: medium}, edges], [edges, {any: medium}]], perm: [1, 0]}
     - {<<: *perms, dtype: all}
@@ -51,6 +53,16 @@ concat:
     - {tensors: [[[5, 35], [7, 35]]], axis: 0, fill: special}
     - {tensors: [[[5, 67], [5, 67]]], axis: [0, 1], dtype: float32, arrangement: strided}
     - {tensors: [[[3, 2, 19], [3, 1, 19]]], axis: 1, arrangement: [padded, subtensor]}
+    - {tensors: [[[2, past_16_bits], [2, 3]]], axis: 1, dtype: float32}
+    # The output has another scale, another zero point or both, so copying the bytes will not do.
+    - tensors: [[[3, 19], [3, 7]]]
+      axis: 1
+      dtype: [qasymm8, qasymm8_signed]
+      zip:
+        tensors.quantization: [{scale: 0.02, zero_point: 0}, {scale: 0.02, zero_point: 0}, {scale: 0.02, zero_point: 30},
+                               {scale: 0.03, zero_point: 100}]
+        out.quantization: [{scale: 0.03, zero_point: 0}, {scale: 0.02, zero_point: 30}, {scale: 0.02, zero_point: 0},
+                           {scale: 0.025, zero_point: 70}]
   nightly:
     - {tensors: [[[3, edges], [3, {any: tails}], [3, {any: small}]]], axis: 1}
     - {<<: *joins, dtype: all}

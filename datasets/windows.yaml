@@ -66,6 +66,9 @@ conv2d:
     - {image: [1, 2], kernel: [3, 3], channels: 3, filters: 5, padding: [[1, 1, 1, 1], [4, 3, 0, 5]], biased: true, fill: exact}
     - {zip: {batch: [0, 1, 1], channels: [3, 0, 3], filters: [2, 2, 0]}, image: [5, 6], kernel: [3, 2], stride: [2, 1],
        biased: true, layout: layouts, dtype: [float32, {any: others}]}
+    - {image: [[1, past_16_bits]], kernel: [1, 2], channels: 1, filters: 1, dtype: float32, fill: exact}
+    - {zip: {batch: [0, 1, 1], channels: [1, 0, 3], filters: [2, 2, 0]}, image: [5, 6], kernel: [3, 2], groups: 2,
+       padding: [1, 0, 2, 1], dilation: [1, 2], layout: layouts, dtype: float32}
   nightly:
     - {<<: *sizes, dtype: all, fill: [exact, {any: stresses}]}
     - {<<: *attributes, samples: 100, dtype: all, arrangement: twice}
@@ -135,6 +138,9 @@ max_pool2d, avg_pool2d:
     - {zip: {image: [[7, 7], [1, 1], [64, 64]], kernel: [[7, 7], [1, 1], [64, 64]]}, channels: 19, layout: {any: layouts},
        fill: [exact, {any: [sparse, spike]}, positive]}
     - {zip: {batch: [0, 2], channels: [3, 0]}, image: [5, 6], kernel: [3, 2], stride: [2, 1], layout: layouts, dtype: float32}
+    - {image: [[1, past_16_bits]], kernel: [1, 2], channels: 1, dtype: float32}
+    - {zip: {batch: [0, 2], channels: [3, 0]}, image: [5, 6], kernel: [3, 2], stride: [2, 2], padding: [1, 0, 0, 1],
+       ceil_mode: true, dtype: float32}
   nightly:
     - {<<: *pool_sizes, layout: layouts, dtype: all}
     - {<<: *pool_attributes, samples: 20, dtype: all, arrangement: twice}

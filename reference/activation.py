@@ -79,5 +79,9 @@ def layer_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5) -> Ba
     centred = x - centre
     variance = mean(centred * centred, -1)
     # Folded into `x * a + b`, the subtraction rounds at the size of x.
-    folded = centred.widened(2 * x.arithmetic.working.eps * (x.magnitude + centre.magnitude))
-    return (folded / functions.sqrt(variance.rounded() + epsilon) * scale + bias).through(x.arithmetic.working)
+    working, size = x.arithmetic.working, x.magnitude + centre.magnitude
+    deviation = functions.sqrt(variance.rounded() + epsilon)
+    y = (centred.widened(2 * working.eps * size) / deviation * scale + bias).through(working)
+    # That form's `a`, the scale over the deviation, and its two products can each leave the range of the type.
+    reach = np.abs(scale.value) / np.maximum(deviation.value - deviation.error, 0) * np.maximum(size, 1)
+    return y.widened(working.tiny * size).free_where(reach + bias.magnitude > working.largest)

@@ -79,8 +79,16 @@ def test_every_arrangement_reaches_the_kernel(here):
         assert seen["padded"][side][0][0] > 6 < seen["subtensor"][side][0][0]
         assert seen["transposed"][side][0] == (1, 5)
         assert seen["stepped"][side][0] != (6, 1)
-        assert min(seen["reversed"][side][0]) < 0
+        assert seen["reversed"][side][0][1] == -1
+        assert seen["flipped"][side][0] == (-6, 1)
         assert 4 * seen["far"][side][0][0] > 2**32
+
+
+def test_a_kernel_that_needs_dense_rows_gets_them_however_far_apart(here):
+    top = 'DECLARATIONS = {"large_offsets": True}'
+    target = relu_target(here, f"assert x.strides[-1] == 4; {RELU}", '@kernel(strides="rows")', top)
+    rows = ({"x": shape, "arrangement": "far"} for shape in ((9,), (1, 9), (3, 9)))
+    assert {result.status for result in here.run(target, "relu", *rows)} == {"pass"}
 
 
 def test_a_kernel_gets_the_padding_and_alignment_that_it_asks_for_and_no_more(here):

@@ -88,6 +88,7 @@ def torch_conv2d(x, w, bias, *, padding, stride, dilation, groups):
         return F.conv2d(x, w, bias, stride, 0, dilation, groups)
     # PyTorch cannot convolve without channels or filters: only the bias is left.
     extent = F.conv2d(torch.zeros(1, 1, *x.shape[2:]), torch.zeros(1, 1, *w.shape[2:]), None, stride, 0, dilation)
+    bias = w.new_zeros(len(w)) if bias is None else bias
     return bias.reshape(-1, 1, 1).expand(len(x), -1, *extent.shape[2:])
 
 

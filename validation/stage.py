@@ -11,6 +11,7 @@ from kernelproof.core.arrangements import ARRANGEMENTS, Placement
 from kernelproof.core.case import Slot
 from kernelproof.core.dtypes import Array, DType, Shape
 from kernelproof.core.tensor import SimpleTensor
+from kernelproof.core.tensor_info import TensorInfo
 from kernelproof.targets.interface import Fault, Needs
 from kernelproof.targets.memory import Buffer, SharedMemory
 
@@ -49,6 +50,8 @@ def poison(dtype: DType, output: bool, variant: int) -> np.unsignedinteger:
 @lru_cache(4096)
 def _arranged(arrangement: str, shape: Shape, dtype: DType, variant: int, needs: Needs) -> Placement:
     info = ARRANGEMENTS[arrangement](shape, dtype, variant)
+    if needs.strides == "rows" and info.strides_in_bytes[-1:] > (dtype.size,):  # a `far` tensor with only one row
+        info = TensorInfo(shape, dtype)
     info.extend_padding(needs.padding)
     if needs.row_alignment:
         unit = needs.row_alignment // gcd(needs.row_alignment, info.element_size)
@@ -79,7 +82,7 @@ class _Placed:
         self.buffer, self._info, self._needs = Buffer(name, slot.dtype, *geometry, like.quantization), info, needs
         self._zone = memory.zone(self.buffer)
         self.array: Array = np.ndarray(info.shape, like.dtype.storage, self._zone, first - start, info.strides_in_bytes)
-        self._sparse = slot.arrangement == "far"  # gigabytes of gaps, which get no canaries
+        self._sparse = info.total_size > 1 << 32  # gigabytes of gaps, which get no canaries
 
     def surround(self, bits: np.unsignedinteger) -> None:
         self._bits, self._cells = bits, (self.array if self._sparse else self._zone).view(bits.dtype)

@@ -54,7 +54,12 @@ def entries_for(results: Sequence[Result], suite: Sequence[Case], reason: str, e
         }
         general = {key: stated.pop(key) for key in ("dtype", "fill", "arrangement") if key in stated}
         example = f"{len(ids)} known failure{'s' * (len(ids) > 1)}, such as: {failures[0].message.splitlines()[0]}"
-        entry: dict[str, Any] = {"reason": reason or example, "expires": expires and str(expires), "op": op, "check": check}
+        entry: dict[str, Any] = {
+            "reason": reason or example,
+            "expires": expires and str(expires),
+            "op": op,
+            "check": check,
+        }
         yield {key: value for key, value in {**entry, **general, "attributes": stated, **listed}.items() if value}
 
 
