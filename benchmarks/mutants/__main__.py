@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 
 from . import explanations
 from .building import library
-from .explanations import BROKEN, CLASSES
+from .explanations import CLASSES
 from .hunting import BATCH, Finding, fuzzed, hunt, precommit, sanitize
 from .mutation import mutants
 
@@ -55,9 +55,10 @@ def evidence(in_precommit, sanitized, in_fuzzing):
 
 
 def measure(chosen, arguments):
-    """For each mutant, its class (None if caught) and what shows it (for a caught one, the check)."""
+    """For each mutant that compiles, its class (None if caught) and what shows it (for a caught one, the check)."""
     stage(f"Building {len(chosen)} mutants")
     built = {mutant: path for mutant in chosen if (path := library(mutant.sources()))}
+    print(f"{len(built)} of {len(chosen)} mutants compile")
     stage(f"Precommit: {len(precommit())} cases")
     first, _ = hunt(built, precommit())
     uncaught = {mutant: path for mutant, path in built.items() if not first[mutant].failure}
@@ -69,8 +70,7 @@ def measure(chosen, arguments):
         stage("Differential fuzzing")
         later, count = hunt(uncaught, fuzzed(arguments.fuzz, arguments.fuzz_seed), timeout=60)
         print(f"Fuzzed {len(uncaught)} uncaught mutants on {count} cases for {arguments.fuzz:g} s")
-    measured = dict.fromkeys(chosen, (BROKEN, ""))
-    measured |= {mutant: (None, found.failure.check) for mutant, found in first.items() if found.failure}
+    measured = {mutant: (None, found.failure.check) for mutant, found in first.items() if found.failure}
     return measured | {
         each: evidence(first[each], sanitized.get(each), later.get(each, Finding())) for each in uncaught
     }
@@ -95,7 +95,7 @@ def print_uncaught(measured, listed):
     groups = defaultdict(list)
     for mutant in sorted(each for each in measured if measured[each][0] and each.key in listed):
         groups[listed[mutant.key]].append(mutant)
-    for kind, title in list(CLASSES.items())[1:]:
+    for kind, title in CLASSES.items():
         for explanation in (each for each in groups if each.kind == kind):
             print(f"\n{title} (model-labelled)\n{explanation.reason}")
             for mutant in groups[explanation]:
@@ -121,6 +121,7 @@ def main():
         if problem := explanations.disagreement(listed.get(mutant.key), kind):
             errors.append(f"{problem}: {mutant.key}\n      {note}")
         kinds[mutant] = CAUGHT if not kind else kind if problem else listed[mutant.key].kind
+    errors += [f"Stale, it does not compile: {each.key}" for each in chosen if each.key in listed and each not in kinds]
     print_uncaught(measured, listed)
     print_scores(kinds)
     counts, checks = Counter(kinds.values()), Counter(note for kind, note in measured.values() if not kind)

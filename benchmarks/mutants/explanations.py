@@ -7,10 +7,8 @@ import msgspec
 from .mutation import mutants
 
 FILE = Path(__file__).with_name("uncaught.yaml")
-BROKEN = "broken"
 # From the mildest to the worst.
 CLASSES = {
-    BROKEN: "Does not compile",
     "equivalent": "Equivalent: the same bits everywhere",
     "right": "Other bits, and still a right kernel",
     "memory": "Right values, from a stray access to the library's own heap or stack",
@@ -49,6 +47,6 @@ def disagreement(explanation, measured):
         return "" if kind in (None, "memory") else "Stale, it is caught"
     if kind is None:
         return f"Unexplained, measured as {measured}"
-    if order.index(kind) < order.index(measured) or (measured == BROKEN) != (kind == BROKEN):
+    if order.index(kind) < order.index(measured):
         return f"Listed as {kind}, measured as {measured}"
     return ""

@@ -1,1 +1,224 @@
-[]
+# The mutants that precommit does not catch, and why. The kinds and reasons are model-labelled, from reading the code.
+# The benchmark fails if a run shows a mutant to be worse than its kind; explanations.py lists the kinds.
+# A key is the file, the function and the change amid its text.
+
+- kind: wrong
+  reason: >-
+    A tensor with scales along its first axis keeps that axis number when broadcasting adds axes in front. That takes
+    per-channel scales on an operand of `add` or `mul`, or along the summed axis of `matmul`. Libraries rarely offer
+    either, so no case has them.
+  mutants:
+    - 'tensor.c/broadcast if (view.channel_axis >= `0 => 1`) view.channel_axis +='
+    - 'tensor.c/broadcast if (view.channel_axis `>= => >` 0) view.channel_axis'
+
+- kind: wrong
+  reason: >-
+    A tensor counts as dense if its rows lie as many bytes apart as they have elements. Such rows overlap, as in a
+    sliding-window view, and no arrangement makes them.
+  mutants:
+    - 'tensor.c/is_dense >= 0; stride `*= => =` tensor->shape[axis--])'
+
+- kind: memory
+  reason: >-
+    Reads beside the array of scales or zero points, which has no guard. What lies there is unlike the other tensor's
+    value, so the data is requantized, which is right. It would be wrong if the two happened to match.
+  mutants:
+    - 'movement.c/same_quantization && a->zero_points[0] == b->zero_points[`0 => -1`]);'
+    - 'movement.c/same_quantization && a->zero_points[0] == b->zero_points[`0 => 1`]);'
+    - 'movement.c/same_quantization == b->scales[0] && a->zero_points[`0 => -1`] == b->zero_points[0]);'
+    - 'movement.c/same_quantization == b->scales[0] && a->zero_points[`0 => 1`] == b->zero_points[0]);'
+    - 'movement.c/same_quantization return !a->scales || (a->scales[`0 => -1`] == b->scales[0]'
+    - 'movement.c/same_quantization return !a->scales || (a->scales[`0 => 1`] == b->scales[0]'
+    - 'movement.c/same_quantization || (a->scales[0] == b->scales[`0 => -1`] && a->zero_points[0]'
+    - 'movement.c/same_quantization || (a->scales[0] == b->scales[`0 => 1`] && a->zero_points[0]'
+
+- kind: memory
+  reason: >-
+    Reads beside the arrays of sizes and strides, which have no guards. What lies there can only make a dense tensor
+    look strided, and so be copied.
+  mutants:
+    - 'tensor.c/is_dense 0; stride *= tensor->shape[axis`-- => ++`])'
+    - 'tensor.c/is_dense 1; axis >= `0 => -1`; stride *='
+
+- kind: memory
+  reason: >-
+    Copies one size too many: from past the end of the operand's shape, to a place in `shape` that nothing reads, or
+    past its end at rank 8.
+  mutants:
+    - 'products.inc/batched matrices->rank - 2, `2 => 3` * sizeof'
+
+- kind: memory
+  reason: >-
+    Writes one element beside an array on the stack (in `axis_last`, past the end only at rank 8). In this build
+    nothing that matters lies there.
+  mutants:
+    - 'ordered.inc/max_of = 0; lane `< => <=` LANES; lane++)'
+    - 'tensor.c/axis_last (int64_t i = `0 => -1`; i <'
+    - 'tensor.c/axis_last = 0; i `< => <=` tensor->rank; i++)'
+
+- kind: memory
+  reason: >-
+    Stores the scalar past the end of its allocation, in the slack that the allocator leaves.
+  mutants:
+    - 'movement.c/fill_bits out->dtype, .data = scratch(`1 => 0`, sizeof(int64_t)), .channel_axis'
+
+- kind: right
+  reason: >-
+    Another order of summation: other lanes, one lane, or another depth of tile.
+  mutants:
+    - 'native.h/top { LANES = `8 => 7` };'
+    - 'native.h/top { LANES = `8 => 9` };'
+    - 'ordered.inc/sum_of EACH(i, length, lanes[`i - start => 0`] += row[i]);'
+    - 'products.inc/top 4, TILE_DEPTH = `256 => 255` };'
+    - 'products.inc/top 4, TILE_DEPTH = `256 => 257` };'
+
+- kind: right
+  reason: >-
+    Gives the other of -0 and +0, which are equal. Only operations that copy must keep the sign of zero.
+  mutants:
+    - 'floating.inc/larger { return a `> => >=` b ||'
+    - 'ordered.inc/top UNARY(relu, x `< => <=` 0 ?'
+
+- kind: equivalent
+  reason: >-
+    `slot` starts at `k` at most and only falls.
+  mutants:
+    - 'ordered.inc/rank_row if (slot `< => !=` k) places[slot]'
+    - 'ordered.inc/rank_row if (slot `< => !=` k) places[slot] (2)'
+
+- kind: equivalent
+  reason: >-
+    The counter starts at or below its limit and rises by one, so it meets the limit exactly.
+  mutants:
+    - 'movement.c/concat_bits = call->inputs; part `< => !=` call->inputs +'
+    - 'ordered.inc/argmax = 0; i `< => !=` count; i++)'
+    - 'ordered.inc/max_of = 0; lane `< => !=` LANES; lane++)'
+    - 'ordered.inc/max_of = 0; lane `< => !=` LANES; lane++) (2)'
+    - 'ordered.inc/pool = 0; column `< => !=` y.shape[2]; column++,'
+    - 'ordered.inc/pool = 0; image `< => !=` y.shape[0]; image++,'
+    - 'ordered.inc/pool = 0; row `< => !=` y.shape[1]; row++)'
+    - 'ordered.inc/pool = across.first; w `< => !=` across.end; w++)'
+    - 'ordered.inc/pool = down.first; h `< => !=` down.end; h++)'
+    - 'ordered.inc/rank_row = 0; i `< => !=` length; i++)'
+    - 'ordered.inc/reduce = 0; axis `< => !=` x->rank; axis++)'
+    - 'ordered.inc/reduce = 0; i `< => !=` axes->count; i++)'
+    - 'ordered.inc/reduce = 0; i `< => !=` count; i++,'
+    - 'ordered.inc/sum_of = 0; lane `< => !=` LANES; lane++)'
+    - 'ordered.inc/top = start; i `< => !=` (n); i++)'
+    - 'ordered.inc/top = start; i `< => !=` start +'
+    - 'ordered.inc/top_k * k; i `< => !=` (row +'
+    - 'ordered.inc/top_k = 0; row `< => !=` rows; row++,'
+    - 'products.inc/add_tile = 0; i `< => !=` rows; i++)'
+    - 'products.inc/add_tile = 0; i `< => !=` rows; i++) (2)'
+    - 'products.inc/add_tile = 0; j `< => !=` columns; j++)'
+    - 'products.inc/add_tile = 0; j `< => !=` columns; j++) (2)'
+    - 'products.inc/add_tile = 0; p `< => !=` depth; p++)'
+    - 'products.inc/conv2d * filters; filter `< => !=` (group +'
+    - 'products.inc/conv2d = 0; group `< => !=` groups; group++,'
+    - 'products.inc/conv2d = 0; image `< => !=` y.shape[0]; image++)'
+    - 'products.inc/matmul = 0; i `< => !=` extent(y, 0,'
+    - 'products.inc/unfold = 0; channel `< => !=` filter[1]; channel++,'
+    - 'products.inc/unfold = 0; column `< => !=` out[3]; column++)'
+    - 'products.inc/unfold = 0; i `< => !=` filter[2]; i++)'
+    - 'products.inc/unfold = 0; j `< => !=` filter[3]; j++)'
+    - 'products.inc/unfold = 0; row `< => !=` out[2]; row++)'
+    - 'tensor.c/axis_last = 0; i `< => !=` tensor->rank; i++)'
+    - 'tensor.c/broadcast = 0; axis `< => !=` tensor->rank; axis++)'
+    - 'tensor.c/commit = 0; i `< => !=` row.length; i++,'
+    - 'tensor.c/commit = 0; index `< => !=` rows; index++)'
+    - 'tensor.c/copy = 0; i `< => !=` target.length; i++)'
+    - 'tensor.c/copy = rows_in(to); index `< => !=` rows; index++)'
+    - 'tensor.c/input_as = 0; i `< => !=` row.length; i++,'
+    - 'tensor.c/input_as = 0; index `< => !=` rows; index++)'
+    - 'tensor.c/permuted = 0; axis `< => !=` view.rank; axis++)'
+
+- kind: equivalent
+  reason: >-
+    On the boundary both branches give the same value.
+  mutants:
+    - 'integer.c/combined highest : exact `< => <=` lowest ?'
+    - 'integer.c/combined return exact `> => >=` highest ?'
+    - 'integer.c/combined return exact `> => >=` highest ? (2)'
+    - 'native.h/least { return a `< => <=` b ?'
+    - 'ordered.inc/span_at return (Span){start < `0 => 1` ? 0'
+    - 'ordered.inc/span_at return (Span){start `< => <=` 0 ?'
+    - 'tensor.c/narrow value && ilogb(value) `> => >=` lowest ?'
+
+- kind: equivalent
+  reason: >-
+    The extra tile has no rows, no columns or no depth. It adds nothing, or +0 to sums that are never -0.
+  mutants:
+    - 'products.inc/multiply = 0; i `< => <=` m; i'
+    - 'products.inc/multiply = 0; j `< => <=` n; j'
+    - 'products.inc/multiply = 0; p `< => <=` k; p'
+
+- kind: equivalent
+  reason: >-
+    Whole tiles take the general path, which does the same arithmetic.
+  mutants:
+    - 'products.inc/multiply == TILE_ROWS && `columns => rows` == LANES)'
+    - 'products.inc/multiply if (`rows => columns` == TILE_ROWS'
+
+- kind: equivalent
+  reason: >-
+    Rows are summed independently, so the height of a tile changes no sum.
+  mutants:
+    - 'products.inc/top { TILE_ROWS = `4 => 3`, TILE_DEPTH ='
+    - 'products.inc/top { TILE_ROWS = `4 => 5`, TILE_DEPTH ='
+
+- kind: equivalent
+  reason: >-
+    The last whole vector goes through the tail loop, in the same lanes.
+  mutants:
+    - 'ordered.inc/top start + LANES `<= => <` (n); start'
+
+- kind: equivalent
+  reason: >-
+    Pooling treats images and channels alike, so their axes may change places.
+  mutants:
+    - 'ordered.inc/as_nhwc *image : axis_last(image, `1 => 0`);'
+
+- kind: equivalent
+  reason: >-
+    More tensors take the path through a copy, which keeps every value. Only the payload of a NaN could tell.
+  mutants:
+    - 'tensor.c/is_dense (tensor->shape[axis] > 1 `&& => ||` tensor->strides[axis] !='
+    - 'tensor.c/is_dense if (tensor->shape[axis] > `1 => 0` && tensor->strides[axis]'
+    - 'tensor.c/is_dense if (tensor->shape[axis] `> => >=` 1 &&'
+
+- kind: equivalent
+  reason: >-
+    Allocates more than it uses.
+  mutants:
+    - 'movement.c/fill_bits out->dtype, .data = scratch(`1 => 2`, sizeof(int64_t)), .channel_axis'
+    - 'tensor.c/permuted int64_t *shape = scratch(`2 => 3` * view.rank,'
+
+- kind: equivalent
+  reason: >-
+    The scalar has no scales, so its channel axis is never used.
+  mutants:
+    - 'movement.c/fill_bits sizeof(int64_t)), .channel_axis = -`1 => 0`};'
+    - 'movement.c/fill_bits sizeof(int64_t)), .channel_axis = -`1 => 2`};'
+    - 'movement.c/fill_bits sizeof(int64_t)), .channel_axis = `- => +`1};'
+
+- kind: equivalent
+  reason: >-
+    The two tensors have one dtype, so both have scales or neither has.
+  mutants:
+    - 'movement.c/same_quantization return !`a => b`->scales || (a->scales[0]'
+
+- kind: equivalent
+  reason: >-
+    A loop up to -1 runs as often as one up to 0.
+  mutants:
+    - 'tensor.c/rows_in - 1) : `0 => -1`; }'
+
+- kind: equivalent
+  reason: >-
+    The longest name of a dtype is far shorter than the buffer or the limit.
+  mutants:
+    - 'tensor.c/type_of char word[`64 => 63`] = "'
+    - 'tensor.c/type_of char word[`64 => 65`] = "'
+    - 'tensor.c/type_of sizeof word - `3 => 2`), " ");'
+    - 'tensor.c/type_of sizeof word - `3 => 4`), " ");'
+    - 'tensor.c/type_of tensor->dtype, sizeof word `- => +` 3), "'
