@@ -1,6 +1,6 @@
 """Validation and conformance tests for tensor kernels.
 
-The public API is `__all__` here and in `kernelproof.formulas`; every other module is internal. Names load on first
+The public API is `__all__` here, in `formulas` and in `strategies`; every other module is internal. Names load on first
 use, so that the command starts quickly and a target's process never imports the reference.
 """
 
@@ -17,10 +17,10 @@ _HOMES = {
     "datasets.combinators": "AnyOf Dataset chain product zipped",
     "datasets.rows": "cases",
     "targets.c_library": "CLibrary INCLUDE_FOLDER",
-    "targets.interface": "Needs Support Target",
+    "targets.interface": "Call Needs Support Target",
     "targets.opencl": "OpenCLProgram",
     "targets.options": "option",
-    "targets.python": "kernel",
+    "targets.python": "Quant kernel",
     "targets.views": "allocation element_strides",
     "validation.assertion": "assert_matches",
 }

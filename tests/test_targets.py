@@ -16,7 +16,7 @@ HEADER = '#include "kernelproof.h"\nint32_t kp_abi_version(void) { return KP_ABI
 SCALING = f"""{HEADER}
     #include <stdlib.h>
     static float gain = 1;
-    kp_status kp_configure(const char *key, const char *value) {{ gain = atof(value); return strcmp(key, "gain") != 0; }}
+    kp_status kp_configure(const char *key, const char *value) {{ gain = atof(value); return !!strcmp(key, "gain"); }}
     const char *kp_declarations(void) {{ return "{{\\"validates\\": true}}"; }}
     kp_status kp_supports(const char *op, const char *dtype, const char **parameters) {{
         return strcmp(op, "matmul") || strcmp(dtype, "float32") ? KP_UNSUPPORTED : KP_OK;

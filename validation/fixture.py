@@ -285,6 +285,6 @@ class Fixture:
 _ORIGINS = {
     "unwritten": "the wrong elements were never written",
     "accumulated": "the result is right if the output starts as zeros, so the kernel reads its output",
-    "leak": "the result changes with the memory around the tensors, so the kernel reads outside them or ignores a stride",
+    "leak": "the result changes with the memory around the tensors: the kernel reads outside them, or ignores a stride",
     "state": "the same call is right in a fresh process, so the kernel keeps something from an earlier one",
 }

@@ -1,0 +1,52 @@
+"""The examples in the docs run, their links lead somewhere, and their tables name everything that there is."""
+
+import re
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+
+import kernelproof
+from kernelproof import Declarations, Needs, formulas, strategies
+from kernelproof.core.arrangements import ARRANGEMENTS
+from kernelproof.datasets.fills import FILLS
+from kernelproof.validation.flags import RUN
+from kernelproof.validation.results import CHECKS, Result
+from kernelproof.validation.settings import Settings
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_examples_run(here, page):
+    """A block that starts with a file's name is saved. Lines under a `$` command are parts of what it prints."""
+    text = page.read_text()
+    for language, block in re.findall(r"^```(\w+)\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
+        if named := re.match(r"(?:#|/\*) (\w+\.\w+)", block):
+            here.write(named[1], block)
+        elif language == "python":
+            here.shell(sys.executable, "-c", block)
+        elif language == "console":
+            for command, *shown in map(str.splitlines, block.split("$ ")[1:]):
+                printed = here.shell(*shlex.split(command, comments=True), code=int(command.endswith("exits with 1")))
+                assert [line for line in shown if line.strip() not in printed] == [], printed
+    for link, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
+        assert (linked := page.parent / link if link else page).exists()
+        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in linked.read_text().lower()
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("architecture", [*kernelproof.__all__, *formulas.__all__, *strategies.__all__]),
+        ("checks", [*CHECKS, *ARRANGEMENTS]),
+        ("numerics", [*FILLS, *Declarations.__struct_fields__]),
+        ("running", [*RUN, *Settings.__struct_fields__, *Result.__struct_fields__]),
+        ("targets", Needs.__struct_fields__),
+    ],
+)
+def test_a_page_lists_all_that_it_covers(page, names):
+    text = (ROOT / "docs" / f"{page}.md").read_text()
+    assert [name for name in names if not re.search(f"`{name}[` ]", text)] == []
