@@ -21,6 +21,12 @@ MAX_VALUES = 1_000_000
 
 T = TypeVar("T")
 
+_CULPRITS = {
+    "\t": "YAML is indented with spaces, not tabs",
+    "\N{NO-BREAK SPACE}": "there is a no-break space here; type a plain one",
+    "```": "remove the Markdown fence",
+}
+
 
 class Section(dict[Any, Any]):
     """A YAML mapping that remembers the file and line of itself and of each key."""
@@ -97,7 +103,7 @@ def _check_limits(events: Iterable[yaml.Event], path: Path) -> None:
             raise BadInput(f"{path}:{line}: past the limit of {MAX_VALUES:,} values or {MAX_DEPTH} levels of nesting")
 
 
-def read_yaml(path: Path) -> Section:
+def read_yaml(path: Path, may_be_empty: bool = False) -> Section:
     content = read_bytes(path)
     loader = _Loader(content)
     loader.path = path
@@ -109,13 +115,15 @@ def read_yaml(path: Path) -> Section:
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark
         place = f"{path}:{mark.line + 1}:{mark.column + 1}" if mark else path
-        tabs = mark and b"\t" in b"".join(content.splitlines()[mark.line : mark.line + 1])
-        hint = " (YAML is indented with spaces, not tabs)" if tabs else ""
+        near = b"".join(content.splitlines()[max(mark.line - 1, 0) : mark.line + 1]) if mark else b""
+        hint = "".join(f" ({advice})" for culprit, advice in _CULPRITS.items() if culprit.encode() in near)
         raise BadInput(f"{place}: broken YAML: {error.problem} {error.context or ''}".rstrip() + hint) from None
     except yaml.reader.ReaderError as error:
         raise BadInput(f"{path}: byte {error.position}: {error.reason}; save the file as UTF-8") from None
     except (ValueError, KeyError, AttributeError) as error:  # an explicit tag that does not fit its value
         raise BadInput(f"{path}: broken YAML: {error}") from None
+    if document is None and may_be_empty:
+        return Section()
     if not isinstance(document, Section):
         raise BadInput(f"{path}: {'the file is empty' if document is None else 'expected `key: value` lines'}")
     return document
@@ -170,7 +178,8 @@ def convert(value: Any, kind: type[T]) -> T:
     try:
         return msgspec.convert(value, kind, strict=False)
     except msgspec.ValidationError as error:
-        raise BadInput(f"{error}, in {value!r:.80}") from None
+        complaint = str(error).replace("RFC3339 encoded date", "date; write YYYY-MM-DD")
+        raise BadInput(f"{complaint}, in {value!r:.80}") from None
 
 
 def import_source(source: str) -> ModuleType:

@@ -95,6 +95,7 @@ class _Reader:
         for name, value, place in _items(section, "an entry"):
             with located(place):
                 key = choose("key", name, [*self.schema.types, *_COMBINATORS])
+                require(value is not None or key == "reason", f"{key}: no value is given")
                 if key == "filter":
                     filters += [(condition(str(text), self.schema.types), place) for text in _listed(value)]
                 elif key not in _COMBINATORS:
@@ -118,7 +119,6 @@ class _Reader:
         if key == "samples":
             check_size(count := convert(value, int))
             return list(range(count))
-        require(value is not None, "no value is given")
         if key == "invalid":
             return [changes for section in _listed(value) for changes in self.entry(section)]
         values = self.values(value, *self.schema.nesting(key))

@@ -1,6 +1,7 @@
 """The `kernelproof` command. Imports wait until a subcommand needs them, so that `--help` is quick."""
 
 import argparse
+import io
 import json
 import math
 import os
@@ -119,6 +120,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(arguments.handler(arguments))
     except BadInput as error:

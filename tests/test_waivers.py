@@ -3,6 +3,7 @@ import pytest
 from kernelproof import BadInput, cases
 from kernelproof.validation.results import Result
 from kernelproof.validation.waivers import Waivers, read_waivers
+from kernelproof.validation.waiving import add_waivers
 
 KNOWN = """
     DTYPES = ["float32", "float64"]
@@ -53,6 +54,13 @@ def test_a_cause_that_attributes_explain_is_written_as_such_and_added_to_the_fil
     ]
     here.write("t.yaml", "target: target.py\nwaivers: w.yaml")
     here.command("run --target t.yaml --op gelu")
+
+
+@pytest.mark.parametrize("content", ["", "# none yet\n", "waivers:\n", "waivers: []\n"])
+def test_an_empty_file_waives_nothing_and_can_be_added_to(here, content):
+    assert read_waivers(path := here.write("w.yaml", content)) == []
+    add_waivers(path, [{"reason": "r", "op": "relu"}])
+    assert [each.reason for each in read_waivers(path)] == ["r"]
 
 
 def test_stale_waivers_are_reported(here):
@@ -106,7 +114,9 @@ def test_what_an_entry_matches(here, entry, waived):
         ("reason: r, chek: values", "did you mean 'check'"),
         ("reason: r, op: gemm, attributes: {alfa: 1}", "did you mean 'alpha'"),
         ("reason: r, op: conv2d, attributes: {layout: NHCW}", "did you mean"),
-        ("reason: r, op: relu, expires: 1/2/2030", "w.yaml:2: expires"),
+        ("reason: r, op: relu, expires: 1/2/2030", "w.yaml:2: expires: Invalid date; write YYYY-MM-DD"),
+        ("reason: r, op: relu, dtype: ", "`dtype` has no value"),
+        ("reason: r, op: relu, cases: []", "`cases` has no value"),
     ],
 )
 def test_a_bad_entry_is_refused(here, entry, complaint):

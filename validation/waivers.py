@@ -58,6 +58,8 @@ class Waiver:
     def __init__(self, section: Section) -> None:
         self.place, entry = section.place, _Entry(**stated_fields(section, _Entry))
         with located(self.place):
+            for key, value in section.items():  # a condition left blank must not widen the waiver
+                require(value not in (None, "", [], {}) or str(key).lower() == "expires", f"`{key}` has no value")
             require(entry.reason.strip(), "a waiver needs a `reason`")
             limits = (getattr(entry, key) for key in _Entry.__struct_fields__ if key not in ("reason", "expires"))
             require(any(limits), "this would waive everything; give an op, dtype, check, attributes or cases")
@@ -105,7 +107,7 @@ class Waiver:
 
 def read_waivers(path: Path, in_target_file: bool = False) -> list[Waiver]:
     """A target file holds its waivers, or names the file that does."""
-    document = read_yaml(path)
+    document = read_yaml(path, may_be_empty=True)
     if in_target_file:
         listed = next((value for key, value in document.items() if str(key).lower() == "waivers"), None)
         if isinstance(listed, str):

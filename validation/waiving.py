@@ -8,7 +8,7 @@ from typing import Any
 
 from kernelproof.core.case import Case
 from kernelproof.core.errors import BadInput
-from kernelproof.core.files import read_bytes, to_yaml
+from kernelproof.core.files import read_bytes, read_yaml, to_yaml
 from kernelproof.datasets.rows import spelled
 from kernelproof.validation.results import Result
 from kernelproof.validation.waivers import factors, read_waivers
@@ -65,12 +65,13 @@ def entries_for(results: Sequence[Result], suite: Sequence[Case], reason: str, e
 
 def add_waivers(path: Path, entries: list[Any]) -> None:
     """What the file holds already stays as it is, comments included."""
-    text, margin = "waivers:", "  "
+    text, margin, count = "waivers:", "  ", 0
     if path.exists():
-        read_waivers(path)
+        count = len(read_waivers(path))
         text = read_bytes(path).decode("utf-8-sig", "replace").rstrip()
+        text = text if read_yaml(path, may_be_empty=True) else f"{text}\nwaivers:".lstrip()
         margin = next((line.partition("-")[0] for line in text.splitlines() if line.lstrip().startswith("- ")), margin)
-    newline, count = "\r\n" if "\r\n" in text else "\n", len(read_waivers(path)) if path.exists() else 0
+    newline = "\r\n" if "\r\n" in text else "\n"
     lines = [text.removesuffix("[]").rstrip(), *(margin + line for line in to_yaml(entries).splitlines()), ""]
     draft = path.with_name(f".{path.name}.new")
     try:
