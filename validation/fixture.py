@@ -21,8 +21,9 @@ from kernelproof.targets.host import Release, Run, Stopped
 from kernelproof.targets.interface import Fault, Support
 from kernelproof.targets.isolation import Link
 from kernelproof.targets.memory import Buffer
+from kernelproof.validation.diagnosis import HINTS, origin, same_bits
 from kernelproof.validation.results import Result, Status
-from kernelproof.validation.stage import NO_NEEDS, Setting, Side, Stage, poison
+from kernelproof.validation.stage import NO_NEEDS, Setting, Side, Stage
 from kernelproof.validation.verdict import Judge, Verdict
 
 
@@ -85,10 +86,6 @@ class _Ended(Exception):
 
 def _ended_by(reply: Stopped) -> _Ended:
     return _Ended(reply.status, reply.check, reply.message, stderr=reply.stderr, signal=reply.signal)
-
-
-def _same_bits(first: Sequence[Array], second: Sequence[Array]) -> bool:
-    return all(a.tobytes() == b.tobytes() for a, b in zip(first, second, strict=True))
 
 
 class Fixture:
@@ -196,45 +193,28 @@ class Fixture:
     def _judge(self, trial: Trial) -> None:
         self.trials.append(trial)
         outputs = self._call(trial)
-        if any(each.judge is trial.judge and _same_bits(each.outputs, outputs) for each in self.trials[-2:-1]):
+        if any(each.judge is trial.judge and same_bits(each.outputs, outputs) for each in self.trials[-2:-1]):
             return
         if not (verdict := trial.judge.verdict(outputs)).mismatch:
             return
         check = self._origin(trial, verdict)
-        hint = _ORIGINS.get(check) or trial.judge.hint(trial.outputs)
+        hint = HINTS.get(check) or trial.judge.hint(trial.outputs)
         raise _Ended("fail", check, str(verdict.mismatch), mismatch=verdict.mismatch, hint=hint)
 
     def _origin(self, trial: Trial, verdict: Verdict) -> str:
-        """The check that wrong values belong to. Calls with zeros for poison show what they depend on."""
-
-        def again(**changes: Any) -> Sequence[Array]:
-            return self._call(Trial(trial.data, trial.judge, trial.setting._replace(**changes)))
-
-        def right(outputs: Sequence[Array]) -> bool:
-            return not trial.judge.verdict(outputs).mismatch
+        def call(setting: Setting) -> Sequence[Array]:
+            return self._call(Trial(trial.data, trial.judge, setting))
 
         if trial.setting.in_place is not None:
             return "in_place"
-        bits = poison(DTYPES[self.case.outputs[verdict.position].dtype], True, trial.setting.poison)
-        untouched = (trial.outputs[verdict.position].view(bits.dtype) == bits)[verdict.wrong].all()
         try:
             if len(self.trials) > 1:
                 self.target.restart()
-                if right(again()):
+                if not trial.judge.verdict(call(trial.setting)).mismatch:
                     return "state"
-            from_zeros = again(zeroed="outputs")
-            # Arithmetic on a NaN keeps its bits, so poison that is still there may have been added to.
-            if untouched and not from_zeros[verdict.position].view(bits.dtype)[verdict.wrong].any():
-                return "unwritten"
-            if right(from_zeros) and not right(again()):
-                return "accumulated"
-            sides = ("middle",) * len(trial.setting.sides)  # canaries on both sides, even on a device
-            from_poison = again(sides=sides)
-            if not _same_bits(from_poison, again(sides=sides, zeroed="canaries")):
-                return "leak" if _same_bits(from_poison, again(sides=sides)) else "values"
+            return origin(call, trial.setting, trial.judge, verdict, trial.outputs)
         except _Ended:
-            pass
-        return "values"
+            return "values"
 
     def _follow(self, when: str, trial: Trial) -> None:
         try:
@@ -247,7 +227,7 @@ class Fixture:
     def _repeat(self, last: Trial) -> None:
         trial = Trial(last.data, last.judge, last.setting, prepare=False)
         self._follow("a second call on the same data", trial)
-        if self._declared.deterministic and not _same_bits(last.outputs, trial.outputs):
+        if self._declared.deterministic and not same_bits(last.outputs, trial.outputs):
             hint = "if that is intended, declare deterministic=false"
             raise _Ended("fail", "determinism", "two calls on the same data gave different bits", hint=hint)
 
@@ -280,11 +260,3 @@ class Fixture:
             if allowed and slot.arrangement in accepted and (tensor.shape, tensor.dtype) == (out.shape, out.dtype):
                 trial = Trial(last.data, last.judge, last.setting._replace(in_place=position))
                 self._follow(f"a call with the output in the memory of {slot.name!r}", trial)
-
-
-_ORIGINS = {
-    "unwritten": "the wrong elements were never written",
-    "accumulated": "the result is right if the output starts as zeros, so the kernel reads its output",
-    "leak": "the result changes with the memory around the tensors: the kernel reads outside them, or ignores a stride",
-    "state": "the same call is right in a fresh process, so the kernel keeps something from an earlier one",
-}
