@@ -68,13 +68,9 @@ def replay(settings: Settings, folder: Path, on_own_target: bool) -> int:
     print(result if result.status != "pass" else f"{result.id}\npass, on {runner.target.source.name}")
     if bundle.note and not result.failed:
         print(f"note: {bundle.note}")
-    return (
-        ExitCode.TESTS_FAILED
-        if result.failed
-        else ExitCode.OK
-        if result.status == "pass"
-        else ExitCode.NO_TESTS_COLLECTED
-    )
+    if result.failed:
+        return ExitCode.TESTS_FAILED
+    return ExitCode.OK if result.status == "pass" else ExitCode.NO_TESTS_COLLECTED
 
 
 def waive(settings: Settings, folder: Path, reason: str, expires: date | None) -> int:
