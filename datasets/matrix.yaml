@@ -32,7 +32,7 @@ matmul, gemm:
     - {zip: {m: [0, 3, 3, 0], n: [4, 0, 4, 0], k: [5, 5, 0, 0]}}
     - {zip: {m: [5, 1, 67], n: [7, 67, 9], k: [9, 70, 67]}, dtype: [float32, {any: others}], fill: exact, arrangement: strided}
     - {m: 5, n: 19, k: 9, fill: exact, arrangement: [padded, subtensor]}
-    - {zip: {m: [past_16_bits, 1, 1], n: [1, past_16_bits, 2], k: [2, 2, past_16_bits]}, dtype: float32, fill: exact}
+    - {zip: {m: [past_16_bits, 2, 2], n: [2, past_16_bits, 2], k: [2, 2, past_16_bits]}, dtype: float32, fill: exact}
   nightly:
     - chain:
         - {m: [tails, primes], n: {any: medium}, k: {any: medium}}
