@@ -23,6 +23,7 @@ class OpSpec(Struct, frozen=True):
     defaults: dict[str, Any]
     outputs: tuple[str, ...]
     takes_dtype: bool = False  # the output's dtype is an argument
+    variadic_output: bool = False  # its one output is a list
 
     def arguments(self, named: Sequence[tuple[str, Any]]) -> list[Any]:
         """One value for each operand, in order: a list if it is variadic, and None if it is absent."""

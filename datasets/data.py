@@ -1,6 +1,6 @@
 """A case's data: its input tensors, and scales for whatever is quantized. It depends on the id and seed alone."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from math import frexp, prod
 
 import numpy as np
@@ -16,7 +16,7 @@ from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.combinators import stable_hash
 from kernelproof.datasets.fills import FILLS, Canvas, Random
 from kernelproof.reference.expected import Expected
-from kernelproof.reference.operation import OPERATIONS, call_with
+from kernelproof.reference.operation import OPERATIONS, Given, call_with
 
 BIAS_STEPS = 2**14  # as large as a typical 8-bit product
 
@@ -66,6 +66,11 @@ class CaseData:
         if not prod(slot.shape):
             return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout)
 
+        if draw := self.operation.given.get(slot.name, Given()).draw:
+            real = self._drawn(draw, slot.shape)
+            stored = dtype.round(quantization.to_steps(real) if quantization else real)
+            return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)
+
         try:
             inner = normalize_axis_tuple(self._rows.get(slot.name, range(len(slot.shape))), len(slot.shape))
         except ValueError as error:
@@ -86,6 +91,15 @@ class CaseData:
         if slot.arrangement == "broadcast" and (axis := long_axis(slot.shape, slot.variant)) is not None:
             stored = stored.take([0] * slot.shape[axis], axis)
         return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)
+
+    def _drawn(self, draw: Callable[..., Array], shape: Shape) -> Array:
+        named = [(slot.name, slot.shape) for slot in self.case.inputs]
+        shapes = dict(zip(self._roles, self.operation.spec.arguments(named), strict=True))
+        try:
+            known = {**self.case.attributes, **shapes, "u": self._random.uniform(0, 1, shape)}
+            return np.broadcast_to(call_with(draw, known), shape)
+        except (ValueError, IndexError, ZeroDivisionError):  # the reference will say what is wrong
+            return np.zeros(shape)
 
     def _input_quantization(self, slot: Slot, dtype: DType, span: float) -> Quantization:
         if self._roles[slot.name] == "bias":

@@ -15,9 +15,10 @@ from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import Operand
 from kernelproof.datasets.combinators import Row, stable_hash
 from kernelproof.datasets.fills import FILLS
-from kernelproof.reference.operation import Operation, call_with, find_operation, parameters_of
+from kernelproof.reference.operation import Given, Operation, call_with, find_operation, parameters_of
 
 MAX_ELEMENTS = 1 << 28
+MAX_PARTS = 64
 
 _Shape = Annotated[tuple[Annotated[int, msgspec.Meta(ge=0)], ...], msgspec.Meta(max_length=MAX_RANK)]
 
@@ -77,7 +78,9 @@ class Schema:
                 if changes is not None:
                     spoiled = self._case({**case.row, **changes}, source, quick)
                     stated = {**case.row, "invalid": changes}
-                    case = msgspec.structs.replace(spoiled, id=f"{spoiled.id}/invalid", row=stated, spoils=case)
+                    case = msgspec.structs.replace(
+                        spoiled, id=f"{spoiled.id}/invalid", row=stated, spoils=case, outputs=case.outputs
+                    )
                 yield case
 
     def _typed_row(self, row: Row) -> Row:
@@ -99,6 +102,16 @@ class Schema:
         return [
             (each, shape) for each in present for shape in (given[each.name] if each.variadic else [given[each.name]])
         ]
+
+    def _parts(self, shapes: list[tuple[Operand, tuple[int, ...]]], attributes: Row) -> int:
+        if not self.operation.parts:
+            return 0
+        try:
+            count: int = call_with(self.operation.parts, {**attributes, **{each.name: shape for each, shape in shapes}})
+        except (ValueError, IndexError, ZeroDivisionError):  # the reference will say what is wrong
+            return 1
+        require(count <= MAX_PARTS, f"{count} outputs are past the limit of {MAX_PARTS}")
+        return max(count, 1)
 
     def _case(self, stated: Row, source: str, quick: bool) -> Case:
         row, dtype = {**self.spec.defaults, **stated}, DTYPES[stated["dtype"]]
@@ -123,7 +136,8 @@ class Schema:
             pick, variant = (0, 0) if placed == "contiguous" else divmod(stable_hash(f"{case_id}{position}"), 251)
             if placed == "mixed":
                 placed = MIXED[pick % len(MIXED)]
-            elif placed == "broadcast" and position < 0:  # an output's elements cannot share a place
+            elif placed == "broadcast" and (position < 0 or self.operation.given.get(name, Given()).draw):
+                # An output's elements cannot share a place, and drawn ones may have to differ.
                 placed = "contiguous"
             extras = row.get(f"{name}.quantization"), row.get(f"{name}.channel_axis", 0), variant
             return Slot(name, stored, shape, row.get(f"{name}.fill", fill), placed, *extras)
@@ -132,13 +146,18 @@ class Schema:
         for position, (operand, shape) in enumerate(shapes):
             require(_volume(shape) <= MAX_ELEMENTS, f"shape {shape} is past the limit of {MAX_ELEMENTS:,} elements")
             usual = "qsymm32" if operand.role == "bias" and dtype.kind == "quantized" else dtype.name
-            stored = row.get(f"{operand.name}.dtype", usual)
-            if DTYPES[stored].kind != dtype.kind or (position == 0 and stored != dtype.name):
+            own = self.operation.given.get(operand.name, Given()).dtypes
+            stored = row.get(f"{operand.name}.dtype", (*own, usual)[0])
+            if (
+                stored not in own
+                if own
+                else DTYPES[stored].kind != dtype.kind or (not position and stored != dtype.name)
+            ):
                 raise BadInput(f"{operand.name} cannot be {stored} in a {dtype} case")
             inputs.append(slot(position, operand.name, stored, shape))
         outputs = [
-            slot(-1 - position, name, self.operation.output_dtype(position, dtype, row.get(f"{name}.dtype")).name)
-            for position, name in enumerate(self.spec.outputs)
+            slot(-1 - position, name, self.operation.output_dtype(name, dtype, row.get(f"{name}.dtype")).name)
+            for position, name in enumerate(self.operation.output_names(self._parts(shapes, attributes)))
         ]
         call = case_id, self.spec.name, dtype.name, tuple(inputs), tuple(outputs), attributes
         return Case(*call, row.get("tolerance"), source, stated, quick=quick)

@@ -8,15 +8,17 @@ from kernelproof.core.errors import require
 from kernelproof.reference.ball import Ball
 from kernelproof.reference.expected import Choice
 from kernelproof.reference.functions import erf, maximum, minimum, sqrt
-from kernelproof.reference.operation import OPERATIONS, operation
+from kernelproof.reference.operation import OPERATIONS, SAME, Given, operation
 from kernelproof.reference.sums import bilinear, linear, mean, total
 
 __all__ = [
     "FLOAT",
     "INTEGER",
     "QUANTIZED",
+    "SAME",
     "Ball",
     "Choice",
+    "Given",
     "bilinear",
     "erf",
     "linear",

@@ -88,7 +88,9 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
     ball, accepts = result if isinstance(result, Choice) else (result, None)
     arithmetic, value, error = ball.arithmetic, ball.value, ball.error
     free = np.broadcast_to(~np.isfinite(error), ball.shape)
-    if dtype.kind in ("integer", "bool"):
+    if dtype.kind == "integer" and not ball.is_integer:  # a real result, such as a filtered pixel, is rounded
+        quantization = Quantization(1.0)
+    elif dtype.kind in ("integer", "bool"):
         stored = value.astype(dtype.storage)
         return Expected(SimpleTensor.of(stored, dtype), stored, stored, free, free, accepts=accepts)
 
@@ -110,7 +112,7 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
             lower = np.minimum(lower, dtype.round(FLOAT32.round(value - error)))
             upper = np.maximum(upper, dtype.round(FLOAT32.round(value + error)))
     return Expected(
-        SimpleTensor.of(dtype.round(value), dtype, quantization),
+        SimpleTensor.of(dtype.round(value), dtype, quantization if dtype.kind == "quantized" else None),
         lower,
         upper,
         free,

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, TypeVar, get_type_hints
+from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
 
@@ -23,12 +23,29 @@ Inputs = Sequence[tuple[str, SimpleTensor]]  # a variadic operand's name repeats
 Quantize = Callable[[int, Array], Quantization]  # from an output's position and real values
 
 
+SAME = "same"  # among an output's dtypes: the case's own
+
+
+class Given(NamedTuple):
+    """An operand that does not follow the case's dtype, or its fill: indices, a mask, a variance.
+
+    dtypes: the default first; none means the case's own.
+    draw: its real values, from any of: the attributes, the operands' shapes by name, and `u`, which has its shape and
+    is uniform from 0 to 1. To give the same data on every machine, it uses only exactly rounded arithmetic.
+    """
+
+    dtypes: tuple[str, ...] = ()
+    draw: Callable[..., Any] | None = None
+
+
 @dataclass(frozen=True, eq=False)
 class Operation:
     spec: OpSpec
     function: Callable[..., Any]
     attribute_types: Mapping[str, Any]
-    output_dtypes: Sequence[tuple[str, ...]]
+    given: Mapping[str, Given]
+    output_dtypes: Mapping[str, tuple[str, ...]]
+    parts: Callable[..., int] | None
     fidelity: Fidelity
     sizes: Callable[..., Mapping[str, Shape]] | None
     rows: Callable[..., Mapping[str, int | tuple[int, ...]]] | None
@@ -52,7 +69,7 @@ class Operation:
             except (ValueError, IndexError) as error:  # NumPy's complaints about shapes and axes are the shape rule
                 raise BadInput(f"invalid arguments for {self.spec.name}: {error}") from None
             expected = []
-            for position, result in enumerate(results if type(results) is tuple else [results]):
+            for position, result in enumerate(results if type(results) in (tuple, list) else [results]):
                 if not isinstance(result, Ball | Choice):
                     result = Ball(result, 0.0, arithmetic)
                 dtype = output_dtypes[position]
@@ -61,8 +78,11 @@ class Operation:
                 expected.append(expect(result, dtype, quantization, self.fidelity))
         return expected
 
-    def output_dtype(self, position: int, dtype: DType, requested: Any = None) -> DType:
-        choices = self.output_dtypes[position] or (dtype.name,)
+    def output_names(self, count: int) -> tuple[str, ...]:
+        return self.spec.outputs * count if self.parts else self.spec.outputs
+
+    def output_dtype(self, name: str, dtype: DType, requested: Any = None) -> DType:
+        choices = [dtype.name if each == SAME else each for each in self.output_dtypes[name] or [SAME]]
         chosen = as_dtype(choices[0] if requested is None else requested)
         require(chosen.name in choices, f"the output of {self.spec.name} can be {', '.join(choices)}, not {chosen}")
         return chosen
@@ -92,24 +112,34 @@ def operation(
     rows: Callable[..., Mapping[str, int | tuple[int, ...]]] | None = None,
     weight: str | None = None,
     bias: str | None = None,
+    given: Mapping[str, Given] = {},
     span: float = 1,
     fidelity: Fidelity = "computes",
     outputs: Mapping[str, tuple[str, ...]] | None = None,
+    parts: Callable[..., int] | None = None,
     out_range: tuple[float, float] | None = None,
 ) -> Callable[[Function], Function]:
     """Register a reference function. Its positional parameters are operands, and its keywords attributes.
 
+    An underscore at the end of its name, as in `abs_`, is dropped.
+
     sizes: operands' shapes from a dataset's named sizes, shapes and attributes.
     rows: from the attributes, the axes of each operand that are reduced together. Fills shape their data by them.
     weight, bias: the operands with those roles.
+    given: operands with dtypes or values of their own.
     span: random values of the first operand lie within this distance of 0.
     outputs: each output's possible dtypes, the default first; none means the case's own.
+    parts: if the one output is a list, its length, from the attributes and the operands' shapes.
     out_range: the range that a quantized output covers, if it does not depend on the data.
     """
     output_dtypes = outputs or {"out": ()}
 
     def register(function: Function) -> Function:
-        name, hints, parameters = function.__name__, get_type_hints(function), parameters_of(function).values()
+        name, hints, parameters = (
+            function.__name__.rstrip("_"),
+            get_type_hints(function),
+            parameters_of(function).values(),
+        )
         if (known := OPERATIONS.get(name)) and inspect.getfile(known.function) != inspect.getfile(function):
             raise BadInput(f"the operation {name!r} is already defined in {inspect.getfile(known.function)}")
         operands = tuple(
@@ -133,10 +163,11 @@ def operation(
             defaults,
             tuple(output_dtypes),
             takes_dtype="dtype" in parameters_of(function),
+            variadic_output=parts is not None,
         )
         types = {each.name: hints.get(each.name, Any) for each in attributes}
         OPERATIONS[name] = Operation(
-            spec, function, types, list(output_dtypes.values()), fidelity, sizes, rows, span, out_range
+            spec, function, types, given, output_dtypes, parts, fidelity, sizes, rows, span, out_range
         )
         return function
 

@@ -142,7 +142,7 @@ class Host:
     def _run(self, run: Run) -> Ran:
         tensors = [Argument(each.name, each.dtype, self._memory.view(each), each.quantization) for each in run.buffers]
         attributes = {name: _as_tuples(value) for name, value in run.attributes.items()}
-        split = -len(self._specs[run.op].outputs)
+        split = -sum(each.name in self._specs[run.op].outputs for each in tensors)
         call = Call(run.op, run.dtype, attributes, tensors[:split], tensors[split:])
         try:
             with self._memory.unguarded() if run.unguarded else nullcontext():

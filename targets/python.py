@@ -95,10 +95,11 @@ class _Kernel:
     def run(self, call: Call, packed: Mapping[str, Any]) -> None:
         inputs = [(each.name, packed.get(each.name, each.array)) for each in call.inputs]
         outputs = [each.array for each in call.outputs]
+        several = len(outputs) > 1 or self.spec.variadic_output
         offered = {
             **call.attributes,
             "dtype": outputs[0].dtype,
-            "out": outputs[0] if len(outputs) == 1 else tuple(outputs),
+            "out": tuple(outputs) if several else outputs[0],
             "quant": {
                 each.name: Quant.of(each.quantization) for each in (*call.inputs, *call.outputs) if each.quantization
             },
@@ -107,7 +108,7 @@ class _Kernel:
             *self.spec.arguments(inputs)[: self.arity], **{name: offered[name] for name in self.keywords}
         )
         if "out" not in self.keywords:
-            _deliver(returned, outputs)
+            _deliver(returned, outputs, several)
 
 
 def _needs_by_tensor(needs: Mapping[str, Any], tensors: Sequence[str]) -> dict[str, Needs]:
@@ -118,10 +119,10 @@ def _needs_by_tensor(needs: Mapping[str, Any], tensors: Sequence[str]) -> dict[s
     return {name: convert(given, Needs) for name, given in fields.items()}
 
 
-def _deliver(returned: Any, outputs: Sequence[Array]) -> None:
+def _deliver(returned: Any, outputs: Sequence[Array], several: bool) -> None:
     if returned is None:
         raise Fault("shape", "returned None; return the output, or take an `out` keyword and write into it")
-    results = [returned] if len(outputs) == 1 and not isinstance(returned, tuple) else returned
+    results = returned if several or isinstance(returned, tuple) else [returned]
     if not isinstance(results, tuple | list) or len(results) != len(outputs):
         raise Fault("shape", f"did not return exactly {len(outputs)} output(s)")
     for result, output in zip(map(np.asarray, results), outputs, strict=True):

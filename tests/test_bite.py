@@ -2,13 +2,14 @@
 
 import re
 from collections import defaultdict
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from kernelproof import Declarations, Tolerance, cases
+from kernelproof import BadInput, Declarations, Tolerance, cases
 from kernelproof.datasets.data import CaseData
 from kernelproof.datasets.selection import select
 from kernelproof.reference.operation import OPERATIONS
@@ -125,6 +126,32 @@ def test_every_shape_has_a_fill_that_bites_and_no_case_is_blind(op):
     assert toothless == []
     assert needed == set(excuses), "an exception is stale, or allows more steps than it needs"
     assert dtypes == set(OPERATIONS[op].spec.dtypes)
+
+
+@pytest.mark.parametrize("op", BUNDLED)
+def test_a_kernel_that_ignores_an_attribute_or_an_optional_operand_is_noticed(op):
+    spec, valid = OPERATIONS[op].spec, [case for case in select(ops=[op]) if not case.spoils]
+
+    def noticed(case, name, value):
+        judge = judge_of(case)
+        inputs, attributes = [each for each in judge.inputs if each[0] != name], dict(judge.attributes)
+        attributes |= {name: value} if name in attributes else {}
+        try:
+            outputs = [each.value.array for each in replace(judge, inputs=inputs, attributes=attributes).expected]
+        except (BadInput, IndexError):
+            return True
+        return [x.shape for x in outputs] != [x.value.shape for x in judge.expected] or judge.verdict(outputs).mismatch
+
+    missed = []
+    for name in (*spec.attributes, *(each.name for each in spec.operands if each.optional)):
+        value = spec.defaults.get(name, valid[0].attributes.get(name))
+        using = (
+            case
+            for case in valid
+            if case.attributes.get(name, value) != value or any(slot.name == name for slot in case.inputs)
+        )
+        missed += [name] * (not any(noticed(case, name, value) for case in using))
+    assert missed == []
 
 
 def test_every_exception_belongs_to_an_operation():

@@ -2,22 +2,24 @@
 
 import itertools
 import math
-import operator
 from fractions import Fraction
-from functools import cache, partial
+from functools import cache
 
 import mpmath
 import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
+from oracles import ORACLES
+from oracles.common import channels_first, in_torch
 from threadpoolctl import threadpool_limits
 
-from kernelproof import Declarations, cases
+from kernelproof import Declarations, cases, strategies
 from kernelproof.datasets.data import CaseData
 from kernelproof.datasets.selection import interleaved, select
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.fixture import judge_for
+from kernelproof.validation.fuzzing import _batch
 
 STRICT = Declarations(accuracy="strict")
 
@@ -35,7 +37,7 @@ def one_thread():
 def scale_and_zero_point(tensor):
     quantization = tensor.quantization
     shape = [-1 if axis == quantization.axis else 1 for axis in range(len(tensor.shape))]
-    return np.float32(quantization.scale).astype(float).reshape(shape), quantization.zero_point
+    return np.float32(quantization.scale).astype(float).reshape(shape), np.reshape(quantization.zero_point, shape)
 
 
 def numbers(tensor):
@@ -44,125 +46,6 @@ def numbers(tensor):
         scale, zero_point = scale_and_zero_point(tensor)
         return np.asarray((tensor.array.astype(float) - zero_point) * scale)
     return tensor.array.astype(float if tensor.dtype.kind == "float" else object)
-
-
-def in_torch(function):
-    def oracle(*operands, **attributes):
-        tensors = (None if each is None else torch.tensor(each.astype(float)) for each in operands)
-        return function(*tensors, **attributes).numpy()
-
-    return oracle
-
-
-def each_element(function):
-    return lambda *operands, **_: np.frompyfunc(function, len(operands), 1)(*operands)
-
-
-def each_row(function, x, axes, keepdims=False, width=None):
-    """`function` of each list of the elements along `axes`. With `width`, it returns a list, on a new last axis."""
-    axes = [axis % x.ndim for axis in axes]
-    kept = [axis for axis in range(x.ndim) if axis not in axes]
-    outer, moved = [x.shape[axis] for axis in kept], x.transpose(kept + axes)
-    results = np.array([function(moved[index].ravel().tolist()) for index in np.ndindex(*outer)], object)
-    results = results.reshape(outer if width is None else [*outer, width])
-    return np.expand_dims(results, axes) if keepdims else results
-
-
-def largest_of(values):
-    return math.nan if any(map(math.isnan, values)) else max(values)
-
-
-def channels_first(function):
-    def oracle(*operands, layout, **attributes):
-        if layout == "NCHW":
-            return function(*operands, **attributes)
-        moved = (each if each is None or each.ndim != 4 else np.moveaxis(each, 3, 1) for each in operands)
-        return np.moveaxis(function(*moved, **attributes), 1, 3)
-
-    return oracle
-
-
-def torch_conv2d(x, w, bias, *, padding, stride, dilation, groups):
-    x = F.pad(x, (*padding[2:], *padding[:2]))
-    if w.numel():
-        return F.conv2d(x, w, bias, stride, 0, dilation, groups)
-    # PyTorch cannot convolve without channels or filters: only the bias is left.
-    extent = F.conv2d(torch.zeros(1, 1, *x.shape[2:]), torch.zeros(1, 1, *w.shape[2:]), None, stride, 0, dilation)
-    bias = w.new_zeros(len(w)) if bias is None else bias
-    return bias.reshape(-1, 1, 1).expand(len(x), -1, *extent.shape[2:])
-
-
-def torch_gemm(a, b, c, *, alpha, beta, transpose_a, transpose_b):
-    c, beta = (a.new_zeros(()), 0) if c is None else (c, beta)
-    return torch.addmm(c, a.T if transpose_a else a, b.T if transpose_b else b, alpha=alpha, beta=beta)
-
-
-def torch_layer_norm(x, scale, bias, *, epsilon):
-    return F.layer_norm(x, scale.shape, scale, bias, epsilon)
-
-
-def torch_gelu(x, *, approximate):
-    # PyTorch's own overflows in `x * (1 + erf)` at the top of the range, and gives NaN for infinity.
-    return torch.where(x > 1e100, x, F.gelu(x, approximate=approximate))
-
-
-def windows(size, kernel, stride, before, after, ceil_mode):
-    """Along one axis: each window's part of the input, and its number of cells with the padding."""
-    count = (math.ceil if ceil_mode else math.floor)((before + size + after - kernel) / stride) + 1
-    starts = [index * stride - before for index in range(count) if index * stride - before < size]
-    return [(slice(max(start, 0), start + kernel), min(start + kernel, size + after) - start) for start in starts]
-
-
-def pool(reduce, x, *, kernel, stride, padding, ceil_mode, count_include_pad=False):
-    rows = windows(x.shape[2], kernel[0], stride[0], *padding[:2], ceil_mode)
-    columns = windows(x.shape[3], kernel[1], stride[1], *padding[2:], ceil_mode)
-    y = np.empty((*x.shape[:2], len(rows), len(columns)), x.dtype)
-    for (i, (down, height)), (j, (across, width)) in itertools.product(enumerate(rows), enumerate(columns)):
-        window = x[:, :, down, across]
-        y[:, :, i, j] = reduce(window, height * width if count_include_pad else math.prod(window.shape[2:]))
-    return y
-
-
-def top_k(x, *, k, axis, largest):
-    def best(row):
-        return sorted(range(len(row)), key=row.__getitem__, reverse=largest)[:k]
-
-    indices = np.moveaxis(each_row(best, x, [axis], width=k), -1, axis)
-    return np.take_along_axis(x, indices.astype(int), axis), indices
-
-
-def moved_by_torch(move, tensors):
-    """PyTorch moves the elements' serial numbers, so that this serves every dtype."""
-    serials = torch.arange(sum(x.size for x in tensors)).split([x.size for x in tensors])
-    places = move([each.reshape(x.shape) for each, x in zip(serials, tensors, strict=True)])
-    return np.array([value for x in tensors for value in x.flat], tensors[0].dtype)[places.numpy()]
-
-
-ORACLES = {
-    "add": each_element(operator.add),
-    "mul": each_element(operator.mul),
-    "relu": each_element(lambda x: 0 if x < 0 else x),
-    "exp": in_torch(torch.exp),
-    "sigmoid": in_torch(torch.sigmoid),
-    "tanh": in_torch(torch.tanh),
-    "gelu": in_torch(torch_gelu),
-    "softmax": in_torch(lambda x, axis, beta: torch.softmax(beta * x, axis)),
-    "layer_norm": in_torch(torch_layer_norm),
-    "matmul": in_torch(torch.matmul),
-    "gemm": in_torch(torch_gemm),
-    "conv2d": channels_first(in_torch(torch_conv2d)),
-    "max_pool2d": channels_first(partial(pool, lambda window, cells: window.max((2, 3)))),
-    "avg_pool2d": channels_first(partial(pool, lambda window, cells: window.sum((2, 3)) / cells)),
-    "reduce_sum": partial(each_row, sum),
-    "reduce_max": partial(each_row, largest_of),
-    "argmax": lambda x, axis: each_row(lambda row: row.index(max(row)), x, [axis]),
-    "top_k": top_k,
-    "fill": lambda shape, value: np.full(shape, value, object),
-    "transpose": lambda x, perm: moved_by_torch(lambda serials: serials[0].permute(perm), [x]),
-    "concat": lambda tensors, axis: moved_by_torch(partial(torch.cat, dim=axis), tensors),
-    "quantize": lambda x: x,
-    "dequantize": lambda x: x,
-}
 
 
 @cache
@@ -188,22 +71,26 @@ def stored_form(truth, like, saturate):
         scale, zero_point = scale_and_zero_point(like)
         steps = np.clip(truth.astype(float) / scale + zero_point, low, high)
         return np.asarray(np.rint(steps).astype(dtype.storage)), steps
+    if dtype.kind == "bool":
+        return truth.astype(bool), truth.astype(float)
+    if truth.dtype.kind == "f":  # a real result, which is rounded and saturates
+        return dtype.round(truth), np.clip(truth, low, high)
     whole = [min(max(n, low), high) if saturate else (n - low) % (high - low + 1) + low for n in truth.flat]
     stored = np.array(whole, dtype.storage).reshape(truth.shape)
     return stored, stored.astype(float)
 
 
-def assert_agrees(case, oracle):
+def assert_agrees(case, oracle, bundled=True):
     data = CaseData(case, seed=0)
     operands = data.operation.spec.arguments([(name, numbers(tensor)) for name, tensor in data.inputs])
     truths = oracle(*operands, **case.attributes)
     outputs = judge_for(data, STRICT).expected
-    for truth, expected in zip(truths if len(outputs) > 1 else [truths], outputs, strict=True):
+    for truth, expected in zip(truths if len(outputs) > 1 or data.operation.parts else [truths], outputs, strict=True):
         truth = np.asarray(truth, getattr(truth, "dtype", object))
         assert truth.shape == expected.value.shape, case.id
         stored, unrounded = stored_form(truth, expected.value, case.attributes.get("overflow") == "saturate")
         assert not expected.rejects(stored).any(), case.id
-        if all(slot.fill in ("random", "exact", "sparse") for slot in case.inputs):
+        if bundled and all(slot.fill in ("random", "exact", "sparse") for slot in case.inputs):
             assert not expected.free.any(), case.id
         if expected.value.dtype.size < 8:  # a wide bound must not hide a wrong value
             value, lower, upper = (
@@ -226,6 +113,12 @@ def test_reference_agrees_with_its_oracle(op):
     assert sample(op)
     for case in sample(op):
         assert_agrees(case, ORACLES[op])
+
+
+@pytest.mark.parametrize("op", ORACLES)
+def test_reference_agrees_with_its_oracle_on_drawn_cases(op):
+    for case in _batch(strategies.cases(op), seed=0):
+        assert_agrees(case, ORACLES[op], bundled=False)
 
 
 @pytest.mark.parametrize("op", ["max_pool2d", "avg_pool2d"])

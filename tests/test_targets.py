@@ -12,6 +12,11 @@ from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.c_library import build
 
 ROOT = Path(__file__).parent.parent
+COMPILED = {
+    *("fill", "add", "mul", "relu", "exp", "sigmoid", "tanh", "gelu", "matmul", "gemm", "conv2d", "max_pool2d"),
+    *("avg_pool2d", "softmax", "layer_norm", "reduce_sum", "reduce_max", "argmax", "top_k", "transpose", "concat"),
+    *("quantize", "dequantize"),
+}
 HEADER = '#include "kernelproof.h"\nint32_t kp_abi_version(void) { return KP_ABI_VERSION; }\n'
 SCALING = f"""{HEADER}
     #include <stdlib.h>
@@ -53,9 +58,11 @@ def test_precommit_passes(here, target):
     for id, line in results.items():
         if line["status"] == "pass":
             passed[line["op"]].append(id)
-        elif target != "cblas":
-            assert line["message"].startswith("the target does not declare"), line
-    assert passed.keys() == ({"gemm", "matmul"} if target == "cblas" else OPERATIONS.keys())
+        elif target == "numpy":
+            pytest.fail(f"{id} is {line['status']}")
+        elif target != "cblas" and line["op"] in COMPILED:
+            assert re.match("the target does not declare|the kernel does not take `", line["message"]), line
+    assert passed.keys() == {"cblas": {"gemm", "matmul"}, "numpy": OPERATIONS.keys()}.get(target, COMPILED)
     assert sum(map(len, passed.values())) >= (1000 if target == "cblas" else 10_000)
     for ids in passed.values():
         assert {"padded", "subtensor"} <= {id.rpartition("/")[2] for id in ids}

@@ -72,7 +72,7 @@ def _judge(
     ]
     dtype = inputs[0][1].dtype if inputs else outputs[0].dtype
     requested = outputs[0].dtype if spec.takes_dtype else None
-    dtypes = [operation.output_dtype(position, dtype, requested) for position in range(len(spec.outputs))]
+    dtypes = [operation.output_dtype(name, dtype, requested) for name in operation.output_names(len(outputs))]
 
     def quantization(position: int, real: Array) -> Quantization:
         if position >= len(outputs) or (given := outputs[position].quantization) is None:

@@ -55,6 +55,7 @@ class Bundle(Struct, kw_only=True):
     row: dict[str, Any]
     attributes: dict[str, Any]
     operands: dict[str, bool]  # whether each is a list
+    several_outputs: bool
     seed: int
     tolerance: Tolerance | None
     found_as: str  # the case that it was shrunk from
@@ -81,20 +82,19 @@ def _store_call(folder: Path, prefix: str, trial: Trial, with_arrays: bool) -> _
             np.savez(folder / f"{prefix}{name}", **{key: _loadable(each) for key, each in arrays.items()})  # type: ignore[arg-type]
         return f"{prefix}{name}" * with_arrays
 
-    files, count = [], len(trial.data.inputs)
-    for position, (name, tensor) in enumerate(trial.data.inputs):
-        repeats = [each for each, _ in trial.data.inputs].count(name) > 1
-        files.append(store(f"input_{name}{f'_{position}' * repeats}.npy", tensor.array))
-    for position, (buffer, expected) in enumerate(zip(trial.buffers[count:], trial.judge.expected, strict=True)):
+    names, count = [each.name for each in trial.buffers], len(trial.data.inputs)
+    labels = [f"{name}_{names[:at].count(name)}" if names.count(name) > 1 else name for at, name in enumerate(names)]
+    files = [store(f"input_{label}.npy", x.array) for label, (_, x) in zip(labels, trial.data.inputs, strict=False)]
+    for position, (label, expected) in enumerate(zip(labels[count:], trial.judge.expected, strict=True)):
         checked, value = ~expected.free & (expected.accepts is None), expected.value.array
-        store(f"expected_{buffer.name}.npy", value)
+        store(f"expected_{label}.npy", value)
         if trial.outputs:
-            store(f"actual_{buffer.name}.npy", actual := trial.outputs[position])
+            store(f"actual_{label}.npy", actual := trial.outputs[position])
             # The script knows only the two ends, so it leaves out what was right by another rule, such as a tie.
             inside = (expected.lower <= actual) & (actual <= expected.upper)
             checked = trial.judge.wrong(position, actual) | (checked & inside)
         ends = {"lower": expected.lower, "upper": expected.upper, "signed": np.array(expected.keeps_sign_of_zero)}
-        files.append(store(f"allowed_{buffer.name}.npz", checked=checked, **ends))
+        files.append(store(f"allowed_{label}.npz", checked=checked, **ends))
     tensors = [
         _Tensor(
             each.name,
@@ -127,6 +127,7 @@ def write_bundle(folder: Path, fixture: Fixture, result: Result, found_as: str, 
         row=plain(case.row),
         attributes=plain(case.attributes),
         operands={each.name: each.variadic for each in OPERATIONS[case.op].spec.operands},
+        several_outputs=len(case.outputs) > 1 or OPERATIONS[case.op].spec.variadic_output,
         seed=fixture.seed,
         tolerance=fixture.tolerance,
         found_as=found_as,

@@ -37,7 +37,7 @@ def origin(
         return "unwritten"
     if not judge.verdict(from_zeros).mismatch and judge.verdict(call(setting)).mismatch:
         return "accumulated"
-    amid = setting._replace(sides=("middle",) * len(setting.sides))  # canaries on both sides, even on a device
+    amid = setting._replace(sides=tuple("middle" for _ in setting.sides))  # canaries on both sides, even on a device
     from_poison = call(amid)
     if not same_bits(from_poison, call(amid._replace(zeroed="canaries"))) and same_bits(from_poison, call(amid)):
         return "leak"

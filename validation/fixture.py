@@ -38,7 +38,7 @@ def obstacle(case: Case, support: Support, declared: Declarations) -> str:
         each.name for each in spec.operands if each.optional and any(slot.name == each.name for slot in case.inputs)
     ]
     used += ["quant"] * any(DTYPES[slot.dtype].kind == "quantized" for slot in slots)
-    used += ["dtype"] * (case.outputs[0].dtype != (*operation.output_dtypes[0], case.dtype)[0])
+    used += ["dtype"] * (case.outputs[0].dtype != operation.output_dtype(spec.outputs[0], DTYPES[case.dtype]).name)
     for name in used:
         if name not in support.parameters:
             return f"the kernel does not take `{name}`"

@@ -76,11 +76,11 @@ def call_python(function: Any, case: Any, call: Any, state: dict[str, Any]) -> N
     offered = offered | {
         "dtype": outputs[0].dtype,
         "quant": quant,
-        "out": tuple(outputs) if outputs[1:] else outputs[0],
+        "out": tuple(outputs) if case.several_outputs else outputs[0],
     }
     returned = function(*operands, **keywords | {name: value for name, value in offered.items() if name in taken})
     for result, output in (
-        zip(returned if outputs[1:] else [returned], outputs, strict=True) if "out" not in taken else ()
+        zip(returned if case.several_outputs else [returned], outputs, strict=True) if "out" not in taken else ()
     ):
         result = np.asarray(result)
         if (result.shape, result.dtype) != (output.shape, output.dtype) and case.result.check != "invalid":

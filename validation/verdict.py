@@ -87,7 +87,9 @@ class Judge:
             wrong = self.wrong(position, output)
             if np.count_nonzero(wrong) > expected.mismatches * wrong.size:
                 return Verdict(
-                    describe(self.operation.spec.outputs[position], expected, output, wrong), position, wrong
+                    describe(self.operation.output_names(len(outputs))[position], expected, output, wrong),
+                    position,
+                    wrong,
                 )
         return Verdict()
 

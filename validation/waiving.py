@@ -60,7 +60,8 @@ def entries_for(results: Sequence[Result], suite: Sequence[Case], reason: str, e
             "op": op,
             "check": check,
         }
-        yield {key: value for key, value in {**entry, **general, "attributes": stated, **listed}.items() if value}
+        entry |= general | {"attributes": stated} | listed
+        yield {key: value for key, value in entry.items() if value}
 
 
 def add_waivers(path: Path, entries: list[Any]) -> None:

@@ -1,0 +1,4 @@
+ORACLES = {
+    "quantize": lambda x: x,
+    "dequantize": lambda x: x,
+}
