@@ -148,11 +148,8 @@ class Schema:
             usual = "qsymm32" if operand.role == "bias" and dtype.kind == "quantized" else dtype.name
             own = self.operation.given.get(operand.name, Given()).dtypes
             stored = row.get(f"{operand.name}.dtype", (*own, usual)[0])
-            if (
-                stored not in own
-                if own
-                else DTYPES[stored].kind != dtype.kind or (not position and stored != dtype.name)
-            ):
+            alike = DTYPES[stored].kind == dtype.kind if position else stored == dtype.name
+            if not (stored in own if own else alike):
                 raise BadInput(f"{operand.name} cannot be {stored} in a {dtype} case")
             inputs.append(slot(position, operand.name, stored, shape))
         outputs = [

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import cache
 from itertools import zip_longest
 from pathlib import Path
 
@@ -14,6 +15,9 @@ from kernelproof.datasets.rows import Schema
 from kernelproof.reference.operation import OPERATIONS
 
 INCLUDED = {"precommit": MODES[:1], "nightly": MODES[:2], "all": MODES[:2], "disabled": MODES[2:]}
+
+
+_bundled_entries = cache(read_entries)
 
 
 def select(
@@ -30,7 +34,12 @@ def select(
     wanted_dtypes = {as_dtype(dtype).name for dtype in dtypes}
     expanded = {choose("operation", each.partition("/")[0], OPERATIONS) for each in ids} or wanted_ops or OPERATIONS
     schemas = {op: Schema(OPERATIONS[op]) for op in expanded}
-    entries = [entry for path in files for entry in read_entries(Path(path)) if entry.op in expanded]
+    entries = [
+        entry
+        for path in files
+        for entry in (_bundled_entries if path in BUNDLED else read_entries)(Path(path))
+        if entry.op in expanded
+    ]
     found: dict[str, Case] = {}
     for entry in sorted((entry for entry in entries if entry.mode in modes), key=lambda entry: modes.index(entry.mode)):
         if ids and found.keys() >= {*ids}:

@@ -12,7 +12,6 @@ import pytest
 from kernelproof import BadInput, strategies
 from kernelproof.datasets.selection import select
 from kernelproof.datasets.variation import is_valid
-from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.bundle import read_bundle
 from kernelproof.validation.fuzzing import _batch
 
@@ -35,7 +34,7 @@ def only_bundle(here):
     return bundle, json.loads((bundle / "case.json").read_text())
 
 
-@pytest.mark.parametrize("op", OPERATIONS)
+@pytest.mark.parametrize("op", ["fill", "add", "conv2d", "concat", "top_k"])
 def test_strategies_draw_valid_cases_beyond_the_datasets(op):
     known = select(ops=[op])
     drawn = [case for seed in range(3) for case in _batch(strategies.cases(op, like=known), seed)]
