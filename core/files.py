@@ -131,9 +131,10 @@ def read_yaml(path: Path, may_be_empty: bool = False) -> Section:
 
 def plain(value: Any, non_finite: Callable[[float], Any] = str) -> Any:
     """As lists, mappings and scalars. JSON has no NaN, so by default that becomes text, which `convert` reads back."""
-    value = msgspec.to_builtins(value) if isinstance(value, msgspec.Struct) else value
+    if isinstance(value, msgspec.Struct):
+        value = {key: item for key, item in msgspec.to_builtins(value).items() if item is not None}
     if isinstance(value, Mapping):
-        return {key: plain(item, non_finite) for key, item in value.items() if item is not None}
+        return {key: plain(item, non_finite) for key, item in value.items()}
     if isinstance(value, tuple | list):
         return [plain(item, non_finite) for item in value]
     return non_finite(value) if isinstance(value, float) and not math.isfinite(value) else value

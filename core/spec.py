@@ -16,7 +16,6 @@ class Operand(Struct, frozen=True):
 
 class OpSpec(Struct, frozen=True):
     name: str
-    summary: str
     dtypes: tuple[str, ...]
     operands: tuple[Operand, ...]
     attributes: tuple[str, ...]

@@ -1,6 +1,7 @@
 """What `kernelproof list` shows: for each thing, a record for `--json` and a line for people."""
 
 from collections.abc import Iterator
+from textwrap import indent
 from typing import Any
 
 import msgspec
@@ -15,10 +16,14 @@ Entries = Iterator[tuple[dict[str, Any], str]]
 
 def _ops(settings: Settings) -> Entries:
     dtypes = {as_dtype(name).name for name in settings.dtypes}
-    for spec in (find_operation(name).spec for name in settings.ops or sorted(OPERATIONS)):
+    for operation in map(find_operation, settings.ops or sorted(OPERATIONS)):
+        spec, (meaning, bound, names) = operation.spec, operation.documentation
         if not dtypes or dtypes.intersection(spec.dtypes):
-            record = {"name": spec.name, "signature": spec.signature, "summary": spec.summary, "dtypes": spec.dtypes}
-            yield record, f"{spec.name}{spec.signature}\n    {spec.summary}\n    {' '.join(spec.dtypes)}"
+            record = {"name": spec.name, "signature": spec.signature, "meaning": meaning, "dtypes": spec.dtypes}
+            facts = {"Dtypes": " ".join(spec.dtypes), "Bound": bound or "carried through its formula", **names}
+            lines = [meaning.replace("\n\n", "\n"), *(f"{key}: {value}" for key, value in facts.items())]
+            text = spec.name + spec.signature + indent("\n".join(["", *lines]), "    ")
+            yield {**record, "bound": facts["Bound"], "known_as": names}, text
 
 
 def _targets(settings: Settings) -> Entries:

@@ -23,6 +23,7 @@ Inputs = Sequence[tuple[str, SimpleTensor]]  # a variadic operand's name repeats
 Quantize = Callable[[int, Array], Quantization]  # from an output's position and real values
 
 
+LIBRARIES = ("Arm Compute Library", "Arm NN", "ONNX")
 SAME = "same"  # among an output's dtypes: the case's own
 
 
@@ -77,6 +78,14 @@ class Operation:
                 quantization = quantize(position, real) if dtype.kind == "quantized" else None
                 expected.append(expect(result, dtype, quantization, self.fidelity))
         return expected
+
+    @property
+    def documentation(self) -> tuple[str, str, dict[str, str]]:
+        """From the docstring: the meaning, the text after `Bound:`, and the names after `Known as:`, by library."""
+        text, _, names = (inspect.getdoc(self.function) or "").partition("Known as:")
+        meaning, _, bound = text.partition("Bound:")
+        known = zip(LIBRARIES, (" ".join(name.split()) for name in names.split("|")), strict=False)
+        return meaning.strip(), " ".join(bound.split()), {library: name for library, name in known if name.strip("-")}
 
     def output_names(self, count: int) -> tuple[str, ...]:
         return self.spec.outputs * count if self.parts else self.spec.outputs
@@ -156,7 +165,6 @@ def operation(
         defaults = {each.name: each.default for each in attributes if each.default is not each.empty}
         spec = OpSpec(
             name,
-            (inspect.getdoc(function) or "").split("\n\n")[0].replace("\n", " "),
             tuple(as_dtype(dtype).name for dtype in dtypes),
             operands,
             tuple(each.name for each in attributes),

@@ -26,6 +26,8 @@ class Excuse(NamedTuple):
 
 # By a pattern of case ids.
 EXCEPTIONS = {
+    r"attention/bfloat16/": Excuse(11, "`inference` kernels may store scores, exponentials and weights in bfloat16"),
+    r"quantized_lstm/": Excuse(5, "each 16-bit activation may be off by a step of the cell, which sums three"),
     r"softmax/bfloat16/": Excuse(4, "`inference` kernels may store scores, exponentials and their sum in bfloat16"),
     r"fill/.*/value=(-?inf|nan)": Excuse(None, "infinity and NaN have no small change"),
 }

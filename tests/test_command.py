@@ -55,6 +55,17 @@ def test_a_users_project_gets_the_suites_and_its_own(here):
     assert "values" in here.command("replay", bundle, cwd=ROOT, code=1)
 
 
+def test_a_fused_operation_of_fifteen_lines_works_in_run_fuzz_and_replay(here):
+    shutil.copytree(ROOT / "examples" / "fused", here.path, dirs_exist_ok=True)
+    assert sum(len((here.path / name).read_text().splitlines()) for name in ("operations.py", "datasets.yaml")) <= 15
+    assert "504 passed, 0 failed in" in here.command("run")
+    here.command("fuzz --time 2")
+    here.write("bad.py", (here.path / "kernels.py").read_text().replace("ndtr(y)", "(y > 0)"))
+    here.command("fuzz --time 2 --target bad.py --out out", code=1)
+    here.command("replay out/repro/01-dense_gelu-values", code=1)
+    here.command("replay out/repro/01-dense_gelu-values --target kernels.py")
+
+
 def test_failures_with_one_cause_print_once_with_a_command_that_reruns_one(here):
     here.target(TAIL_BUG)
     printed = here.command("run --target target.py --op relu --seed 5 --out out", code=1)
