@@ -6,7 +6,7 @@ from typing import Any
 from kernelproof.core.dtypes import FLOAT, INTEGER, QUANTIZED
 from kernelproof.core.errors import require
 from kernelproof.reference.ball import Ball
-from kernelproof.reference.expected import Choice
+from kernelproof.reference.expected import Choice, Either
 from kernelproof.reference.functions import erf, maximum, minimum, sqrt
 from kernelproof.reference.operation import OPERATIONS, SAME, Given, operation
 from kernelproof.reference.sums import bilinear, linear, mean, total
@@ -18,6 +18,7 @@ __all__ = [
     "SAME",
     "Ball",
     "Choice",
+    "Either",
     "Given",
     "bilinear",
     "erf",

@@ -28,6 +28,13 @@ class Choice(NamedTuple):
     accepts: Callable[[Array], Array]
 
 
+class Either(list[Ball]):
+    """An output whose elements may each come from any of these."""
+
+    def __init__(self, *answers: Ball) -> None:
+        super().__init__(answers)
+
+
 @dataclass(frozen=True)
 class Expected:
     """An element is right from `lower` to `upper`, or if it is `free`. A NaN matches any NaN."""
@@ -41,6 +48,7 @@ class Expected:
     may_flush: bool = False
     accepts: Callable[[Array], Array] | None = None
     mismatches: float = 0
+    others: tuple["Expected", ...] = ()  # as right, element by element
 
     def rejects(self, output: Array) -> Array:
         """The wrong elements of an output of the right shape and dtype."""
@@ -55,6 +63,8 @@ class Expected:
             if self.may_flush:
                 normal = self.value.dtype.smallest_normal
                 right |= (got == 0) & (lower < normal) & (upper > -normal)
+        for other in self.others if not right.all() else ():
+            right = right | ~other.rejects(output)
         return np.asarray(~right)
 
     def within(self, tolerance: Tolerance) -> "Expected":
@@ -65,7 +75,8 @@ class Expected:
             limits = (tolerance.relative * np.abs(centre), tolerance.ulp * dtype.spacing(centre))
             radius = np.where(np.isfinite(centre), np.maximum(tolerance.absolute, np.maximum(*limits)), 0)
             lower, upper = (_furthest(value, side * radius, dtype) for side in (-1, 1))
-        return Expected(self.value, lower, upper, self.free, accepts=self.accepts, mismatches=tolerance.mismatches)
+        others, share = tuple(other.within(tolerance) for other in self.others), tolerance.mismatches
+        return Expected(self.value, lower, upper, self.free, accepts=self.accepts, mismatches=share, others=others)
 
 
 def _comparable(array: Array) -> Array:

@@ -2,21 +2,21 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
 
 from kernelproof.core.declarations import Declarations
-from kernelproof.core.dtypes import FLOAT, Array, DType, Shape, as_dtype
+from kernelproof.core.dtypes import FLOAT, Array, DType, as_dtype
 from kernelproof.core.errors import BadInput, choose, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import Operand, OpSpec
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.reference.arithmetic import arithmetic_for
 from kernelproof.reference.ball import Ball
-from kernelproof.reference.expected import Choice, Expected, Fidelity, expect
+from kernelproof.reference.expected import Choice, Either, Expected, Fidelity, expect
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Inputs = Sequence[tuple[str, SimpleTensor]]  # a variadic operand's name repeats
@@ -33,10 +33,12 @@ class Given(NamedTuple):
     dtypes: the default first; none means the case's own.
     draw: its real values, from any of: the attributes, the operands' shapes by name, and `u`, which has its shape and
     is uniform from 0 to 1. To give the same data on every machine, it uses only exactly rounded arithmetic.
+    integers: if its dtype is not a float, what to make of the fill's whole numbers, so that no divisor is 0, say.
     """
 
     dtypes: tuple[str, ...] = ()
     draw: Callable[..., Any] | None = None
+    integers: Callable[[Array], Array] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +50,7 @@ class Operation:
     output_dtypes: Mapping[str, tuple[str, ...]]
     parts: Callable[..., int] | None
     fidelity: Fidelity
-    sizes: Callable[..., Mapping[str, Shape]] | None
+    sizes: Callable[..., Mapping[str, Any]] | None
     rows: Callable[..., Mapping[str, int | tuple[int, ...]]] | None
     span: float
     out_range: tuple[float, float] | None
@@ -71,12 +73,13 @@ class Operation:
                 raise BadInput(f"invalid arguments for {self.spec.name}: {error}") from None
             expected = []
             for position, result in enumerate(results if type(results) in (tuple, list) else [results]):
-                if not isinstance(result, Ball | Choice):
-                    result = Ball(result, 0.0, arithmetic)
-                dtype = output_dtypes[position]
-                real = (result.example if isinstance(result, Choice) else result).value
+                answers = result if isinstance(result, Either) else [result]
+                answers = [each if isinstance(each, Ball | Choice) else Ball(each, 0.0, arithmetic) for each in answers]
+                dtype, first = output_dtypes[position], answers[0]
+                real = (first.example if isinstance(first, Choice) else first).value
                 quantization = quantize(position, real) if dtype.kind == "quantized" else None
-                expected.append(expect(result, dtype, quantization, self.fidelity))
+                usual, *others = (expect(each, dtype, quantization, self.fidelity) for each in answers)
+                expected.append(replace(usual, others=tuple(others)) if others else usual)
         return expected
 
     @property
@@ -117,7 +120,7 @@ def call_with(function: Callable[..., Any], available: Mapping[str, Any]) -> Any
 def operation(
     dtypes: Iterable[str] = FLOAT,
     *,
-    sizes: Callable[..., Mapping[str, Shape]] | None = None,
+    sizes: Callable[..., Mapping[str, Any]] | None = None,
     rows: Callable[..., Mapping[str, int | tuple[int, ...]]] | None = None,
     weight: str | None = None,
     bias: str | None = None,
@@ -133,7 +136,7 @@ def operation(
     An underscore at the end of its name, as in `abs_`, is dropped.
 
     sizes: operands' shapes from a dataset's named sizes, shapes and attributes.
-    rows: from the attributes, the axes of each operand that are reduced together. Fills shape their data by them.
+    rows: from the attributes and shapes, the axes of each operand that are reduced together. Fills follow them.
     weight, bias: the operands with those roles.
     given: operands with dtypes or values of their own.
     span: random values of the first operand lie within this distance of 0.

@@ -90,14 +90,19 @@ def assert_agrees(case, oracle, bundled=True):
         assert truth.shape == expected.value.shape, case.id
         stored, unrounded = stored_form(truth, expected.value, case.attributes.get("overflow") == "saturate")
         assert not expected.rejects(stored).any(), case.id
-        if bundled and all(slot.fill in ("random", "exact", "sparse") for slot in case.inputs):
+        if (
+            bundled
+            and case.attributes.get("border") != "undefined"
+            and all(slot.fill in ("random", "exact", "sparse") for slot in case.inputs)
+        ):
             assert not expected.free.any(), case.id
         if expected.value.dtype.size < 8:  # a wide bound must not hide a wrong value
             value, lower, upper = (
                 each.astype(float) for each in (expected.value.array, expected.lower, expected.upper)
             )
             room = 0.501 * expected.value.dtype.spacing(unrounded) + 1e-3 * (upper - lower)
-            assert not (np.isfinite(value) & ~expected.free & (np.abs(value - unrounded) > room)).any(), case.id
+            alone = np.all([other.value.array == expected.value.array for other in expected.others], 0)
+            assert not (np.isfinite(value) & ~expected.free & alone & (np.abs(value - unrounded) > room)).any(), case.id
 
 
 def bundled_operations():

@@ -54,7 +54,7 @@ def unary(function: Callable[[Array], Any], x: Array, quant: Quants) -> Array:
     return store(function(load(x, quant.get("x"))), x.dtype, quant.get("out"))
 
 
-def binary(ufunc: np.ufunc, a: Array, b: Array, overflow: str, quant: Quants) -> Array:
+def binary(ufunc: Callable[[Array, Array], Any], a: Array, b: Array, overflow: str, quant: Quants) -> Array:
     if overflow == "saturate" and a.dtype.kind in "iu" and not quant:
         wide, limits = np.int64 if a.itemsize < 4 else object, np.iinfo(a.dtype)
         return np.asarray(np.clip(ufunc(a.astype(wide), b.astype(wide)), limits.min, limits.max, dtype=wide), a.dtype)
@@ -68,3 +68,17 @@ def products(a: Array, b: Array) -> Array:
 
 def moved(y: Array, source: str, quant: Quants) -> Array:
     return y if quant.get(source) == quant.get("out") else store(load(y, quant[source]), y.dtype, quant["out"])
+
+
+def to_whole(x: Array, rounding: str) -> Array:
+    """Floats, rounded towards 0 or to the nearest whole number."""
+    fraction, whole = np.modf(x)
+    if rounding == "zero":
+        return np.asarray(whole)
+    tie_leaves = {"half_even": whole % 2 != 0, "half_away": True, "half_up": x > 0}[rounding]
+    return np.where((np.abs(fraction) > 0.5) | ((np.abs(fraction) == 0.5) & tie_leaves), whole + np.sign(x), whole)
+
+
+def pixel_store(y: Array, dtype: Any, q: Quant | None = None) -> Array:
+    """As `store`, but plain integers are rounded and saturate too."""
+    return store(y, dtype, q or (Quant(1.0, 0, None) if np.dtype(dtype).kind in "iu" else None))
