@@ -11,7 +11,7 @@ FILE = Path(__file__).with_name("uncaught.yaml")
 CLASSES = {
     "equivalent": "Equivalent: the same bits everywhere",
     "right": "Other bits, and still a right kernel",
-    "memory": "Right values, from a stray access to the library's own heap or stack",
+    "memory": "Right values, despite a stray access to heap or stack outside the tensors",
     "wrong": "Survivor: wrong for some valid input",
 }
 

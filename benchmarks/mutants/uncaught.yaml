@@ -20,8 +20,8 @@
 
 - kind: memory
   reason: >-
-    Reads beside the array of scales or zero points, which has no guard. What lies there is unlike the other tensor's
-    value, so the data is requantized, which is right. It would be wrong if the two happened to match.
+    Reads beside the array of scales or zero points, which has no guard. If what lies there differs from the other
+    tensor's value, the data is requantized, which is right. Precommit catches it only if the two happen to match.
   mutants:
     - 'movement.c/same_quantization && a->zero_points[0] == b->zero_points[`0 => -1`]);'
     - 'movement.c/same_quantization && a->zero_points[0] == b->zero_points[`0 => 1`]);'
