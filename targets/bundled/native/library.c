@@ -39,6 +39,7 @@ int32_t kp_abi_version(void) { return KP_ABI_VERSION; }
 kp_status kp_supports(const char *op, const char *dtype, const char **parameters) {
     *parameters = "alpha approximate axis beta bias c ceil_mode count_include_pad dilation epsilon groups keepdims "
                   "largest layout overflow padding stride transpose_a transpose_b";
+    if (!strcmp(op, "tanh")) *parameters = ""; /* its alpha and beta are not read */
     return kernel_for(op, dtype) ? KP_OK : KP_UNSUPPORTED;
 }
 
