@@ -35,7 +35,9 @@ class CaseData:
         self.case, self.operation = case, OPERATIONS[case.op]
         self._random = Random(stable_hash(f"{seed}/{case.id}" + "+" * turn))
         rows = None if case.spoils else self.operation.rows  # invalid attributes may name any axis
-        self._rows = call_with(rows, case.attributes) if rows else {}
+        self._rows = (
+            call_with(rows, {slot.name: slot.shape for slot in case.inputs} | {**case.attributes}) if rows else {}
+        )
         self._roles = {operand.name: operand.role for operand in self.operation.spec.operands}
         self.quantizations = dict(quantizations)
         self.inputs = [
@@ -84,6 +86,8 @@ class CaseData:
         if slot.name != shaped and slot.fill == self.case.inputs[0].fill:
             fill = FILLS["random"]
         values = fill.draw(canvas).reshape([slot.shape[axis] for axis in order]).transpose(np.argsort(order))
+        if dtype.kind != "float" and (mend := self.operation.given.get(slot.name, Given()).integers):
+            values = mend(np.rint(values).clip(low, high))
         stored = dtype.round(values if dtype.kind == "float" else np.rint(values).clip(low, high) + zero_point)
         if dtype.kind == "integer" and dtype.size == 8:  # a float64 leaves the low bits of a large integer empty
             inside = (np.abs(values) > 2.0**53) & (low < values) & (values < high)

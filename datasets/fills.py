@@ -153,6 +153,25 @@ def wide(canvas: Canvas) -> Array:
     return np.choose(canvas.random.below(4, canvas.shape), choices).clip(*canvas.dtype.limits)
 
 
+def halves(canvas: Canvas) -> Array:
+    """Whole numbers, halves and the floats beside them: small ones, and up to where the dtype has no fractions."""
+    if not canvas.is_float:
+        return random(canvas)
+    bits = np.where(
+        canvas.random.below(2, canvas.shape), 3, canvas.random.below(3 - frexp(canvas.dtype.eps)[1], canvas.shape)
+    )
+    points = np.floor(np.ldexp(canvas.uniform(0, 2), bits)) / 2
+    sides = canvas.random.pick((-0.5, 0, 0, 1), canvas.shape)
+    return np.asarray((points + sides * canvas.dtype.spacing(points)) * canvas.signs())
+
+
+def near_one(canvas: Canvas) -> Array:
+    """Factors whose product stays in range at any length."""
+    return np.asarray(
+        (1 + canvas.random.uniform(-1, 1, canvas.shape) * min(0.25, 64 / canvas.shape[1])) * canvas.signs()
+    )
+
+
 def spike(canvas: Canvas) -> Array:
     """Heights within and beyond the range of `exp`."""
     height = canvas.by_row((1000, 20, 100)) if canvas.is_float else canvas.high
@@ -222,7 +241,7 @@ class Fill:
 
 
 FILLS = {
-    **{draw.__name__: Fill(draw, "all") for draw in (random, exact, positive, large, wide)},
+    **{draw.__name__: Fill(draw, "all") for draw in (random, exact, positive, large, wide, halves, near_one)},
     **{draw.__name__: Fill(draw) for draw in (negative, offset, remote, close, constant, tiny)},
     **{draw.__name__: Fill(draw) for draw in (spike, ties, masked, blocks)},
     "sparse": Fill(sparse, "factor"),

@@ -120,6 +120,9 @@ class Ball:
     def __neg__(self) -> "Ball":
         return Ball(-self.value, self.error, self.arithmetic, pending=self.pending)
 
+    def __abs__(self) -> "Ball":
+        return Ball(np.abs(self.value), self.error, self.arithmetic, pending=self.pending)
+
     def __add__(self, other: "Ball | float") -> "Ball":
         a, b = self.rounded(), self.operand(other)
         return self.result(a.value + b.value, a.error + b.error)

@@ -26,6 +26,7 @@ class Excuse(NamedTuple):
 
 # By a pattern of case ids.
 EXCEPTIONS = {
+    r"log_softmax/float32/x=3x1/": Excuse(None, "a row of one gives 0, and a kernel may round at the size of `x`"),
     r"attention/bfloat16/": Excuse(11, "`inference` kernels may store scores, exponentials and weights in bfloat16"),
     r"quantized_lstm/": Excuse(5, "each 16-bit activation may be off by a step of the cell, which sums three"),
     r"softmax/bfloat16/": Excuse(4, "`inference` kernels may store scores, exponentials and their sum in bfloat16"),

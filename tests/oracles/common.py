@@ -1,6 +1,7 @@
 """Ways to make an oracle."""
 
 import math
+from fractions import Fraction
 
 import numpy as np
 import torch
@@ -40,3 +41,11 @@ def channels_first(function):
         return np.moveaxis(function(*moved, **attributes), 1, 3)
 
     return oracle
+
+
+def to_whole(number, rounding):
+    """By Python's exact fractions."""
+    number, half = Fraction(number), Fraction(1, 2)
+    if rounding == "half_away":
+        return math.trunc(number + (half if number > 0 else -half))
+    return {"zero": math.trunc(number), "half_even": round(number), "half_up": math.floor(number + half)}[rounding]

@@ -1,0 +1,198 @@
+"""Functions of one element."""
+
+import operator
+
+import numpy as np
+
+from kernelproof.core.dtypes import FLOAT, INTEGER
+from kernelproof.reference import functions
+from kernelproof.reference.ball import Ball
+from kernelproof.reference.elementwise import REAL, Overflow, overflowing
+from kernelproof.reference.functions import ROUNDINGS, Halves, approximated, stepped
+from kernelproof.reference.operation import operation
+
+SIGNED = (*REAL, "int8", "int16", "int32", "int64")
+
+
+def _fitted(y: Ball) -> Ball:
+    return approximated(y, y)
+
+
+@operation(SIGNED)
+def abs_(x: Ball, *, overflow: Overflow = "wrap") -> Ball:
+    """The magnitude of `x`. That of the lowest integer wraps to itself, or saturates as with Arm's `SQABS`.
+
+    Bound: exact.
+    Known as: NEAbsLayer | ElementwiseUnary | Abs
+    """
+    return overflowing(abs, x, overflow=overflow)
+
+
+@operation(SIGNED)
+def neg(x: Ball, *, overflow: Overflow = "wrap") -> Ball:
+    """`-x`, with `overflow` as in `abs`.
+
+    Bound: exact.
+    Known as: NENegLayer | ElementwiseUnary | Neg
+    """
+    return overflowing(operator.neg, x, overflow=overflow)
+
+
+@operation((*FLOAT, *INTEGER))
+def sign(x: Ball) -> Ball:
+    """-1, 0 or 1.
+
+    Bound: exact. Free for NaN, which NumPy keeps and PyTorch takes to 0.
+    Known as: - | - | Sign
+    """
+    return stepped(np.sign, x).free_where(np.isnan(x.value))
+
+
+@operation((*REAL, *INTEGER), span=4)
+def square(x: Ball, *, overflow: Overflow = "wrap") -> Ball:
+    """`x * x`, with `overflow` as in `add`.
+
+    Bound: correctly rounded.
+    Known as: NEActivationLayer | Activation | -
+    """
+    return overflowing(operator.mul, x, x, overflow=overflow)
+
+
+@operation(REAL, span=4)
+def sqrt(x: Ball) -> Ball:
+    """The square root; NaN below 0.
+
+    Bound: 3 ULP.
+    Known as: NEActivationLayer | ElementwiseUnary | Sqrt
+    """
+    return functions.sqrt(x)
+
+
+@operation(REAL, span=4)
+def rsqrt(x: Ball) -> Ball:
+    """`1 / sqrt(x)`.
+
+    Bound: 2 ULP; 8 in `inference`, for a root and a division.
+    Known as: NERsqrtLayer | ElementwiseUnary | -
+    """
+    return functions.rsqrt(x)
+
+
+@operation(REAL, span=4)
+def reciprocal(x: Ball) -> Ball:
+    """`1 / x`.
+
+    Bound: 3 ULP.
+    Known as: - | - | Reciprocal
+    """
+    return 1 / x
+
+
+@operation(REAL, span=4)
+def exp(x: Ball) -> Ball:
+    """e to the power `x`.
+
+    Bound: 3 ULP; `inference` adds `2 abs(x)`.
+    Known as: NEExpLayer | ElementwiseUnary | Exp
+    """
+    return functions.exp(x)
+
+
+@operation(FLOAT, span=4)
+def expm1(x: Ball) -> Ball:
+    """`exp(x) - 1`, without cancellation near 0.
+
+    Bound: 3 ULP; `inference` adds `2 x` above 0.
+    Known as: - | - | -
+    """
+    return functions.expm1(x)
+
+
+@operation(REAL, span=8)
+def log(x: Ball) -> Ball:
+    """The natural logarithm; `-inf` at 0, and NaN below.
+
+    Bound: 3 ULP; `inference` adds `4 eps max(1, abs(v))`.
+    Known as: NELogLayer | ElementwiseUnary | Log
+    """
+    return _fitted(functions.log(x))
+
+
+@operation(FLOAT)
+def log1p(x: Ball) -> Ball:
+    """`log(1 + x)`, without rounding the sum.
+
+    Bound: 2 ULP.
+    Known as: - | - | -
+    """
+    return functions.log1p(x)
+
+
+@operation(REAL, span=7)
+def sin(x: Ball) -> Ball:
+    """The sine of `x` radians, however large.
+
+    Bound: 4 ULP; `inference` adds `4 eps`.
+    Known as: NESinLayer | ElementwiseUnary | Sin
+    """
+    return _fitted(functions.sin(x))
+
+
+@operation(REAL, span=7)
+def cos(x: Ball) -> Ball:
+    """The cosine of `x` radians, however large.
+
+    Bound: 4 ULP; `inference` adds `4 eps`.
+    Known as: - | - | Cos
+    """
+    return _fitted(functions.cos(x))
+
+
+@operation(FLOAT, span=7)
+def tan(x: Ball) -> Ball:
+    """The tangent of `x` radians, however large.
+
+    Bound: 5 ULP; `inference` adds `4 eps max(1, abs(v))`.
+    Known as: - | - | Tan
+    """
+    return _fitted(functions.tan(x))
+
+
+@operation(REAL, span=3)
+def erf(x: Ball) -> Ball:
+    """The error function.
+
+    Bound: 16 ULP; `inference` adds `4 eps`.
+    Known as: - | - | Erf
+    """
+    return _fitted(functions.erf(x))
+
+
+@operation(FLOAT, span=20)
+def floor(x: Ball) -> Ball:
+    """The largest whole number that is not above `x`.
+
+    Bound: exact.
+    Known as: NEFloor | Floor | Floor
+    """
+    return stepped(np.floor, x)
+
+
+@operation(FLOAT, span=20)
+def ceil(x: Ball) -> Ball:
+    """The smallest whole number that is not below `x`.
+
+    Bound: exact.
+    Known as: - | ElementwiseUnary | Ceil
+    """
+    return stepped(np.ceil, x)
+
+
+@operation(FLOAT, span=20)
+def round_(x: Ball, *, rounding: Halves = "half_even") -> Ball:
+    """The nearest whole number. Halves go to the even one (ONNX, PyTorch, C's `rint`), away from 0 (C's `round`) or up.
+
+    Bound: exact.
+    Known as: NERoundLayer | - | Round
+    """
+    return stepped(ROUNDINGS[rounding], x)
