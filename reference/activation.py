@@ -12,7 +12,7 @@ from kernelproof.reference.ball import DIVISION_ULPS, Ball
 from kernelproof.reference.elementwise import REAL
 from kernelproof.reference.functions import approximated, by_sign, erf, maximum, minimum
 from kernelproof.reference.operation import operation
-from kernelproof.reference.sums import mean, total
+from kernelproof.reference.sums import total
 
 
 def _dropped_nan(x: Ball) -> Array:
@@ -212,19 +212,3 @@ def log_softmax(x: Ball, *, axis: int = -1, beta: float = 1.0) -> Ball:
     # The distance from the peak can overflow before `beta` brings it back.
     overflows = scores.magnitude > abs(beta) * x.arithmetic.working.largest
     return y.free_where(_fully_masked(x, axis) | overflows)
-
-
-@operation(sizes=lambda x: {"scale": x[-1:], "bias": x[-1:]}, rows=lambda: {"x": -1}, weight="scale", bias="bias")
-def layer_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5) -> Ball:
-    """Each row along the last axis, brought to mean 0 and variance 1, then scaled and shifted."""
-    require(x.ndim and x.shape[-1] and scale.shape == bias.shape == x.shape[-1:], "scale and bias must match the rows")
-    centre = mean(x, -1).rounded()  # complete before it is subtracted: x is no term of its sum
-    centred = x - centre
-    variance = mean(centred * centred, -1)
-    # Folded into `x * a + b`, the subtraction rounds at the size of x.
-    working, size = x.arithmetic.working, x.magnitude + centre.magnitude
-    deviation = functions.sqrt(variance.rounded() + epsilon)
-    y = (centred.widened(2 * working.eps * size) / deviation * scale + bias).through(working)
-    # That form's `a`, the scale over the deviation, and its two products can each leave the range of the type.
-    reach = np.abs(scale.value) / np.maximum(deviation.value - deviation.error, 0) * np.maximum(size, 1)
-    return y.widened(working.tiny * size).free_where(reach + bias.magnitude > working.largest)

@@ -21,6 +21,8 @@ class Ball:
 
     __array_ufunc__ = None  # so that `array * ball` comes here
     is_input = False  # equal elements of an input are equal in the kernel too, whatever their error
+    source: SimpleTensor | None = None  # of a quantized input
+    extra_steps: Array | float = 0.0  # allowed to a quantized output, beyond those of its class
 
     def __init__(self, value: Any, error: Array | float, arithmetic: Arithmetic, *, pending: bool = False) -> None:
         self.value: Array = np.asarray(value)
@@ -34,12 +36,13 @@ class Ball:
         if tensor.quantization is None:
             return Ball(value, 0.0, arithmetic)
         scale, zero_point = tensor.quantization.broadcast(value.ndim)
-        if is_power_of_two(scale).all() and tensor.dtype.size < 4:
-            return Ball(value, 0.0, arithmetic)
-        # The stored value and the zero point may each be scaled, but real zero must come out exact.
-        scaled = np.where(value == 0, 0, np.abs(value) + 2 * np.abs(zero_point) * scale)
-        ball = Ball(value, arithmetic.working.eps * scaled, arithmetic)
-        ball.is_input = True
+        ball = Ball(value, 0.0, arithmetic)
+        ball.source, ball.is_input = tensor, True
+        if not is_power_of_two(scale).all() or tensor.dtype.size == 4:
+            # The stored value and the zero point may each be scaled, but real zero must come out exact.
+            ball.error = arithmetic.working.eps * np.where(
+                value == 0, 0, np.abs(value) + 2 * np.abs(zero_point) * scale
+            )
         return ball
 
     @property

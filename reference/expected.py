@@ -109,7 +109,7 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
         scale, zero_point = quantization.broadcast(ball.ndim)
         # In float32, a multiplier is formed from up to three scales and applied, and the zero point is added.
         scaling = FLOAT32.eps * (4 * ball.magnitude / scale + np.abs(zero_point))
-        error = error / scale + scaling + QUANTIZED_STEPS[arithmetic.declared.accuracy]
+        error = error / scale + scaling + QUANTIZED_STEPS[arithmetic.declared.accuracy] + ball.extra_steps
         value = quantization.to_steps(value)
         free = free | np.isnan(value)
         blind = free | (error > (dtype.limits[1] - dtype.limits[0]) / 2)

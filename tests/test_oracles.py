@@ -1,5 +1,6 @@
 """Every reference agrees with an oracle that shares no code with it: PyTorch, mpmath, or loops over Python numbers."""
 
+import inspect
 import itertools
 import math
 from fractions import Fraction
@@ -15,6 +16,7 @@ from oracles.common import channels_first, in_torch
 from threadpoolctl import threadpool_limits
 
 from kernelproof import Declarations, cases, strategies
+from kernelproof.core.dtypes import DTYPES
 from kernelproof.datasets.data import CaseData
 from kernelproof.datasets.selection import interleaved, select
 from kernelproof.reference.operation import OPERATIONS
@@ -83,7 +85,8 @@ def stored_form(truth, like, saturate):
 def assert_agrees(case, oracle, bundled=True):
     data = CaseData(case, seed=0)
     operands = data.operation.spec.arguments([(name, numbers(tensor)) for name, tensor in data.inputs])
-    truths = oracle(*operands, **case.attributes)
+    asked = {"dtype": DTYPES[case.outputs[0].dtype]} if "dtype" in inspect.signature(oracle).parameters else {}
+    truths = oracle(*operands, **case.attributes, **asked)
     outputs = judge_for(data, STRICT).expected
     for truth, expected in zip(truths if len(outputs) > 1 or data.operation.parts else [truths], outputs, strict=True):
         truth = np.asarray(truth, getattr(truth, "dtype", object))

@@ -78,10 +78,3 @@ def softmax(x: Array, *, axis: int, beta: float, quant: Quants) -> Array:
 def log_softmax(x: Array, *, axis: int, beta: float, quant: Quants) -> Array:
     scores = _scores(load(x, quant.get("x")), axis, beta)
     return store(scores - np.log(np.exp(scores).sum(axis, keepdims=True)), x.dtype, quant.get("out"))
-
-
-def layer_norm(x: Array, scale: Array, bias: Array, *, epsilon: float) -> Array:
-    check(x.shape[-1] > 0, "the rows are empty")
-    centred = load(x) - load(x).mean(-1, keepdims=True)
-    deviation = np.sqrt(np.square(centred).mean(-1, keepdims=True) + epsilon)
-    return store(centred * (1 / deviation) * load(scale) + load(bias), x.dtype)

@@ -2,8 +2,25 @@
 
 from typing import Any
 
+import ml_dtypes
+import numpy as np
+
 from kernelproof.core.dtypes import Array
-from kernelproof.targets.bundled.numpy_kernels.common import Quants, load, store
+from kernelproof.targets.bundled.numpy_kernels.common import Quants, along, check, load, store, to_whole
+
+
+def cast(x: Array, *, dtype: Any, overflow: str, rounding: str) -> Array:
+    y, saturates = x.astype(np.uint8) if x.dtype == bool else load(x), overflow == "saturate"
+    if saturates and dtype.name.startswith("float8"):
+        largest = float(ml_dtypes.finfo(dtype).max)  # type: ignore[no-untyped-call]
+        y = y.astype(np.float32).clip(-largest, largest)
+    if dtype.kind not in "iu":
+        return store(y, dtype)
+    y, limits = to_whole(y, rounding) if y.dtype.kind == "f" else y, np.iinfo(dtype)
+    if not saturates:
+        return store(y, dtype)
+    ends = np.array([limits.min, limits.max], dtype)
+    return np.where(y <= limits.min, ends[0], np.where(y >= limits.max, ends[1], y.astype(dtype)))
 
 
 def quantize(x: Array, *, quant: Quants, dtype: Any) -> Array:
@@ -12,3 +29,40 @@ def quantize(x: Array, *, quant: Quants, dtype: Any) -> Array:
 
 def dequantize(x: Array, *, quant: Quants, dtype: Any) -> Array:
     return store(load(x, quant["x"]), dtype)
+
+
+def requantize(x: Array, *, quant: Quants, dtype: Any) -> Array:
+    return store(load(x, quant["x"]), dtype, quant["out"])
+
+
+def fake_quantize(
+    x: Array,
+    scale: Array,
+    zero_point: Array | None = None,
+    *,
+    low: int,
+    high: int,
+    axis: int,
+    block_size: int,
+    rounding: str,
+) -> Array:
+    offset = np.zeros_like(scale) if zero_point is None else zero_point.astype(np.float32)
+    check(
+        low < high and block_size >= 0 and offset.shape == scale.shape, "the range, blocks or zero points are invalid"
+    )
+    if block_size:
+        check(0 <= scale.shape[axis] * block_size - x.shape[axis] < block_size, "the blocks do not cover the axis")
+        scale, offset = (each.repeat(block_size, axis).take(range(x.shape[axis]), axis) for each in (scale, offset))
+        check(scale.shape == x.shape, "the scales do not match")
+    elif scale.ndim:
+        check(scale.shape == (x.shape[axis],), "the scales do not match")
+        scale, offset = (along(each, axis % x.ndim, x.ndim) for each in (scale, offset))
+    steps = np.clip(to_whole(load(x) * (1 / scale), rounding) + offset, low, high)
+    return store((steps - offset) * scale, x.dtype)
+
+
+def dynamic_quantize(x: Array) -> tuple[Array, Array, Array]:
+    least, most = np.minimum(load(x).min(), 0), np.maximum(load(x).max(), 0)
+    scale = np.asarray((most - least) / 255 if most > least else 1, np.float32)
+    zero_point = np.rint(-least / scale).clip(0, 255)
+    return store((np.rint(load(x) / scale) + zero_point).clip(0, 255), np.uint8), scale, store(zero_point, np.uint8)

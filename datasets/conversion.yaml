@@ -1,0 +1,82 @@
+sets:
+  lengths: [1, 3, 4, 7, 8, 15, 16, 17, 33, 65, 257]
+  some_strides: [padded, subtensor, transposed, {any: strided}]
+  floats: [float32, float16, bfloat16, float64, float8_e4m3fn, float8_e5m2]
+  signed: [int8, int16, int32, int64]
+  integers: [signed, uint8, uint16, uint32, uint64]
+  plain: [floats, integers, bool]
+  narrow_floats: [float16, float8_e4m3fn, float8_e5m2]
+  stored: [qasymm8, qasymm8_signed, qsymm8, qasymm16, qsymm16]
+  roundings: [half_even, half_away, half_up]
+
+cast:
+  precommit:
+    # Every pair, each with values that are defined for it.
+    - {x: [67], dtype: floats, out.dtype: [floats, signed, bool]}
+    - {x: [67], dtype: floats, out.dtype: [uint8, uint16, uint32, uint64], fill: positive}
+    - {x: [67], dtype: integers, out.dtype: [integers, float32, float64, bfloat16], fill: wide}
+    - {x: [67], dtype: integers, out.dtype: narrow_floats, fill: exact}
+    - {x: [67], dtype: integers, out.dtype: bool, fill: special}
+    - {x: [67], dtype: bool, out.dtype: plain}
+    - {x: [[3, 531]], dtype: [float32, float64], out.dtype: [float16, bfloat16, float8_e4m3fn, float8_e5m2], fill: [random, wide, special]}
+    - {x: [[3, 531]], dtype: [float16, bfloat16, float64, float8_e4m3fn, float8_e5m2], out.dtype: [float32], fill: [random, special]}
+    - {x: [[3, 531]], dtype: [float32], out.dtype: bool, fill: special}
+    - {x: [[3, 531]], dtype: int16, out.dtype: [float16, float8_e5m2], fill: wide}
+    - {x: [131], dtype: [float32, float16, int32], out.dtype: [float8_e4m3fn, float8_e5m2], overflow: saturate, fill: [wide, special]}
+    - {x: [131], dtype: [float32, integers], out.dtype: [{any: signed}, {any: [uint8, uint16, uint32, uint64]}], overflow: saturate, fill: special}
+    - {x: [131], dtype: float32, out.dtype: [int32, uint8], overflow: saturate, rounding: [zero, roundings], fill: halves}
+    - {x: [[lengths], [], highest_rank, [2, 0, 3]], dtype: float32, out.dtype: {any: [float16, bfloat16, int32, int8]}}
+    - {x: [[3, 67]], dtype: {any: [float32, int16]}, out.dtype: {any: [float32, int32]}, arrangement: some_strides}
+  nightly:
+    - {x: [[3, 531]], dtype: plain, out.dtype: plain, overflow: saturate, fill: [wide, special]}
+    - {x: [[3, 531]], dtype: plain, out.dtype: plain, fill: special}
+    - {x: [[3, 531]], dtype: float, out.dtype: int64, rounding: [zero, roundings], fill: halves}
+    - {x: [[tails], [primes]], dtype: {any: [float32, float16, int8]}, out.dtype: {any: [float32, bfloat16, int32]}, arrangement: twice}
+
+requantize:
+  precommit:
+    - {x: [[lengths], [], highest_rank, [2, 0, 3]], dtype: {any: [qasymm8, qasymm8_signed]}, out.dtype: {any: [qasymm8, qasymm8_signed]}}
+    - {x: [[3, 131]], dtype: [stored, qsymm32], out.dtype: [qasymm8, qasymm8_signed, {any: [qsymm8, qasymm16, qsymm16]}]}
+    - {x: [[5, 9, 17]], dtype: qsymm8_per_channel, x.channel_axis: [0, 1, 2], out.dtype: {any: stored}}
+    - {x: [[5, 9, 17]], dtype: qasymm8, out.dtype: qsymm8_per_channel, out.channel_axis: [0, 2]}
+    # Only the zero point moves; a multiplier far below 1; and one far above.
+    - x: [531]
+      dtype: qasymm8
+      out.dtype: qasymm8_signed
+      x.quantization: {scale: 0.02, zero_point: 120}
+      out.quantization: [{scale: 0.02, zero_point: -8}, {scale: 0.7, zero_point: 3}, {scale: 0.003, zero_point: 3}]
+      fill: [random, special]
+    - {x: [[3, 67]], dtype: qasymm8, out.dtype: qasymm8_signed, arrangement: some_strides}
+  nightly:
+    - {x: [[tails], [primes]], dtype: {any: [stored, qsymm32]}, out.dtype: {any: stored}, arrangement: twice}
+    - {x: [[4, 4099]], out.dtype: stored, fill: [random, special]}
+
+fake_quantize:
+  precommit:
+    - {x: [[lengths], [], highest_rank, [2, 0, 3]], dtype: float32}
+    - {x: [[3, 131]], zero_point: [], low: 0, high: 255, fill: [random, special]}
+    - {x: [[5, 9, 17]], zip: {scale: [[5], [9], [17]], zero_point: [[5], [9], [17]], axis: [0, 1, -1]}, dtype: [float32, {any: others}]}
+    - zip: {x: [[4, 64], [3, 35], [19, 5], [2, 8, 3]], scale: [[4, 2], [3, 3], [5, 5], [2, 4, 3]], block_size: [32, 16, 4, 2], axis: [1, -1, 0, 1]}
+      dtype: [float32, {any: others}]
+    - {x: [4, 64], scale: [4, 4], zero_point: [4, 4], block_size: 16, low: -8, high: 7, fill: [random, halves]}
+    - {x: [19, 35], scale: [35], rounding: roundings, low: -32768, high: 32767, dtype: float32, fill: [exact, halves]}
+    - {x: [[3, 67]], dtype: float32, arrangement: some_strides}
+    - x: [3, 8]
+      scale: [8]
+      invalid: [{scale: [[3], [3, 8]]}, {zero_point: [3]}, {axis: 2}, {high: -128}, {block_size: -1}, {block_size: 4, scale: [[3, 3], [2, 2]]}]
+      dtype: float32
+  nightly:
+    - {x: [[tails], [primes]], zero_point: [], rounding: {any: roundings}, dtype: {any: all}, arrangement: twice}
+    - {x: [16, 1024], scale: [16, 32], zero_point: [16, 32], block_size: 32, rounding: roundings, fill: [random, halves, wide, special]}
+
+dynamic_quantize:
+  precommit:
+    - {x: [[lengths], [], highest_rank], dtype: float32}
+    - {x: [[3, 131]], fill: [random, positive, negative, tiny, large, spike]}
+    - {x: [[3, 131]], dtype: float32, fill: [exact, offset, constant, sparse]}
+    - {x: [[70001]], dtype: float32, fill: spike}
+    - {x: [[3, 67]], dtype: float32, arrangement: some_strides}
+    - {x: [3, 4], invalid: {x: [3, 0]}, dtype: float32}
+  nightly:
+    - {x: [[tails], [primes]], dtype: {any: all}, fill: [random, {any: [spike, positive, negative]}], arrangement: {any: arrangements}}
+    - {x: [[8, 128, 768]], fill: [random, spike]}
