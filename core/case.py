@@ -30,6 +30,7 @@ class Slot(Struct, frozen=True, gc=False):
     quantization: Quantization | None = None  # chosen to suit the data unless given
     channel_axis: int = 0  # where a per-channel dtype has its scales
     variant: int = 0  # of the arrangement
+    block_size: int | None = None  # elements along `channel_axis` that share a scale
 
 
 class Case(Struct, frozen=True):

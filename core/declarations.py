@@ -18,6 +18,7 @@ class Declarations(Struct, frozen=True):
     deterministic: bool = True  # the same call twice gives the same bits
     validates: bool = False  # invalid arguments are rejected
     large_offsets: bool = False  # elements may lie more than 2^32 apart
+    block_scales: bool = False  # a quantized tensor may have a scale for each block
 
     @property
     def strict(self) -> bool:

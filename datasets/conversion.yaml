@@ -8,6 +8,10 @@ sets:
   narrow_floats: [float16, float8_e4m3fn, float8_e5m2]
   stored: [qasymm8, qasymm8_signed, qsymm8, qasymm16, qsymm16]
   roundings: [half_even, half_away, half_up]
+  # The last block is whole, cut short, or the only one.
+  blocked_shapes: [[4, 64], [3, 35], [19, 5], [2, 8, 3], [8, 8], [7]]
+  blocked_axes: [1, -1, 0, 1, 0, 0]
+  block_sizes: [32, 16, 4, 2, 4, 32]
 
 cast:
   precommit:
@@ -32,6 +36,22 @@ cast:
     - {x: [[3, 531]], dtype: plain, out.dtype: plain, fill: special}
     - {x: [[3, 531]], dtype: float, out.dtype: int64, rounding: [zero, roundings], fill: halves}
     - {x: [[tails], [primes]], dtype: {any: [float32, float16, int8]}, out.dtype: {any: [float32, bfloat16, int32]}, arrangement: twice}
+
+quantize:
+  precommit:
+    - zip: {x: blocked_shapes, out.channel_axis: blocked_axes, out.block_size: block_sizes}
+      out.dtype: [qsymm8, {any: [qasymm8, qasymm8_signed]}]
+      dtype: {any: [float32, float32, others]}
+  nightly:
+    - {x: [[16, 1024], [5, 531]], out.channel_axis: 1, out.block_size: [16, 32, 128], out.dtype: [qsymm8, qasymm8], arrangement: twice}
+
+dequantize:
+  precommit:
+    - zip: {x: blocked_shapes, x.channel_axis: blocked_axes, x.block_size: block_sizes}
+      dtype: [qsymm8, {any: [qasymm8, qasymm8_signed]}]
+      out.dtype: {any: [float32, float16, bfloat16]}
+  nightly:
+    - {x: [[16, 1024], [5, 531]], x.channel_axis: 1, x.block_size: [16, 32, 128], dtype: [qsymm8, qasymm8], arrangement: twice}
 
 requantize:
   precommit:
@@ -61,6 +81,8 @@ fake_quantize:
     - {x: [4, 64], scale: [4, 4], zero_point: [4, 4], block_size: 16, low: -8, high: 7, fill: [random, halves]}
     - {x: [19, 35], scale: [35], rounding: roundings, low: -32768, high: 32767, dtype: float32, fill: [exact, halves]}
     - {x: [[3, 67]], dtype: float32, arrangement: some_strides}
+    - {x: [4, 64], scale: [4, 2], block_size: 32, grid: [float8_e4m3fn, float8_e5m2], dtype: [float32, {any: others}], fill: [random, wide, special]}
+    - {x: [3], grid: float8_e5m2, invalid: [{zero_point: []}, {rounding: half_up}], dtype: float32}
     - x: [3, 8]
       scale: [8]
       invalid: [{scale: [[3], [3, 8]]}, {zero_point: [3]}, {axis: 2}, {high: -128}, {block_size: -1}, {block_size: 4, scale: [[3, 3], [2, 2]]}]

@@ -63,7 +63,7 @@ class CaseData:
             middle = int(np.mean(quantization.zero_point)) if prod(slot.shape) else 0
             low, high = (-BIAS_STEPS, BIAS_STEPS) if dtype.size == 4 else (low - middle, high - middle)
             low = max(low, -high) if dtype.per_channel else low  # symmetric weights leave out -128
-            zero_point = quantization.broadcast(len(slot.shape))[1]  # type: ignore[assignment]
+            zero_point = quantization.broadcast(slot.shape)[1]  # type: ignore[assignment]
         layout = self.case.attributes.get("layout", "NCHW")
         if not prod(slot.shape):
             return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout)
@@ -122,11 +122,17 @@ class CaseData:
         def held(scales: Array) -> Array:
             return np.ldexp(1.0, np.frexp(scales)[1]) if dyadic else scales.astype(np.float32)
 
-        if not DTYPES[slot.dtype].per_channel:
+        dtype = DTYPES[slot.dtype]
+        if not (dtype.per_channel or slot.block_size):
             return Quantization(held(np.array(scale)).item(), zero_point)
         require(-len(shape) <= slot.channel_axis < len(shape), f"channel_axis {slot.channel_axis} is outside {shape}")
-        scales = held(scale * self._random.uniform(0.6, 1.4, (shape[slot.channel_axis],)))
-        return Quantization(tuple(scales.tolist()), zero_point, slot.channel_axis % len(shape))
+        along = slot.channel_axis % len(shape), slot.block_size
+        count = (prod(Quantization((), 0, *along).grid(shape)),)
+        scales = tuple(held(scale * self._random.uniform(0.6, 1.4, count)).tolist())
+        if dtype.symmetric:
+            return Quantization(scales, zero_point, *along)
+        zero_points = (zero_point + self._random.below(33, count) - 16).clip(*dtype.limits)
+        return Quantization(scales, tuple(zero_points.tolist()), *along)
 
     def output_quantization(self, position: int, real: Array) -> Quantization:
         slot = self.case.outputs[position]

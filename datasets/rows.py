@@ -30,6 +30,7 @@ class Schema:
         self.operation, self.spec = operation, operation.spec
         fill, arrangement = Literal[tuple(FILLS)], Literal[tuple(ARRANGEMENTS)]
         placed = {"dtype": DType, "arrangement": arrangement, "quantization": Quantization, "channel_axis": int}
+        placed["block_size"] = Annotated[int, msgspec.Meta(gt=0)]
         sizes = get_type_hints(operation.sizes) if operation.sizes else {}
         named = parameters_of(operation.sizes) if operation.sizes else {}
         self.size_defaults = {name: each.default for name, each in named.items() if each.default is not each.empty}
@@ -140,7 +141,9 @@ class Schema:
                 # An output's elements cannot share a place, and drawn ones may have to differ.
                 placed = "contiguous"
             extras = row.get(f"{name}.quantization"), row.get(f"{name}.channel_axis", 0), variant
-            return Slot(name, stored, shape, row.get(f"{name}.fill", fill), placed, *extras)
+            return Slot(
+                name, stored, shape, row.get(f"{name}.fill", fill), placed, *extras, row.get(f"{name}.block_size")
+            )
 
         inputs = []
         for position, (operand, shape) in enumerate(shapes):

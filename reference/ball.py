@@ -35,7 +35,7 @@ class Ball:
         value = tensor.real()
         if tensor.quantization is None:
             return Ball(value, 0.0, arithmetic)
-        scale, zero_point = tensor.quantization.broadcast(value.ndim)
+        scale, zero_point = tensor.quantization.broadcast(value.shape)
         ball = Ball(value, 0.0, arithmetic)
         ball.source, ball.is_input = tensor, True
         if not is_power_of_two(scale).all() or tensor.dtype.size == 4:

@@ -1,11 +1,12 @@
 """Between dtypes. Quantized tensors carry their scales, so for them the real value is all there is to say."""
 
+from collections.abc import Callable
 from typing import Literal
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from kernelproof.core.dtypes import FLOAT, FLOAT8, INTEGER, QUANTIZED, Array, DType
+from kernelproof.core.dtypes import DTYPES, FLOAT, FLOAT8, INTEGER, QUANTIZED, Array, DType
 from kernelproof.core.errors import require
 from kernelproof.reference.arithmetic import FLOAT64
 from kernelproof.reference.ball import Ball, is_power_of_two
@@ -50,7 +51,7 @@ def cast(x: Ball, *, dtype: DType, overflow: Overflow = "wrap", rounding: Litera
 
 @operation(_REAL, outputs={"out": _STORED}, span=4)
 def quantize(x: Ball, *, dtype: DType) -> Ball:
-    """`x / scale + zero_point`, rounded to nearest and saturated.
+    """`x / scale + zero_point`, rounded to nearest and saturated. Scales are per tensor, per channel or per block.
 
     Bound: 0.51 steps from the real result; 0.76 in `inference`. NaN is free.
     Known as: NEQuantizationLayer | Quantize | QuantizeLinear
@@ -85,17 +86,16 @@ def requantize(x: Ball, *, dtype: DType) -> Ball:
         and not x.arithmetic.declared.strict
     ):
         spare = QUANTIZED_STEPS["inference"] - QUANTIZED_STEPS["strict"]
-        y.extra_steps = np.maximum(x.magnitude / source.quantization.broadcast(x.ndim)[0] / 512 - spare, 0)
+        y.extra_steps = np.maximum(x.magnitude / source.quantization.broadcast(x.shape)[0] / 512 - spare, 0)
     return y
 
 
-def _in_steps(x: Ball, scale: Ball, rounding: Halves) -> Ball:
-    """`x / scale`, as a whole number. Dividing by a power of two is exact, so that its ties are certain."""
-    quotient = x / scale
+def _in_steps(x: Ball, scale: Ball, snap: Callable[[Array], Array]) -> Ball:
+    """`x / scale`, snapped to a grid. Dividing by a power of two is exact, so that its ties are certain."""
+    quotient = (x / scale).rounded()
     exact = is_power_of_two(scale.value) & (x.rounded().error + scale.error == 0)
-    return stepped(
-        ROUNDINGS[rounding], Ball(quotient.value, np.where(exact, 0, quotient.rounded().error), x.arithmetic)
-    )
+    steps = stepped(snap, Ball(quotient.value, np.where(exact, 0, quotient.error), x.arithmetic))
+    return Ball(steps.value, steps.error, x.arithmetic)  # a point of the grid is not rounded again
 
 
 def _spread(values: Ball, x: Ball, axis: int, block_size: int) -> Ball:
@@ -135,10 +135,12 @@ def fake_quantize(
     axis: int = 1,
     block_size: int = 0,
     rounding: Halves = "half_even",
+    grid: Literal["integer", "float8_e4m3fn", "float8_e5m2"] = "integer",
 ) -> Ball:
     """`x`, quantized to the integers from `low` to `high` and back. As in ONNX's `QuantizeLinear`, `scale` and
     `zero_point` are scalars, or vectors along `axis`, or have the shape of `x` with one entry along `axis` for each
-    `block_size` elements. Halves go to even in PyTorch, up in TensorFlow, and away from 0 in LiteRT.
+    `block_size` elements. Halves go to even in PyTorch, up in TensorFlow, and away from 0 in LiteRT. A float8
+    `grid` takes the place of the integers, and saturates at its own limits.
 
     Bound: a rounding of the result. Where the quotient is within 3 ULP of a half, either neighbour. NaN is free.
     Known as: - | FakeQuantization | -
@@ -147,11 +149,15 @@ def fake_quantize(
     require(zero_point is None or zero_point.shape == scale.shape, "scale and zero_point must have one shape")
     scale = _spread(scale, x, axis, block_size)
     offset = _spread(zero_point, x, axis, block_size).value if zero_point else 0
-    # Far beyond either end, the quotient's error and its overflow are of no account.
-    far = (high - low + np.abs(offset) + abs(low) + 2.0) * scale.value
-    steps = _in_steps(Ball(x.value.clip(-far, far), x.rounded().error, x.arithmetic), scale, rounding)
-    kept = stepped(lambda value: value.clip(low - offset, high - offset), Ball(steps.value, steps.error, x.arithmetic))
-    return (Ball(kept.value, kept.error, x.arithmetic) * scale).free_where(np.isnan(x.value))
+    if grid == "integer":
+        least, most, nearest = low - offset, high - offset, ROUNDINGS[rounding]
+    else:
+        require(zero_point is None and rounding == "half_even", "float8 has no zero point, and rounds to even")
+        (least, most), nearest = DTYPES[grid].limits, DTYPES[grid].round
+    far = 2.0 * np.maximum(np.abs(least), np.abs(most)) * scale.value  # beyond which overflow is of no account
+    held = Ball(x.value.clip(-far, far), x.rounded().error, x.arithmetic)
+    steps = _in_steps(held, scale, lambda value: nearest(value.clip(least, most)).astype(np.float64))
+    return (steps * scale).free_where(np.isnan(x.value))
 
 
 @operation(_REAL, outputs={"out": ("uint8",), "scale": ("float32",), "zero_point": ("uint8",)}, span=4)
@@ -166,7 +172,7 @@ def dynamic_quantize(x: Ball) -> tuple[Ball, Ball, Ball]:
     below, above = maximum((-x).max(axes), 0), maximum(x.max(axes), 0)
     scale, all_zero = (above + below) / 255, not x.value.any()
     divisor = x.operand(1) if all_zero else scale.rounded()
-    zero_point, steps = (_in_steps(each, divisor, "half_even") for each in (below, x))
+    zero_point, steps = (_in_steps(each, divisor, np.rint) for each in (below, x))
     out = Ball(steps.value + zero_point.value, steps.error + zero_point.error, x.arithmetic)
     undefined = not np.isfinite(x.value).all()
     return out.free_where(undefined), scale.free_where(undefined or all_zero), zero_point.free_where(undefined)

@@ -106,7 +106,7 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
         return Expected(SimpleTensor.of(stored, dtype), stored, stored, free, free, accepts=accepts)
 
     if quantization:
-        scale, zero_point = quantization.broadcast(ball.ndim)
+        scale, zero_point = quantization.broadcast(ball.shape)
         # In float32, a multiplier is formed from up to three scales and applied, and the zero point is added.
         scaling = FLOAT32.eps * (4 * ball.magnitude / scale + np.abs(zero_point))
         error = error / scale + scaling + QUANTIZED_STEPS[arithmetic.declared.accuracy] + ball.extra_steps

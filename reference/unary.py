@@ -72,10 +72,11 @@ def sqrt(x: Ball) -> Ball:
 def rsqrt(x: Ball) -> Ball:
     """`1 / sqrt(x)`.
 
-    Bound: 2 ULP; 8 in `inference`, for a root and a division.
+    Bound: 2 ULP; `inference` allows 8, for a root and a division, and may store the root in a 16-bit type.
     Known as: NERsqrtLayer | ElementwiseUnary | -
     """
-    return functions.rsqrt(x)
+    y, storage = functions.rsqrt(x), x.arithmetic.storage
+    return y.widened(storage.eps * y.magnitude) if storage and not x.arithmetic.declared.strict else y
 
 
 @operation(REAL, span=4)

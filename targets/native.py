@@ -77,6 +77,7 @@ def _tensor(argument: Argument, visible: bool) -> Any:
         scales, zero_points = (values.tolist() for values in quantization.flat())
         tensor.scales, tensor.zero_points = _array(ctypes.c_float, scales), _array(ctypes.c_int32, zero_points)
         tensor.channel_axis = -1 if quantization.axis is None else quantization.axis
+        tensor.block_size = quantization.block_size or 0
     return tensor
 
 

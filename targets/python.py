@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from kernelproof.core.dtypes import DTYPES, Array, as_dtype
+from kernelproof.core.dtypes import DTYPES, Array, Shape, as_dtype
 from kernelproof.core.errors import BadInput, choose, located, nearest, require
 from kernelproof.core.files import convert
 from kernelproof.core.quantization import Quantization
@@ -43,7 +43,7 @@ def kernel(
 
 
 class Quant(NamedTuple):
-    """Per channel, `scale` and `zero_point` are vectors along `axis`."""
+    """Per channel, `scale` and `zero_point` are vectors along `axis`; per block, they have the tensor's rank."""
 
     scale: Any
     zero_point: Any
@@ -51,11 +51,12 @@ class Quant(NamedTuple):
     block_size: int | None = None
 
     @classmethod
-    def of(cls, quantization: Quantization) -> "Quant":
+    def of(cls, quantization: Quantization, shape: Shape = ()) -> "Quant":
         scales, zero_points = quantization.flat()
         if quantization.axis is None:
             return cls(scales.item(), zero_points.item(), None)
-        return cls(scales, zero_points, quantization.axis)
+        grid = quantization.grid(shape) if quantization.block_size else scales.shape
+        return cls(scales.reshape(grid), zero_points.reshape(grid), quantization.axis, quantization.block_size)
 
 
 class _Kernel:
@@ -101,7 +102,9 @@ class _Kernel:
             "dtype": outputs[0].dtype,
             "out": tuple(outputs) if several else outputs[0],
             "quant": {
-                each.name: Quant.of(each.quantization) for each in (*call.inputs, *call.outputs) if each.quantization
+                each.name: Quant.of(each.quantization, each.array.shape)
+                for each in (*call.inputs, *call.outputs)
+                if each.quantization
             },
         }
         returned = self.function(

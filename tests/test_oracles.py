@@ -38,6 +38,10 @@ def one_thread():
 
 def scale_and_zero_point(tensor):
     quantization = tensor.quantization
+    if size := quantization.block_size:
+        axis, length = quantization.axis, tensor.shape[quantization.axis]
+        grid = (*tensor.shape[:axis], math.ceil(length / size), *tensor.shape[axis + 1 :])
+        return (each.reshape(grid).repeat(size, axis).take(range(length), axis) for each in quantization.flat())
     shape = [-1 if axis == quantization.axis else 1 for axis in range(len(tensor.shape))]
     return np.float32(quantization.scale).astype(float).reshape(shape), np.reshape(quantization.zero_point, shape)
 

@@ -51,7 +51,10 @@ def scales(tensor: Any) -> Any:
     scale, zero_point, axis = (getattr(tensor.quantization, key) for key in ("scale", "zero_point", "axis"))
     if axis is not None:
         scale, zero_point = np.array(scale, np.float32), np.full(len(scale), zero_point, np.int32)
-    return SimpleNamespace(scale=scale, zero_point=zero_point, axis=axis, block_size=None)
+    if block_size := getattr(tensor.quantization, "block_size", None):
+        grid = [-(-size // block_size) if place == axis else size for place, size in enumerate(tensor.shape)]
+        scale, zero_point = scale.reshape(grid), zero_point.reshape(grid)
+    return SimpleNamespace(scale=scale, zero_point=zero_point, axis=axis, block_size=block_size)
 
 
 def value_of(attribute: Any) -> Any:
@@ -101,7 +104,7 @@ def call_native(library: Any, case: Any, call: Any, state: dict[str, Any]) -> No
         if q := x.quantization and scales(x):
             affine = [pointer(q.scale, np.float32), pointer(q.zero_point, np.int32), -1 if q.axis is None else q.axis]
         where = x.array.ctypes.data, len(x.shape), pointer(x.shape), pointer(x.strides)
-        return [pointer(x.name), pointer(x.dtype), *where, *affine, 0]
+        return [pointer(x.name), pointer(x.dtype), *where, *affine, (q and q.block_size) or 0]
 
     def attribute(name: str, value: Any) -> list[int]:
         if isinstance(value, str):

@@ -15,7 +15,7 @@ def cast(x, *, dtype, overflow, rounding):
     return np.asarray(x != 0) if dtype.kind == "bool" else x
 
 
-def fake_quantize(x, scale, zero_point=None, *, low, high, axis, block_size, rounding):
+def fake_quantize(x, scale, zero_point=None, *, low, high, axis, block_size, rounding, grid):
     y = np.zeros_like(x)
     for index in np.ndindex(x.shape):
         if block_size:
@@ -23,7 +23,11 @@ def fake_quantize(x, scale, zero_point=None, *, low, high, axis, block_size, rou
         else:
             at = index[axis] if scale.ndim else ()
         offset, steps = 0 if zero_point is None else zero_point[at], np.nan_to_num(x[index] / scale[at])
-        y[index] = (min(max(to_whole(steps, rounding) + offset, low), high) - offset) * scale[at]
+        if grid == "integer":
+            y[index] = (min(max(to_whole(steps, rounding) + offset, low), high) - offset) * scale[at]
+        else:
+            limits = torch.finfo(getattr(torch, grid))
+            y[index] = torch.tensor(steps).clamp(limits.min, limits.max).to(getattr(torch, grid)).item() * scale[at]
     return y
 
 

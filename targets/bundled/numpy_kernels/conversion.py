@@ -1,5 +1,6 @@
 """Between dtypes."""
 
+from collections.abc import Callable
 from typing import Any
 
 import ml_dtypes
@@ -7,6 +8,7 @@ import numpy as np
 
 from kernelproof.core.dtypes import Array
 from kernelproof.targets.bundled.numpy_kernels.common import Quants, along, check, load, store, to_whole
+from kernelproof.targets.python import Quant
 
 
 def cast(x: Array, *, dtype: Any, overflow: str, rounding: str) -> Array:
@@ -23,12 +25,24 @@ def cast(x: Array, *, dtype: Any, overflow: str, rounding: str) -> Array:
     return np.where(y <= limits.min, ends[0], np.where(y >= limits.max, ends[1], y.astype(dtype)))
 
 
+def _by_block(convert: Callable[[Array, Quant], Array], x: Array, q: Quant, dtype: Any) -> Array:
+    """Each block is a tensor with one scale."""
+    if q.axis is None or not q.block_size:
+        return convert(x, q)
+    y = np.empty(x.shape, dtype)
+    for index in np.ndindex(q.scale.shape):
+        start = index[q.axis] * q.block_size
+        block = (*index[: q.axis], slice(start, start + q.block_size), *index[q.axis + 1 :])
+        y[block] = convert(x[block], Quant(q.scale[index], q.zero_point[index], None))
+    return y
+
+
 def quantize(x: Array, *, quant: Quants, dtype: Any) -> Array:
-    return store(load(x), dtype, quant["out"])
+    return _by_block(lambda x, q: store(load(x), dtype, q), x, quant["out"], dtype)
 
 
 def dequantize(x: Array, *, quant: Quants, dtype: Any) -> Array:
-    return store(load(x, quant["x"]), dtype)
+    return _by_block(lambda x, q: store(load(x, q), dtype), x, quant["x"], dtype)
 
 
 def requantize(x: Array, *, quant: Quants, dtype: Any) -> Array:
@@ -45,6 +59,7 @@ def fake_quantize(
     axis: int,
     block_size: int,
     rounding: str,
+    grid: str,
 ) -> Array:
     offset = np.zeros_like(scale) if zero_point is None else zero_point.astype(np.float32)
     check(
@@ -57,6 +72,10 @@ def fake_quantize(
     elif scale.ndim:
         check(scale.shape == (x.shape[axis],), "the scales do not match")
         scale, offset = (along(each, axis % x.ndim, x.ndim) for each in (scale, offset))
+    if grid != "integer":
+        check(zero_point is None and rounding == "half_even", "float8 has no zero point, and rounds to even")
+        narrow = cast(np.asarray(load(x) / scale), dtype=np.dtype(grid), overflow="saturate", rounding=rounding)
+        return store(load(narrow) * scale, x.dtype)
     steps = np.clip(to_whole(load(x) * (1 / scale), rounding) + offset, low, high)
     return store((steps - offset) * scale, x.dtype)
 
