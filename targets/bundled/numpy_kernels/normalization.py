@@ -61,7 +61,7 @@ def layer_norm(x: Array, scale: Array, bias: Array, *, epsilon: float, first_axi
 def rms_norm(x: Array, scale: Array, *, epsilon: float, first_axis: int) -> Array:
     check(scale.size > 0 and epsilon >= 0, "the rows are empty, or epsilon is negative")
     inverse = 1 / np.sqrt(np.square(load(x)).mean(_trailing(x, first_axis, scale), keepdims=True) + epsilon)
-    return store(load(store(load(x) * inverse, x.dtype)) * load(scale), x.dtype)
+    return store(load(x) * (inverse * load(scale)), x.dtype)
 
 
 def group_norm(x: Array, scale: Array, bias: Array, *, groups: int, epsilon: float, layout: str) -> Array:
