@@ -9,7 +9,8 @@ from kernelproof.reference.ball import Ball
 from kernelproof.reference.expected import Choice, Either
 from kernelproof.reference.functions import erf, maximum, minimum, sqrt
 from kernelproof.reference.operation import OPERATIONS, SAME, Given, operation
-from kernelproof.reference.sums import bilinear, linear, mean, total
+from kernelproof.reference.sums import bilinear, mean, total
+from kernelproof.reference.sums import linear as summed_by  # `linear` is an operation
 
 __all__ = [
     "FLOAT",
@@ -22,13 +23,13 @@ __all__ = [
     "Given",
     "bilinear",
     "erf",
-    "linear",
     "maximum",
     "mean",
     "minimum",
     "operation",
     "require",
     "sqrt",
+    "summed_by",
     "total",
 ]
 

@@ -66,12 +66,15 @@ def cases(
         and min(found) <= 16
     }
 
+    # The datasets show what sizes the reference can afford.
+    limit = 4 * max((size for case in starts for _, size in variation.sizes(case)), default=0) + 34
+
     def pick(draw: st.DrawFn, choices: list[Any]) -> Any:
         return draw(st.sampled_from(choices))
 
     def resized(draw: st.DrawFn, case: Case) -> Row:
         found = variation.sizes(case)
-        return variation.replaced(case.row, pick(draw, found)[0], draw(any_size)) if found else case.row
+        return variation.replaced(case.row, pick(draw, found)[0], draw(any_size) % limit) if found else case.row
 
     def reranked(draw: st.DrawFn, case: Case) -> Row:
         return variation.with_rank(case, *pick(draw, [((), 1), ((1,), 0), ((2,), 0), ((3,), 0)]))

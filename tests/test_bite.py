@@ -28,6 +28,7 @@ class Excuse(NamedTuple):
 EXCEPTIONS = {
     r"log_softmax/float32/x=3x1/": Excuse(None, "a row of one gives 0, and a kernel may round at the size of `x`"),
     r"attention/bfloat16/": Excuse(11, "`inference` kernels may store scores, exponentials and weights in bfloat16"),
+    r"range/float16/start=2.5/": Excuse(None, "the last element is near 0, and `delta` may be rounded to float16"),
     r"quantized_lstm/": Excuse(5, "each 16-bit activation may be off by a step of the cell, which sums three"),
     r"softmax/bfloat16/": Excuse(4, "`inference` kernels may store scores, exponentials and their sum in bfloat16"),
     r"fill/.*/value=(-?inf|nan)": Excuse(None, "infinity and NaN have no small change"),
@@ -80,7 +81,7 @@ def share_rejected(judge, steps):
             return 0
         for wrong in (changed(expected, side, steps) for side in (1, -1)):
             rejected = rejected_alone(expected, wrong)
-            if expected.accepts:
+            if expected.accepts and judge.operation.spec.name == "top_k":
                 rejected = rejected | names_a_tie(judge, wrong)
             # Exact zeros are easy to check, and must not carry the rest.
             shares += [rejected[among].mean() for among in (defined, defined & (real != 0)) if among.any()]

@@ -81,7 +81,7 @@ def stored_form(truth, like, saturate):
         return truth.astype(bool), truth.astype(float)
     if truth.dtype.kind == "f":  # a real result, which is rounded and saturates
         return dtype.round(truth), np.clip(truth, low, high)
-    whole = [min(max(n, low), high) if saturate else (n - low) % (high - low + 1) + low for n in truth.flat]
+    whole = [min(max(n, low), high) if saturate else (n - low) % (high - low + 1) + low for n in truth.ravel().tolist()]
     stored = np.array(whole, dtype.storage).reshape(truth.shape)
     return stored, stored.astype(float)
 

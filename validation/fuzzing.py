@@ -4,6 +4,7 @@ import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import count
+from math import inf
 from time import monotonic
 
 import hypothesis
@@ -16,14 +17,18 @@ from kernelproof.core.errors import BadInput
 from kernelproof.core.files import to_yaml
 from kernelproof.datasets.combinators import stable_hash
 
-BATCH = 16  # cases of one operation in a turn
+BATCH = 16  # cases of one operation in a turn; fewer in the first, so that a short session reaches every operation
 
 
-def _batch(strategy: st.SearchStrategy[Case], seed: int) -> list[Case]:
+class _TimeIsUp(BaseException):
+    """Hypothesis would take an ordinary exception for a finding."""
+
+
+def _batch(strategy: st.SearchStrategy[Case], seed: int, size: int = BATCH, deadline: float = inf) -> list[Case]:
     """Failures are shrunk by rows and not by Hypothesis, so that those of `run` shrink in the same way."""
     drawn: list[Case] = []
     settings = hypothesis.settings(
-        max_examples=BATCH,
+        max_examples=size,
         database=None,
         deadline=None,
         derandomize=False,
@@ -36,8 +41,11 @@ def _batch(strategy: st.SearchStrategy[Case], seed: int) -> list[Case]:
     @hypothesis.given(strategy)
     def draw(case: Case) -> None:
         drawn.append(case)
+        if monotonic() > deadline:
+            raise _TimeIsUp
 
-    draw()
+    with suppress(_TimeIsUp):
+        draw()
     return drawn
 
 
@@ -55,7 +63,7 @@ def drawn_cases(known: list[Case], where: Callable[[Case], bool], seed: int, dea
         set_hypothesis_home_dir(home)
         for turn in count() if by_op else ():
             for op, strategy in by_op.items():
-                for case in _batch(strategy, stable_hash(f"{seed}/{op}/{turn}")):
+                for case in _batch(strategy, stable_hash(f"{seed}/{op}/{turn}"), BATCH if turn else 4, deadline):
                     if monotonic() > deadline and seen:
                         return
                     if case.id not in seen:
