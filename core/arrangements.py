@@ -22,10 +22,8 @@ def _subtensor(shape: Shape, dtype: DType, variant: int) -> Placement:
     return SubTensorInfo(parent, shape, before)
 
 
-def _transposed(shape: Shape, dtype: DType, variant: int) -> Placement:
-    axes = list(range(len(shape)))
-    orders = axes[::-1], axes[:-2] + axes[-2:][::-1], axes[1:] + axes[:1]
-    return TensorInfo(shape, dtype, order=orders[variant % 3])
+def _in_order(order: Callable[[list[int]], list[int]]) -> Callable[[Shape, DType, int], Placement]:
+    return lambda shape, dtype, variant: TensorInfo(shape, dtype, order=order(list(range(len(shape)))))
 
 
 def _with_steps(step: Callable[[int], int], dense_rows: bool = False) -> Callable[[Shape, DType, int], Placement]:
@@ -68,7 +66,9 @@ ARRANGEMENTS: dict[str, Callable[[Shape, DType, int], Placement]] = {
     "unaligned": _dense,  # at an odd multiple of the element's size, or of the alignment that the kernel asks for
     "padded": _padded,
     "subtensor": _subtensor,
-    "transposed": _transposed,
+    "transposed": _in_order(lambda axes: axes[:-2] + axes[-2:][::-1]),
+    "column_major": _in_order(lambda axes: axes[::-1]),
+    "channels_last": _in_order(lambda axes: axes[:1] + axes[2:] + axes[1:2]),
     "stepped": _with_steps(lambda variant: 2 + variant // 4 % 2),
     "reversed": _with_steps(lambda variant: -1),
     "flipped": _with_steps(lambda variant: -1, dense_rows=True),

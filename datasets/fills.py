@@ -232,6 +232,11 @@ def special(canvas: Canvas, values: Sequence[float] = ()) -> Array:
     return np.where(chosen, canvas.by_row(values), random(canvas))
 
 
+def flat(canvas: Canvas) -> Array:
+    """Each row holds one special value throughout."""
+    return np.broadcast_to(canvas.by_row(_special_values(canvas)), canvas.shape)
+
+
 @dataclass(frozen=True)
 class Fill:
     """`reach` names the operands that it shapes; the others are random. A `factor` is the last one that has rows."""
@@ -243,7 +248,7 @@ class Fill:
 FILLS = {
     **{draw.__name__: Fill(draw, "all") for draw in (random, exact, positive, large, wide, halves, near_one)},
     **{draw.__name__: Fill(draw) for draw in (negative, offset, remote, close, constant, tiny)},
-    **{draw.__name__: Fill(draw) for draw in (spike, ties, masked, blocks)},
+    **{draw.__name__: Fill(draw) for draw in (spike, ties, masked, blocks, flat)},
     "sparse": Fill(sparse, "factor"),
     "limits": Fill(lambda canvas: np.broadcast_to(canvas.by_row((canvas.low, canvas.high)), canvas.shape), "all"),
     "special": Fill(special, "all"),

@@ -8,6 +8,7 @@ tails: [remainders, tiles]
 edges: [1, 2, 3, 4, 7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 65, 128, 257, 1025]  # one of each class in `tails`
 corners: [1, 7, 16, 35, 67]
 primes: [37, 53, 97, 131, 251, 521, 1031, 2053]
+octaves: [195, 389, 781, 1543, 3079, 6151]  # odd, and far from any power of two
 long: [2048, 4095, 4096, 4097]
 past_16_bits: [66001]
 few: [2, 3, 5]
@@ -22,6 +23,7 @@ activations: [[1, 64, 112, 112], [1, 56, 56, 256], [8, 128, 768], [1, 197, 3072]
 
 # Memory
 strided: [padded, subtensor, transposed, stepped, reversed, flipped, broadcast, unaligned, mixed]
+orders: [transposed, column_major, channels_last]
 arrangements: [contiguous, strided]
 twice: [contiguous, {any: strided}]  # contiguous too, so that a target without strides loses no shape
 

@@ -103,6 +103,13 @@ def _nchw(layout: str) -> Shape:
     return (0, 3, 1, 2) if layout == "NHWC" else (0, 1, 2, 3)
 
 
+def _spread(x: Array, quant: Quant | None, shape: Shape) -> _Tensor:
+    if quant and quant.axis is not None:
+        axis = quant.axis + len(shape) - x.ndim
+        quant = Quant(np.broadcast_to(quant.scale, shape[axis]), np.broadcast_to(quant.zero_point, shape[axis]), axis)
+    return _Tensor(np.broadcast_to(x, shape), quant)
+
+
 def _unary(function: int, x: Array, out: Array, quant: Quants, name: str = "x") -> None:
     _each("unary", out.size, _Tensor(x, quant.get(name)), _Tensor(out, quant.get("out")), function)
 
@@ -150,7 +157,7 @@ def fill(*, shape: Shape, value: float, dtype: Any, out: Array) -> None:
 
 
 def _binary(multiplying: bool, a: Array, b: Array, overflow: str, out: Array, quant: Quants) -> None:
-    tensors = (_Tensor(np.broadcast_to(x, out.shape), quant.get(name)) for name, x in (("a", a), ("b", b)))
+    tensors = (_spread(x, quant.get(name), out.shape) for name, x in (("a", a), ("b", b)))
     _each("binary", out.size, *tensors, _Tensor(out, quant.get("out")), multiplying, overflow == "saturate")
 
 
@@ -163,12 +170,8 @@ def mul(a: Array, b: Array, *, overflow: str, out: Array, quant: Quants) -> None
 
 
 def _product(a: Array, b: Array, c: Array, out: Array, quant: Quants, alpha: float, beta: float) -> None:
-    if any(each.axis is not None for each in quant.values()):
-        raise NotImplementedError("per-channel matrices")
     *batch, m, n = out.shape
-    factors = (
-        _Tensor(np.broadcast_to(x, (*batch, *x.shape[-2:])), quant.get(name)) for name, x in (("a", a), ("b", b))
-    )
+    factors = (_spread(x, quant.get(name), (*batch, *x.shape[-2:])) for name, x in (("a", a), ("b", b)))
     rest = _Tensor(np.broadcast_to(c, out.shape)), _Tensor(out, quant.get("out"))
     sizes = map(np.int64, (m, n, a.shape[-1]))
     _launch("gemm", (n, m, prod(batch)), (TILE, TILE, 1), *factors, *rest, *sizes, float(alpha), float(beta))
