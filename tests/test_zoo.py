@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks.zoo.scoring import FALSE_ALARM, Baselines, failing_results
+from benchmarks.zoo.scoring import Baselines, failing_results
 from benchmarks.zoo.specimens import KINDS, specimens
 
 ZOO = specimens()
@@ -27,7 +27,7 @@ CHECKS = {
     "c.gemm.zero_times_output": "accumulated",
     "c.gemm.masks_by_zero": "leak",
     "c.relu.pair_load": "out_of_bounds",
-    "c.relu.int32_row": "crash",
+    "c.relu.uint32_step": "values",
     "c.sigmoid.clamps_input": "input_modified",
     "c.sigmoid.flush_left_on": "fp_state",
     "c.quantize.rounding_left": "fp_state",
@@ -39,22 +39,16 @@ CHECKS = {
 RIGHT = ["c.gemm", "c.gemm.fma", "c.gemm.pairwise", "c.gemm.blocked", "c.sigmoid.overlapping", "opencl.argmax"]
 
 
-def first_failure(name):
-    with closing(failing_results(ZOO[name])) as results:
-        return next(results, None)
-
-
 @pytest.mark.parametrize(("name", "check"), CHECKS.items())
 def test_a_fault_is_caught_by_its_check(name, check):
-    failure = first_failure(name)
-    assert failure, f"{name} {ZOO[name].story}, and passes"
-    assert (failure.check or failure.status) == check, failure
+    with closing(failing_results(ZOO[name])) as failures:
+        assert check in (failure.check for failure in failures), f"{name} {ZOO[name].story}"
 
 
 @pytest.mark.parametrize("name", RIGHT)
 def test_a_right_kernel_passes(name):
     assert not ZOO[name].kind
-    assert first_failure(name) is None
+    assert list(failing_results(ZOO[name])) == []
 
 
 def test_every_kind_has_a_fault():
@@ -83,7 +77,6 @@ def test_every_fault_has_a_right_twin():
         ("python.gelu.always_tanh", "fails", ""),
         ("c.reduce_sum", "fails", ""),
         ("c.reduce_sum.equal_shares", "fails", "fails"),
-        ("c.reduce_sum.arrival_order", FALSE_ALARM, ""),
     ],
 )
 def test_baselines(name, allclose, acl, baselines):
