@@ -6,6 +6,9 @@ sets:
   joins: [[[5]], [[3], [17], [1]], [[2, 7], [3, 7]], [[4, 3], [4, 17], [4, 1]], [[2, 3, 5], [2, 1, 5], [2, 4, 5]],
           [[2, 3, 5], [2, 3, 2]], [[2, 3, 4, 5], [2, 3, 4, 5]], [[1, 2, 3, 2, 2], [1, 2, 1, 2, 2]], [[0, 4], [3, 4]],
           [[2, 3], [2, 0], [2, 5]], [[0, 2], [0, 3]], [[2, 1], [2, 2], [2, 3], [2, 1], [2, 5], [2, 1], [2, 2], [2, 4], [2, 9]]]
+  lengths: [1, 7, 16, 35, 67]
+  some_strides: [padded, subtensor, transposed, {any: strided}]
+  pad_modes: [constant, reflect, symmetric, edge, wrap]
   join_axes: [0, 0, 0, 1, 1, -1, -3, 2, 0, 1, 1, -1]
 
 fill:
@@ -69,3 +72,268 @@ concat:
     - tensors: [[[1, 64, 35, 35], [1, 96, 35, 35], [1, 32, 35, 35]], [[12, 1023, 64], [12, 1, 64]]]
       axis: 1
       dtype: [float32, {any: others}]
+
+copy, shape, rank:
+  precommit:
+    - {x: [3, 2, 19]}
+    - {x: [3, 2, 19], dtype: [float32, float16], fill: special}
+    - {x: [3, 2, 19], dtype: float32, arrangement: some_strides}
+    - {x: [[3, lengths]], dtype: float32}
+    - &copy
+      chain:
+        - {x: [[], [5], high_ranks, empties]}
+      dtype: float32
+  nightly:
+    - {x: [[3, tails]], dtype: [float32, {any: others}]}
+    - {x: [3, 2, 19], fill: special, arrangement: [padded, subtensor, {any: strided}]}
+    - {x: activations, dtype: [float32, {any: others}]}
+    - {<<: *copy, dtype: [{any: float}, {any: integer}, {any: quantized}], arrangement: twice}
+
+shape, rank:
+  precommit:
+    - {x: [2, 3, 5], out.dtype: [int32, int64], dtype: float32}
+
+shape:
+  precommit:
+    - {x: [2, 3, 4, 5], chain: [{start: [1, -1, -9, 9]}, {end: [1, -1, 9]}, {start: [1, 3], end: 2}], dtype: float32}
+
+reshape:
+  precommit:
+    - {x: [3, 2, 19], shape: [19, 6]}
+    - {x: [3, 2, 19], shape: [19, 6], dtype: [float32, float16], fill: special}
+    - {x: [3, 2, 19], shape: [19, 6], dtype: float32, arrangement: some_strides}
+    - {x: [[6, lengths]], shape: [-1, 3], dtype: float32}
+    - &reshape
+      chain:
+        - {x: [2, 3, 4], shape: [[24], [4, 2, 3], [2, -1, 2], [-1], [0, 0, 2, 2], [2, 0, 1, -1], [1, 2, 1, 3, 2, 1, 2, 1]]}
+        - {zip: {x: [[], [1, 1], [2, 0, 3]], shape: [[1, 1], [], [-1, 6]]}}
+        - {x: [0, 3, 4], shape: [3, 4, 0], allow_zero: true}
+      dtype: float32
+    - {x: [2, 3, 4], shape: [6, 4], dtype: float32,
+       invalid: [{shape: [[5, 5], [-1, -1], [-1, 5], [-2, 4], [2, 3, 4, 0]]}, {shape: [0, -1], allow_zero: true}]}
+  nightly:
+    - {x: [[6, tails]], shape: [-1, 3], dtype: [float32, {any: others}]}
+    - {x: [3, 2, 19], shape: [19, 6], fill: special, arrangement: [padded, subtensor, {any: strided}]}
+    - {x: activations, shape: [0, -1, 2], dtype: [float32, {any: others}]}
+    - {<<: *reshape, dtype: [{any: float}, {any: integer}, {any: quantized}], arrangement: twice}
+
+flatten:
+  precommit:
+    - {x: [3, 2, 19]}
+    - {x: [3, 2, 19], dtype: [float32, float16], fill: special}
+    - {x: [3, 2, 19], dtype: float32, arrangement: some_strides}
+    - {x: [[2, 3, lengths]], dtype: float32}
+    - &flatten
+      chain:
+        - {x: [2, 3, 4, 5], axis: [0, 2, 3, 4, -1, -4]}
+        - {x: [[], highest_rank, [2, 0, 3]], axis: 0}
+        - {x: [[5], empties]}
+      dtype: float32
+    - {x: [2, 3], dtype: float32,
+       invalid: [{axis: [3, -3]}]}
+  nightly:
+    - {x: [[2, 3, tails]], dtype: [float32, {any: others}]}
+    - {x: [3, 2, 19], fill: special, arrangement: [padded, subtensor, {any: strided}]}
+    - {x: activations, dtype: [float32, {any: others}]}
+    - {<<: *flatten, dtype: [{any: float}, {any: integer}, {any: quantized}], arrangement: twice}
+
+split:
+  precommit:
+    - {x: [3, 2, 19], axis: 2, sizes: [7, 12]}
+    - {x: [3, 2, 19], axis: 2, sizes: [7, 12], dtype: [float32, float16], fill: special}
+    - {x: [3, 2, 19], axis: 2, sizes: [7, 12], dtype: float32, arrangement: some_strides}
+    - {x: [[4, lengths]], count: 2, dtype: float32}
+    - &split
+      chain:
+        - {x: [6, 6, 6], axis: [0, 1, -1], chain: [{count: 3}, {sizes: [1, 3, 2]}]}
+        - {x: [[7], [8, 2]], count: [1, 3, 4]}
+        - {x: [2, 5], axis: 1, sizes: [[0, 5], [5]]}
+        - {x: [[0], [6, 0]], count: 3}
+        - {x: highest_rank, axis: 4, sizes: [2, 1]}
+      dtype: float32
+    - {x: [5, 4], sizes: [2, 3], dtype: float32,
+       invalid: [{sizes: [[2, 2], [6, -1], [3, 3]]}, {axis: [1, 2, -3]}, {count: 2}]}
+  nightly:
+    - {x: [[4, tails]], count: 2, dtype: [float32, {any: others}]}
+    - {x: [3, 2, 19], axis: 2, sizes: [7, 12], fill: special, arrangement: [padded, subtensor, {any: strided}]}
+    - {x: [8, 128, 2304], axis: -1, count: 3, dtype: [float32, {any: others}]}
+    - {<<: *split, dtype: [{any: float}, {any: integer}, {any: quantized}], arrangement: twice}
+
+stack:
+  precommit:
+    - {tensors: [[3, 19], [3, 19]], axis: 1}
+    - {tensors: [[3, 19], [3, 19]], axis: 1, dtype: [float32, float16], fill: special}
+    - {tensors: [[3, 19], [3, 19]], axis: 1, dtype: float32, arrangement: some_strides}
+    - {tensors: [[[2, lengths]]], axis: -1, dtype: float32}
+    - &stack
+      chain:
+        - {tensors: [[2, 4, 5], [2, 4, 5], [2, 4, 5]], axis: [0, 1, 2, 3, -1, -4]}
+        - {tensors: [[[], []], [[0, 3], [0, 3]], [[2, 2], [2, 2]], [[35], [35], [35], [35], [35]]], axis: [0, -1]}
+      dtype: float32
+    - {tensors: [[2, 3], [2, 3]], dtype: float32,
+       invalid: [{axis: [3, -4]}, {tensors: [[[2, 3], [2, 4]], [[2, 3], [3]]]}]}
+  nightly:
+    - {tensors: [[[2, tails]]], axis: -1, dtype: [float32, {any: others}]}
+    - {tensors: [[3, 19], [3, 19]], axis: 1, fill: special, arrangement: [padded, subtensor, {any: strided}]}
+    - {tensors: [[64, 56, 56], [64, 56, 56], [64, 56, 56]], axis: [0, 3], dtype: [float32, {any: others}]}
+    - {<<: *stack, dtype: [{any: float}, {any: integer}, {any: quantized}], arrangement: twice}
+
+unstack:
+  precommit:
+    - {x: [3, 2, 19], axis: 1}
+    - {x: [3, 2, 19], axis: 1, dtype: [float32, float16], fill: special}
+    - {x: [3, 2, 19], axis: 1, dtype: float32, arrangement: some_strides}
+    - {x: [[lengths, 3]], axis: -1, dtype: float32}
+    - &unstack
+      chain:
+        - {x: [[2, 3, 4], [3, 3, 3]], axis: [0, 1, 2, -1, -3]}
+        - {x: [[5], [1, 4], [2, 0], highest_rank]}
+      dtype: float32
+    - {x: [2, 3], dtype: float32,
+       invalid: [{axis: [2, -3]}, {x: [[0, 3], []]}]}
+  nightly:
+    - {x: [[tails, 3]], axis: -1, dtype: [float32, {any: others}]}
+    - {x: [3, 2, 19], axis: 1, fill: special, arrangement: [padded, subtensor, {any: strided}]}
+    - {x: [3, 8, 128, 64], axis: [0, 1], dtype: [float32, {any: others}]}
+    - {<<: *unstack, dtype: [{any: float}, {any: integer}, {any: quantized}], arrangement: twice}
+
+slice:
+  precommit:
+    - {x: [3, 4, 19], starts: [1, 0, 2], ends: [3, -1, 19]}
+    - {x: [3, 4, 19], starts: [1, 0, 2], ends: [3, -1, 19], dtype: [float32, float16], fill: special}
+    - {x: [3, 4, 19], starts: [1, 0, 2], ends: [3, -1, 19], dtype: float32, arrangement: some_strides}
+    - {x: [[3, lengths]], starts: [1, 0], ends: [3, 9999], steps: {any: [[1, 1], [1, 2]]}, dtype: float32}
+    - &slice
+      chain:
+        - {x: [5, 9], axes: [-1], zip: {starts: [[1], [-4], [0], [99], [7], [-1], [99], [-99], [5]],
+           ends: [[8], [-1], [99], [99], [1], [-99], [0], [-99], [2]], steps: [[3], [1], [2], [1], [-2], [-1], [-3], [-1], [1]]}}
+        - {x: [6, 6, 6], starts: [1, 5], ends: [4, 0], axes: [[2, 0], [0, 1]], steps: [1, -2]}
+        - {x: [[7], highest_rank, empties], starts: [1], ends: [9223372036854775807]}
+      dtype: float32
+    - {x: [4, 5], starts: [0, 1], ends: [2, 3], dtype: float32,
+       invalid: [{ends: [2]}, {steps: [[1, 0], [1]]}, {axes: [[0, 0], [0, 2], [1]]}, {x: [4]}]}
+  nightly:
+    - {x: [[3, tails]], starts: [1, 0], ends: [3, 9999], steps: {any: [[1, 1], [1, 2]]}, dtype: [float32, {any: others}]}
+    - {x: [3, 4, 19], starts: [1, 0, 2], ends: [3, -1, 19], fill: special, arrangement: [padded, subtensor, {any: strided}]}
+    - {x: activations, starts: [3], ends: [-2], axes: [1], dtype: [float32, {any: others}]}
+    - {<<: *slice, dtype: [{any: float}, {any: integer}, {any: quantized}], arrangement: twice}
+
+strided_slice:
+  precommit:
+    - {x: [3, 4, 19], begin: [1, 3, 2], end: [3, 0, 19], strides: [1, -1, 2]}
+    - {x: [3, 4, 19], begin: [1, 3, 2], end: [3, 0, 19], strides: [1, -1, 2], dtype: [float32, float16], fill: special}
+    - {x: [3, 4, 19], begin: [1, 3, 2], end: [3, 0, 19], strides: [1, -1, 2], dtype: float32, arrangement: some_strides}
+    - {x: [[3, lengths]], begin: [1, 0], end: [3, 0], strides: {any: [[1, 1], [1, 2], [1, -1]]}, begin_mask: 2, end_mask: 2, dtype: float32}
+    - &strided_slice
+      chain:
+        - {<<: &cut {x: [5, 6, 7], begin: [1, -2, 2], end: [4, 1, -1], strides: [1, -2, 2]}, begin_mask: [1, 6]}
+        - {<<: *cut, end_mask: [2, 5]}
+        - {<<: *cut, shrink_axis_mask: [1, 5]}
+        - {<<: *cut, new_axis_mask: [1, 6]}
+        - {<<: *cut, x: [3, 4, 5, 6, 7], ellipsis_mask: [1, 2, 4]}
+        - {<<: *cut, ellipsis_mask: 2, new_axis_mask: 3, shrink_axis_mask: 4}
+        - {x: [[7], [3, 0], [4, 2]], zip: {begin: [[-99], [99], [2]], end: [[-99], [-99], [99]], strides: [[-1], [-3], [1]]}}
+        - {x: [7], begin: [-1], end: [0], strides: [1], shrink_axis_mask: 1}
+      dtype: float32
+    - {x: [4, 5], begin: [0, 4], end: [2, 5], strides: [1, 1], dtype: float32,
+       invalid: [{strides: [[1, 0], [1]]}, {ellipsis_mask: 3}, {x: [4]}, {x: [4, 4], shrink_axis_mask: 2}]}
+  nightly:
+    - {x: [[3, tails]], begin: [1, 0], end: [3, 0], strides: {any: [[1, 1], [1, 2], [1, -1]]}, begin_mask: 2, end_mask: 2, dtype: [float32, {any: others}]}
+    - {x: [3, 4, 19], begin: [1, 3, 2], end: [3, 0, 19], strides: [1, -1, 2], fill: special, arrangement: [padded, subtensor, {any: strided}]}
+    - {x: activations, begin: [0, 1], end: [9, -1], strides: [1, 2], dtype: [float32, {any: others}]}
+    - {<<: *strided_slice, dtype: [{any: float}, {any: integer}, {any: quantized}], arrangement: twice}
+
+pad:
+  precommit:
+    - {x: [3, 2, 19], padding: [0, 1, 1, 0, 2, 3], value: 1}
+    - {x: [3, 2, 19], padding: [0, 1, 1, 0, 2, 3], value: 1, dtype: [float32, float16], fill: special}
+    - {x: [3, 2, 19], padding: [0, 1, 1, 0, 2, 3], value: 1, dtype: float32, arrangement: some_strides}
+    - {x: [[3, lengths]], padding: [1, 0, 2, 1], mode: {any: pad_modes}, dtype: float32}
+    - {x: [3, 19], padding: [1, 0, 2, 3], dtype: quantized, value: [0, -0.3]}
+    - {x: [3, 19], padding: [1, 0, 2, 3], dtype: float32, value: [-0.0, 0.1, -.inf]}
+    - &pad
+      chain:
+        - {x: [4, 5], padding: [[1, 2, 3, 0], [0, 7, 11, 1], [-1, 2, 1, -2]], mode: pad_modes}
+        - {x: [3, 3, 3], padding: [1, 0, 0, 2], axes: [[-1, 0], [1, 2]], mode: {any: pad_modes}}
+        - {x: [[0, 3], [2, 3]], padding: [1, 1, 0, 2], value: [0, 1]}
+        - {x: [], padding: []}
+      dtype: float32
+    - {x: [4, 5], padding: [1, 1, 1, 1], dtype: float32,
+       invalid: [{padding: [[1, 1], [1, 1, 1], [-3, -2, 0, 0]]}, {axes: [[0, 0], [0, 2]]}, {x: [0, 5], mode: edge}]}
+  nightly:
+    - {x: [[3, tails]], padding: [1, 0, 2, 1], mode: {any: pad_modes}, dtype: [float32, {any: others}]}
+    - {x: [3, 2, 19], padding: [0, 1, 1, 0, 2, 3], value: 1, fill: special, arrangement: [padded, subtensor, {any: strided}]}
+    - {x: [1, 64, 112, 112], padding: [3, 3, 3, 3], axes: [2, 3], mode: pad_modes, dtype: [float32, {any: others}]}
+    - {<<: *pad, dtype: [{any: float}, {any: integer}, {any: quantized}], arrangement: twice}
+
+tile:
+  precommit:
+    - {x: [3, 2, 19], repeats: [2, 1, 3]}
+    - {x: [3, 2, 19], repeats: [2, 1, 3], dtype: [float32, float16], fill: special}
+    - {x: [3, 2, 19], repeats: [2, 1, 3], dtype: float32, arrangement: some_strides}
+    - {x: [[2, lengths]], repeats: [2, 3], dtype: float32}
+    - &tile
+      chain:
+        - {x: [3, 3], repeats: [[1, 1], [1, 4], [4, 1], [0, 2]]}
+        - {zip: {x: [[], [1], [2, 0], [2, 1, 3, 2, 2]], repeats: [[], [35], [2, 2], [1, 3, 2, 1, 2]]}}
+      dtype: float32
+    - {x: [2, 3], repeats: [2, 2], dtype: float32,
+       invalid: [{repeats: [[2], [2, 2, 2], [2, -1]]}]}
+  nightly:
+    - {x: [[2, tails]], repeats: [2, 3], dtype: [float32, {any: others}]}
+    - {x: [3, 2, 19], repeats: [2, 1, 3], fill: special, arrangement: [padded, subtensor, {any: strided}]}
+    - {x: [8, 128, 64], repeats: [4, 1, 2], dtype: [float32, {any: others}]}
+    - {<<: *tile, dtype: [{any: float}, {any: integer}, {any: quantized}], arrangement: twice}
+
+reverse:
+  precommit:
+    - {x: [3, 2, 19], axes: [0, 2]}
+    - {x: [3, 2, 19], axes: [0, 2], dtype: [float32, float16], fill: special}
+    - {x: [3, 2, 19], axes: [0, 2], dtype: float32, arrangement: some_strides}
+    - {x: [[3, lengths]], axes: [1], dtype: float32}
+    - &reverse
+      chain:
+        - {x: [[2, 3, 5], [4, 4, 4]], axes: [[], [0], [1], [-1], [2, -3], [0, 1, 2]]}
+        - {x: [[5], highest_rank, [2, 0, 3]], axes: [0]}
+      dtype: float32
+    - {x: [2, 3], axes: [0], dtype: float32,
+       invalid: [{axes: [[2], [-3], [1, -1]]}]}
+  nightly:
+    - {x: [[3, tails]], axes: [1], dtype: [float32, {any: others}]}
+    - {x: [3, 2, 19], axes: [0, 2], fill: special, arrangement: [padded, subtensor, {any: strided}]}
+    - {x: activations, axes: [-1], dtype: [float32, {any: others}]}
+    - {<<: *reverse, dtype: [{any: float}, {any: integer}, {any: quantized}], arrangement: twice}
+
+broadcast_to:
+  precommit:
+    - {x: [3, 1, 19], shape: [2, 3, 4, 19]}
+    - {x: [3, 1, 19], shape: [2, 3, 4, 19], dtype: [float32, float16], fill: special}
+    - {x: [3, 1, 19], shape: [2, 3, 4, 19], dtype: float32, arrangement: some_strides}
+    - {x: [[1, lengths]], shape: [3, 1], dtype: float32}
+    - &broadcast_to
+      chain:
+        - {x: [[], [1], [3, 1]], shape: [[3, 35], [2, 1, 6], [3, 3], [3, 0], []]}
+        - {x: [2, 1, 3, 1, 2], shape: [2, 1, 4, 1, 3, 1]}
+      dtype: float32
+    - {x: [3, 1], shape: [3, 4], dtype: float32,
+       invalid: [{shape: [[2, 4], [3, -1], [0, 4]]}]}
+  nightly:
+    - {x: [[1, tails]], shape: [3, 1], dtype: [float32, {any: others}]}
+    - {x: [3, 1, 19], shape: [2, 3, 4, 19], fill: special, arrangement: [padded, subtensor, {any: strided}]}
+    - {x: [8, 1, 1, 128], shape: [8, 12, 128, 128], dtype: [float32, {any: others}]}
+    - {<<: *broadcast_to, dtype: [{any: float}, {any: integer}, {any: quantized}], arrangement: twice}
+
+range:
+  precommit:
+    - {start: 1, limit: 40, delta: 3}
+    - {start: 100, limit: 3, delta: -7, dtype: [float32, int32, uint8]}
+    - {start: 0, limit: edges, dtype: {any: [float32, int32]}}
+    - {zip: {start: [-1.5, 0.1, 2.5], limit: [7.3, 3.05, 0], delta: [0.25, 0.1, -0.3]}, dtype: [float32, float64, float16, qasymm8]}
+    - {start: 5, limit: [5, 2], dtype: [float32, int32]}
+    - {start: 9007199254740993, limit: 9007199254741000, delta: 2, dtype: [int64, uint64]}
+    - {start: -128, limit: 127, delta: 51, dtype: int8}
+    - {start: 1, limit: 9, invalid: {delta: 0}, dtype: [float32, int32]}
+    - {start: 1, limit: 9, invalid: [{delta: 0.5}, {limit: 300}], dtype: int8}
+  nightly:
+    - {start: [0, -3], limit: [tails, past_16_bits], delta: {any: [1, 2, 7]}, dtype: [float32, int32]}
+    - {start: 120, limit: [0, 37], delta: [-1, -9]}

@@ -65,6 +65,8 @@ class Operation:
     ) -> list[Expected]:
         arithmetic = arithmetic_for(inputs[0][1].dtype if inputs else output_dtypes[0], declared)
         keywords = {**attributes, "dtype": output_dtypes[0]} if self.spec.takes_dtype else attributes
+        if "arithmetic" in parameters_of(self.function):  # for one with no operand to take it from
+            keywords = {**keywords, "arithmetic": arithmetic}
         with np.errstate(all="ignore"):
             operands = self.spec.arguments([(name, Ball.of(tensor, arithmetic)) for name, tensor in inputs])
             try:
@@ -164,7 +166,8 @@ def operation(
             for each in parameters
             if each.kind != each.KEYWORD_ONLY
         )
-        attributes = [each for each in parameters if each.kind == each.KEYWORD_ONLY and each.name != "dtype"]
+        keywords = [each for each in parameters if each.kind == each.KEYWORD_ONLY]
+        attributes = [each for each in keywords if each.name not in ("dtype", "arithmetic")]
         defaults = {each.name: each.default for each in attributes if each.default is not each.empty}
         spec = OpSpec(
             name,
