@@ -82,3 +82,11 @@ def to_whole(x: Array, rounding: str) -> Array:
 def pixel_store(y: Array, dtype: Any, q: Quant | None = None) -> Array:
     """As `store`, but plain integers are rounded and saturate too."""
     return store(y, dtype, q or (Quant(1.0, 0, None) if np.dtype(dtype).kind in "iu" else None))
+
+
+def to_nhwc(x: Array, layout: str) -> Array:
+    return x if layout == "NHWC" else np.moveaxis(x, 1, -1)
+
+
+def from_nhwc(x: Array, layout: str) -> Array:
+    return x if layout == "NHWC" else np.moveaxis(x, -1, 1)
