@@ -29,7 +29,8 @@ class Random:
         return np.asarray((self.bits(shape) >> 11) * 2.0**-53 * (high - low) + low)
 
     def below(self, limit: int, shape: Shape = ()) -> Array:
-        return np.asarray(self.bits(shape) % np.uint64(limit)).astype(np.int64)
+        bits, divisor = self.bits(shape), np.uint64(limit)
+        return np.asarray(bits - bits // divisor * divisor).view(np.int64)  # NumPy vectorises `//`, and not `%`
 
     def pick(self, values: Sequence[float], shape: Shape = ()) -> Array:
         return np.asarray(np.array(values, np.float64)[self.below(len(values), shape)])

@@ -59,12 +59,13 @@ class Ball:
 
     @property
     def is_exact(self) -> bool:
-        return not np.any(self.error)
+        return not (self.error.any() if isinstance(self.error, np.ndarray) else self.error)
 
     @cached_property
     def magnitude(self) -> Array:
         """Absolute values, with 0 for infinity and NaN, which carry no rounding error."""
-        return np.where(np.isfinite(self.value), np.abs(self.value), 0)
+        size = np.asarray(np.abs(self.value))
+        return size if size.max(initial=0) < np.inf else np.where(np.isfinite(size), size, 0)
 
     def result(self, value: Any, error: Array | float = 0.0) -> "Ball":
         """The outcome of a step on this ball, not yet rounded."""

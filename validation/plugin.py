@@ -1,10 +1,12 @@
 """The pytest plugin. Load it with `pytest_plugins = ["kernelproof.validation.plugin"]` in a conftest.py."""
 
 import gc
+import pickle
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
+from time import monotonic
 from typing import Any
 
 import msgspec
@@ -21,12 +23,18 @@ from kernelproof.validation.runner import Runner
 from kernelproof.validation.settings import read_settings
 
 SUITE_FOLDER = Path(__file__).resolve().parent
+BATCH = 64  # cases
+REPORT_SECONDS = 0.25
 
 
 class _Session:
     def __init__(self, config: pytest.Config) -> None:
         self.config, self.settings = config, read_settings(config.option)
-        self.cases = interleaved(self.settings.select()) if self._wants_suite() else None
+        self.cases: list[Case] | None = None
+        if hasattr(config, "workerinput"):
+            self.cases = pickle.loads(config.workerinput["kernelproof"])  # from this run's own controller
+        elif self._wants_suite():
+            self.cases = interleaved(self.settings.select())
 
     def _wants_suite(self) -> bool:
         """If a target or this folder is named, or the project has a target and no particular tests are."""
@@ -46,28 +54,39 @@ _SESSION = pytest.StashKey[_Session]()
 
 class Suite(pytest.Collector):
     def collect(self) -> Iterator[pytest.Item]:
-        for case in self.config.stash[_SESSION].cases or ():
-            yield CaseItem.from_parent(self, name=case.id, case=case)
+        cases = self.config.stash[_SESSION].cases or []
+        # The command has no marks to honour and no names to match, and an item costs pytest as much as a case costs us.
+        if self.config.pluginmanager.has_plugin("skipping"):
+            return (CaseItem.from_parent(self, name=case.id, cases=[case]) for case in cases)
+        size = max(1, min(BATCH, len(cases) // BATCH))
+        return (Batch.from_parent(self, name=f"{at}", cases=cases[at : at + size]) for at in range(0, len(cases), size))
 
 
 class CaseItem(pytest.Item):
-    result: Result | None = None
-    stop: tuple[int, str] | None = None
-
-    def __init__(self, *, case: Case, **arguments: Any) -> None:
+    def __init__(self, *, cases: list[Case], **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.case = case
+        self.cases, self.results, self.stop = cases, list[Result](), tuple[Any, ...]()
 
     def runtest(self) -> None:
         try:
             runner = self.config.stash[_SESSION].runner
-            self.result = runner.run(self.case)
-            if runner.hopeless:
-                self.stop = pytest.ExitCode.TESTS_FAILED.value, runner.hopeless
+            for case in self.cases:
+                self.add(runner.run(case))
+                if runner.hopeless:
+                    self.stop = pytest.ExitCode.TESTS_FAILED.value, runner.hopeless
+                    break
         except BadInput as error:
             self.stop = pytest.ExitCode.USAGE_ERROR.value, str(error)
         if self.stop:
             self.session.shouldstop = self.stop[1].partition("\n")[0]
+
+    def add(self, result: Result) -> None:
+        self.results.append(result)
+
+    def take_news(self) -> dict[str, Any]:
+        """What a report carries to the recorder, which may be in another process."""
+        results, self.results = self.results, []
+        return {"kernelproof": msgspec.json.encode(results).decode(), "kernelproof_stop": self.stop}
 
     @property
     def location(self) -> tuple[str, int, str]:
@@ -75,6 +94,20 @@ class CaseItem(pytest.Item):
 
     def reportinfo(self) -> tuple[str, int, str]:
         return self.location
+
+
+class Batch(CaseItem):
+    """Reports as it goes: every result at once or, between processes, every so often."""
+
+    _due = 0.0
+
+    def add(self, result: Result) -> None:
+        super().add(result)
+        if monotonic() >= self._due or result.failed:
+            self._due = monotonic() + REPORT_SECONDS * hasattr(self.config, "workerinput")
+            outcome: Any = "failed" if result.failed else "passed"
+            report = pytest.TestReport(self.nodeid, self.location, {}, outcome, None, "call", **self.take_news())
+            self.config.hook.pytest_runtest_logreport(report=report)
 
 
 @contextmanager
@@ -96,7 +129,8 @@ def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginMa
 
 def pytest_configure(config: pytest.Config) -> None:
     if getattr(config.option, "maxschedchunk", 0) is None:
-        config.option.maxschedchunk = 64  # xdist's usual thousands would all have to run before an early stop
+        # xdist's usual thousands would all have to run before an early stop.
+        config.option.maxschedchunk = BATCH if config.pluginmanager.has_plugin("skipping") else 1
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -118,13 +152,10 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
     return (yield)
 
 
-def pytest_runtest_protocol(item: pytest.Item) -> bool | None:
-    """Without marks to honour, as in the command, a case needs no setup or teardown, which cost as much as it does."""
-    if not isinstance(item, CaseItem) or item.config.pluginmanager.has_plugin("skipping"):
-        return None
-    hook, call = item.config.hook, pytest.CallInfo.from_call(item.runtest, "call", reraise=KeyboardInterrupt)
-    hook.pytest_runtest_logreport(report=hook.pytest_runtest_makereport(item=item, call=call))
-    return True
+@pytest.hookimpl(optionalhook=True)
+def pytest_configure_node(node: Any) -> None:
+    """Expanding the datasets takes seconds, so workers are handed the cases."""
+    node.workerinput["kernelproof"] = pickle.dumps(node.config.stash[_SESSION].cases)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -135,16 +166,14 @@ def pytest_runtest_makereport(
     report: pytest.TestReport = yield
     if not isinstance(item, CaseItem) or call.when != "call" or call.excinfo:
         return report
-    result, item.result = item.result, None
-    report.__dict__.update(
-        kernelproof=result and msgspec.json.encode(result).decode(), kernelproof_stop=item.stop or ()
-    )
-    if result is None:
-        report.outcome, report.longrepr = "failed", item.stop and item.stop[1]
-    elif result.failed:
+    result = item.results[-1] if item.results else None
+    report.__dict__.update(item.take_news())
+    if item.stop and not result:
+        report.outcome, report.longrepr = "failed", item.stop[1]
+    elif result and result.failed:
         rerun = item.config.stash[_SESSION].settings.rerun_command(result.id)
         report.outcome, report.longrepr = "failed", f"{result}\nrerun: {rerun}"
-    elif result.status != "pass":
+    elif result and result.status != "pass":
         report.outcome, report.longrepr = "skipped", ("validation", 0, f"{result.status}: {result.message}")
     return report
 

@@ -47,8 +47,7 @@ class Recorder:
                 f"internal error in {report.nodeid}:\n{report.longrepr}",
             )
         self._stop = self._stop or getattr(report, "kernelproof_stop", ())
-        if encoded := getattr(report, "kernelproof", None):
-            result = msgspec.json.decode(encoded, type=Result)
+        for result in msgspec.json.decode(getattr(report, "kernelproof", "[]"), type=list[Result]):
             self._ledger.add(self._cases[result.id], result)
             if not self._bar.disable:
                 self._bar.update(self._bar.task_ids[0], advance=1, description=self._summary.totals())
