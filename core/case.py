@@ -44,4 +44,4 @@ class Case(Struct, frozen=True):
     source: str = ""  # the file and line that it came from
     row: dict[str, Any] = {}  # the dataset row that gives this case
     spoils: "Case | None" = None  # if the arguments are invalid: the valid call that they were changed from
-    quick: bool = False  # it takes one of the follow-up calls, and not all
+    quick: bool = False  # it takes a sample of the follow-up calls, and not all

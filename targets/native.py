@@ -4,6 +4,7 @@ import ctypes
 import json
 from collections.abc import Container, Sequence
 from ctypes import POINTER, byref, c_char_p, c_double, c_int64, c_void_p
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -68,9 +69,14 @@ def _array(kind: Any, values: Sequence[Any]) -> Any:
     return (kind * len(values))(*values)
 
 
+@lru_cache(1024)
+def _sizes(sizes: tuple[int, ...]) -> Any:
+    return ctypes.cast(_array(c_int64, sizes), _Ints)
+
+
 def _tensor(argument: Argument, visible: bool) -> Any:
     name, dtype, array, quantization = argument
-    shape, strides = _array(c_int64, array.shape), _array(c_int64, array.strides)
+    shape, strides = _sizes(array.shape), _sizes(array.strides)
     data = array.ctypes.data if visible else None
     tensor = KpTensor(name.encode(), dtype.encode(), data, array.ndim, shape, strides, None, None, -1)
     if quantization:
@@ -87,6 +93,12 @@ def _attribute(name: str, value: Any) -> Any:
     numbers = value if isinstance(value, tuple) else () if value is None else (value,)
     ints = [int(number) if abs(number) < 2**64 else 0 for number in numbers]
     return KpAttribute(name.encode(), len(numbers), _array(c_int64, ints), _array(c_double, numbers))
+
+
+@lru_cache(1024)
+def _attributes(spelled: str, items: tuple[tuple[str, Any], ...]) -> Any:
+    """`spelled` keeps 0.0 and -0.0 apart in the cache."""
+    return _array(KpAttribute, [_attribute(*item) for item in items])
 
 
 def _check(status: int, call: Any) -> None:
@@ -150,7 +162,7 @@ class NativeTarget(Target):
             _array(KpTensor, [_tensor(each, visible is None or each.name in visible) for each in side])
             for side in (call.inputs, call.outputs)
         ]
-        attributes = _array(KpAttribute, [_attribute(*item) for item in call.attributes.items()])
+        attributes = _attributes(repr(call.attributes), tuple(call.attributes.items()))
         arrays = *tensors, attributes
         kp_call = KpCall(call.op.encode(), call.dtype.encode(), *map(len, arrays), *arrays, state)
         _check(self._api[function](byref(kp_call)), kp_call)

@@ -144,10 +144,14 @@ class Fixture:
         if self.case.spoils:
             return self._must_reject(trial)
         self._judge(trial)
-        follow_ups = self._repeat, self._refill, self._move
-        chosen = [follow_ups[(0, 0, 1, 2, 2)[(self._dice >> 8) % 5]]] if self.case.quick else follow_ups
+        follow_ups = [self._repeat, self._refill, self._move, self._in_place]
+        if self.case.quick:  # most cases are float32, so a third of those show as much as all of another dtype
+            turn, skip = divmod((self._dice >> 8) % 15, 3)
+            follow_ups = (
+                [] if skip and self.case.dtype == "float32" else [follow_ups[(0, 0, 1, 2, 2)[turn]], self._in_place]
+            )
         try:
-            for follow_up in (*chosen, self._in_place):
+            for follow_up in follow_ups:
                 follow_up(self.trials[-1])
         except _Ended as ended:
             if ended.status != "unsupported":  # a kernel may decline the new values, or working in place
