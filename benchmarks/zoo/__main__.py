@@ -25,7 +25,7 @@ def parse():
     parser.add_argument("--set", action="append", choices=SETS, dest="sets", help="default: each in turn")
     parser.add_argument("--kind", action="append", choices=KINDS, dest="kinds", metavar="KIND", help=", ".join(KINDS))
     parser.add_argument("--only", choices=["faults", "right"])
-    parser.add_argument("--mode", choices=["precommit", "nightly"], default="precommit")
+    parser.add_argument("--mode", choices=["precommit", "nightly", "fuzz"], default="precommit")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--no-baselines", action="store_true")
     parser.add_argument("--list", action="store_true", help="describe the kernels, and run nothing")
@@ -69,7 +69,7 @@ def summarize(judges, rows):
 def score(chosen, arguments):
     """Prints the scores of one set, and returns whether kernelproof judged all of it rightly."""
     ours = Kernelproof(specimens(), arguments.mode, arguments.seed)
-    others = None if arguments.no_baselines else Baselines(specimens(), arguments.mode, arguments.seed)
+    others = None if arguments.no_baselines or arguments.mode == "fuzz" else Baselines(specimens(), arguments.mode, arguments.seed)
     judges = [OURS, *(each.name for each in baselines.BASELINES if others)]
     rows, errors = [], []
     line("Kernel", judges, "kind")

@@ -2,14 +2,17 @@
 
 from contextlib import closing
 from pathlib import Path
+from time import monotonic
 
 from kernelproof import BadInput
+from kernelproof.validation.fuzzing import drawn_cases
 from kernelproof.validation.runner import Runner
 from kernelproof.validation.settings import Settings
 
 from .baselines import BASELINES, failures, trials
 
 TARGET = Path(__file__).with_name("target.py")
+FUZZ_SECONDS = 5.5  # for each kernel: ten minutes for all the right ones
 FALSE_ALARM = "(false alarm)"  # a fault fails, but only in cases that its right twin fails too
 
 
@@ -20,10 +23,10 @@ def settings_for(specimen, mode="precommit", seed=0):
 
 def failing_results(specimen, mode="precommit", seed=0):
     """Kernelproof's failing results. Cases run only as far as these are asked for."""
-    settings = settings_for(specimen, mode, seed)
-    runner, tested = Runner(settings), False
+    settings = settings_for(specimen, "precommit" if mode == "fuzz" else mode, seed)
+    runner, tested, cases = Runner(settings), False, settings.select()
     try:
-        for case in settings.select():
+        for case in drawn_cases(cases, runner.takes, seed, monotonic() + FUZZ_SECONDS) if mode == "fuzz" else cases:
             result = runner.run(case)
             tested |= result.failed or result.status == "pass"
             if result.failed:
