@@ -69,7 +69,11 @@ def summarize(judges, rows):
 def score(chosen, arguments):
     """Prints the scores of one set, and returns whether kernelproof judged all of it rightly."""
     ours = Kernelproof(specimens(), arguments.mode, arguments.seed)
-    others = None if arguments.no_baselines or arguments.mode == "fuzz" else Baselines(specimens(), arguments.mode, arguments.seed)
+    others = (
+        None
+        if arguments.no_baselines or arguments.mode == "fuzz"
+        else Baselines(specimens(), arguments.mode, arguments.seed)
+    )
     judges = [OURS, *(each.name for each in baselines.BASELINES if others)]
     rows, errors = [], []
     line("Kernel", judges, "kind")

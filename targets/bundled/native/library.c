@@ -36,10 +36,26 @@ void *scratch(int64_t count, int64_t size) {
 
 int32_t kp_abi_version(void) { return KP_ABI_VERSION; }
 
+/* The optional attributes and operands that each kernel reads. */
+static const char *const reads[][2] = {
+    {"add", "overflow"},
+    {"mul", "overflow"},
+    {"gelu", "approximate"},
+    {"gemm", "c alpha beta transpose_a transpose_b"},
+    {"conv2d", "bias stride padding dilation groups layout"},
+    {"max_pool2d", "stride padding ceil_mode layout"},
+    {"avg_pool2d", "stride padding ceil_mode count_include_pad layout"},
+    {"softmax", "axis beta"},
+    {"layer_norm", "epsilon"},
+    {"reduce_sum", "keepdims"},
+    {"reduce_max", "keepdims"},
+    {"argmax", "keepdims"},
+    {"top_k", "axis largest"},
+};
+
 kp_status kp_supports(const char *op, const char *dtype, const char **parameters) {
-    *parameters = "alpha approximate axis beta bias c ceil_mode count_include_pad dilation epsilon groups keepdims "
-                  "largest layout overflow padding stride transpose_a transpose_b";
-    if (!strcmp(op, "tanh")) *parameters = ""; /* its alpha and beta are not read */
+    for (size_t i = 0; i < sizeof reads / sizeof *reads; i++)
+        if (!strcmp(reads[i][0], op)) *parameters = reads[i][1];
     return kernel_for(op, dtype) ? KP_OK : KP_UNSUPPORTED;
 }
 
