@@ -22,6 +22,7 @@ class OpSpec(Struct, frozen=True):
     defaults: dict[str, Any]
     outputs: tuple[str, ...]
     takes_dtype: bool = False  # the output's dtype is an argument
+    extras: tuple[str, ...] = ()  # attributes that a function gets only if it names them, and not through `**`
     variadic_output: bool = False  # its one output is a list
 
     def arguments(self, named: Sequence[tuple[str, Any]]) -> list[Any]:

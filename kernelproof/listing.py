@@ -21,6 +21,7 @@ def _ops(settings: Settings) -> Entries:
         if not dtypes or dtypes.intersection(spec.dtypes):
             record = {"name": spec.name, "signature": spec.signature, "meaning": meaning, "dtypes": spec.dtypes}
             facts = {"Dtypes": " ".join(spec.dtypes), "Bound": bound or "carried through its formula", **names}
+            facts |= {"Extras": " ".join(spec.extras)} if spec.extras else {}
             lines = [meaning.replace("\n\n", "\n"), *(f"{key}: {value}" for key, value in facts.items())]
             text = spec.name + spec.signature + indent("\n".join(["", *lines]), "    ")
             yield {**record, "bound": facts["Bound"], "known_as": names}, text

@@ -11,7 +11,7 @@ from kernelproof.reference import functions
 from kernelproof.reference.ball import DIVISION_ULPS, Ball
 from kernelproof.reference.elementwise import REAL
 from kernelproof.reference.functions import approximated, by_sign, erf, maximum, minimum
-from kernelproof.reference.operation import operation
+from kernelproof.reference.operation import Extra, operation
 from kernelproof.reference.sums import total
 
 
@@ -68,7 +68,7 @@ def sigmoid(x: Ball) -> Ball:
 
 
 @operation(REAL, span=4, out_range=(-1, 1))
-def tanh(x: Ball, *, alpha: float = 1.0, beta: float = 1.0) -> Ball:
+def tanh(x: Ball, *, alpha: Extra[float] = 1.0, beta: Extra[float] = 1.0) -> Ball:
     """`alpha * tanh(beta * x)`. Compute Library and Arm NN call the factors `a` and `b`.
 
     Bound: 5 ULP, and the rounding of each product; `inference` adds `4 eps abs(alpha)`.

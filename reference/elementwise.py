@@ -11,7 +11,7 @@ from kernelproof.core.errors import require
 from kernelproof.reference import functions
 from kernelproof.reference.arithmetic import FLOAT32, FLOAT64
 from kernelproof.reference.ball import Ball, is_power_of_two
-from kernelproof.reference.operation import Given, operation
+from kernelproof.reference.operation import Extra, Given, operation
 
 Overflow = Literal["wrap", "saturate"]
 ProductRounding = Literal["zero", "half_up", "half_even"]
@@ -82,7 +82,12 @@ def _scaled_integers(a: Ball, b: Ball, scale: float, rounding: ProductRounding, 
 
 @operation(NUMBERS, sizes=alike)
 def mul(
-    a: Ball, b: Ball, *, overflow: Overflow = "wrap", scale: float = 1.0, rounding: ProductRounding = "zero"
+    a: Ball,
+    b: Ball,
+    *,
+    overflow: Overflow = "wrap",
+    scale: Extra[float] = 1.0,
+    rounding: Extra[ProductRounding] = "zero",
 ) -> Ball:
     """`a * b * scale`, for a scale of at most 1. An integer product is scaled in full and rounded, and only then
     overflows as in `add`. Compute Library calls the roundings `TO_ZERO`, `TO_NEAREST_UP` and `TO_NEAREST_EVEN`.

@@ -10,7 +10,7 @@ from kernelproof.core.errors import require
 from kernelproof.reference import functions
 from kernelproof.reference.ball import Ball
 from kernelproof.reference.elementwise import REAL, clip
-from kernelproof.reference.operation import Given, operation
+from kernelproof.reference.operation import Extra, Given, operation
 from kernelproof.reference.sums import linear, mean, total
 
 Layout = Literal["NCHW", "NHWC"]
@@ -104,7 +104,7 @@ def batch_norm(
     weight="scale",
     bias="bias",
 )
-def layer_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5, first_axis: int = -1) -> Ball:
+def layer_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5, first_axis: Extra[int] = -1) -> Ball:
     """Each block of the axes from `first_axis` (ONNX's `axis`), brought to mean 0 and variance 1, scaled and shifted.
 
     Bound: carried through the centred formula, which may be folded into `x * a + b`. One-pass variance is a fault.

@@ -4,7 +4,7 @@ import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple, TypeVar, get_type_hints
+from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
 
@@ -22,6 +22,10 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 Inputs = Sequence[tuple[str, SimpleTensor]]  # a variadic operand's name repeats
 Quantize = Callable[[int, Array], Quantization]  # from an output's position and real values
 
+
+T = TypeVar("T")
+# An attribute added to an operation that kernels already exist for. A kernel with `**keywords` is not given it.
+Extra = Annotated[T, "extra"]
 
 LIBRARIES = ("Arm Compute Library", "Arm NN", "ONNX")
 SAME = "same"  # among an output's dtypes: the case's own
@@ -177,6 +181,7 @@ def operation(
             defaults,
             tuple(output_dtypes),
             takes_dtype="dtype" in parameters_of(function),
+            extras=tuple(each.name for each in attributes if "extra" in getattr(each.annotation, "__metadata__", ())),
             variadic_output=parts is not None,
         )
         types = {each.name: hints.get(each.name, Any) for each in attributes}

@@ -11,7 +11,7 @@ from kernelproof.core.errors import require
 from kernelproof.reference.ball import Ball
 from kernelproof.reference.expected import Choice
 from kernelproof.reference.functions import root_of_squares
-from kernelproof.reference.operation import Given, operation
+from kernelproof.reference.operation import Extra, Given, operation
 from kernelproof.reference.sums import bilinear, linear, mean, total
 
 ORDERED = (*FLOAT, *INTEGER, *QUANTIZED)
@@ -208,7 +208,7 @@ def _first_largest(x: Ball, axis: int) -> Ball:
 
 
 @operation(ORDERED, rows=_along, outputs={"out": ("int64",)})
-def argmax(x: Ball, *, axis: int, keepdims: bool = False, ties: Ties = "first") -> Ball:
+def argmax(x: Ball, *, axis: int, keepdims: Extra[bool] = False, ties: Extra[Ties] = "first") -> Ball:
     """The index of the largest value along `axis`: on a tie the first, or the last (ONNX's `select_last_index`).
 
     Bound: exact. A row with NaN is free.

@@ -75,10 +75,8 @@ class _Kernel:
         parameters = inspect.signature(function).parameters
         offered = [*spec.attributes, *["dtype"] * spec.takes_dtype]
         kinds = {parameter.kind for parameter in parameters.values()}
-        takes_any = inspect.Parameter.VAR_KEYWORD in kinds
-        self.keywords = [
-            name for name in (*offered, "out", "quant") if name in parameters or (takes_any and name in offered)
-        ]
+        implied = {*offered} - {*spec.extras} if inspect.Parameter.VAR_KEYWORD in kinds else ()
+        self.keywords = [name for name in (*offered, "out", "quant") if name in parameters or name in implied]
         positional = [name for name, each in parameters.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
         leading = next((index for index, name in enumerate(positional) if name in self.keywords), len(positional))
         self.arity = len(operands) if inspect.Parameter.VAR_POSITIONAL in kinds else min(leading, len(operands))

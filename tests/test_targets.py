@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 import pytest
+from msgspec import structs
 
 from kernelproof import INCLUDE_FOLDER, BadInput
 from kernelproof.reference.operation import OPERATIONS
@@ -125,6 +126,42 @@ def test_a_function_gets_only_the_cases_that_its_signature_covers(here):
         "too small",
         "the kernel does not take `quant`",
     ]
+
+
+POOL = "x, *, kernel, stride=(1, 1), padding=(0, 0, 0, 0), ceil_mode=False"
+CORE_SIGNATURES = {
+    "fill": "*, shape, value, dtype",
+    "add mul": "a, b, *, overflow='wrap'",
+    "relu exp sigmoid tanh": "x",
+    "gelu": "x, *, approximate='none'",
+    "matmul": "a, b",
+    "gemm": "a, b, c=None, *, alpha=1.0, beta=1.0, transpose_a=False, transpose_b=False",
+    "conv2d": "x, w, bias=None, *, stride=(1, 1), padding=(0, 0, 0, 0), dilation=(1, 1), groups=1, layout='NCHW'",
+    "max_pool2d": f"{POOL}, layout='NCHW'",
+    "avg_pool2d": f"{POOL}, count_include_pad=False, layout='NCHW'",
+    "softmax": "x, *, axis=-1, beta=1.0",
+    "layer_norm": "x, scale, bias, *, epsilon=1e-05",
+    "reduce_sum reduce_max": "x, *, axes, keepdims=False",
+    "argmax": "x, *, axis",
+    "top_k": "x, *, k, axis=-1, largest=True",
+    "transpose": "x, *, perm",
+    "concat": "tensors, *, axis",
+    "quantize dequantize": "x, *, dtype",
+}
+
+
+@pytest.mark.parametrize("op", sorted(COMPILED))
+def test_whatever_a_core_operation_gains_is_an_optional_extra(op):
+    spec = OPERATIONS[op].spec
+    assert spec.defaults.keys() >= {*spec.extras}
+    core = structs.replace(spec, attributes=tuple(name for name in spec.attributes if name not in spec.extras))
+    assert core.signature == next(f"({text})" for ops, text in CORE_SIGNATURES.items() if op in ops.split())
+
+
+def test_any_keywords_do_not_include_extras(here):
+    target = here.target("def argmax(x, **keywords): return np.argmax(x, **keywords)")
+    rows = {"x": (3, 4), "axis": 1}, {"x": (3, 4), "axis": 1, "ties": "last"}
+    assert [each.status for each in here.run(target, "argmax", *rows)] == ["pass", "unsupported"]
 
 
 def test_a_target_file_gives_options_and_declarations(here):

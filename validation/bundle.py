@@ -56,6 +56,7 @@ class Bundle(Struct, kw_only=True):
     attributes: dict[str, Any]
     operands: dict[str, bool]  # whether each is a list
     several_outputs: bool
+    extras: tuple[str, ...]
     seed: int
     tolerance: Tolerance | None
     found_as: str  # the case that it was shrunk from
@@ -128,6 +129,7 @@ def write_bundle(folder: Path, fixture: Fixture, result: Result, found_as: str, 
         attributes=plain(case.attributes),
         operands={each.name: each.variadic for each in OPERATIONS[case.op].spec.operands},
         several_outputs=len(case.outputs) > 1 or OPERATIONS[case.op].spec.variadic_output,
+        extras=OPERATIONS[case.op].spec.extras,
         seed=fixture.seed,
         tolerance=fixture.tolerance,
         found_as=found_as,

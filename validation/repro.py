@@ -74,7 +74,8 @@ def call_python(function: Any, case: Any, call: Any, state: dict[str, Any]) -> N
         operands.pop()
     outputs, taken = [x.array for x in call.outputs], inspect.signature(function).parameters
     offered = {name: value_of(value) for name, value in vars(case.attributes).items()}
-    keywords = offered if any(each.kind == each.VAR_KEYWORD for each in taken.values()) else {}
+    takes_any = any(each.kind == each.VAR_KEYWORD for each in taken.values())
+    keywords = {name: value for name, value in offered.items() if takes_any and name not in case.extras}
     quant = {x.name: scales(x) for x in (*call.inputs, *call.outputs) if x.quantization}
     offered = offered | {
         "dtype": outputs[0].dtype,
