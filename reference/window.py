@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
+from operator import mul
 from typing import Any, Literal
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from kernelproof.core.dtypes import FLOAT, QUANTIZED, Array, Shape
 from kernelproof.core.errors import require
@@ -38,11 +39,11 @@ class Window:
         positive = min(*self.kernel, *self.stride, *self.dilation) > 0
         require(positive and min(self.padding) >= 0, "window sizes must be positive")
 
-    @property
+    @cached_property
     def spans(self) -> Shape:
         return tuple((size - 1) * gap + 1 for size, gap in zip(self.kernel, self.dilation, strict=True))
 
-    @property
+    @cached_property
     def axes(self) -> Shape:
         """Those of the kernel, in the result of a call."""
         return tuple(range(-len(self.kernel), 0))
@@ -50,16 +51,18 @@ class Window:
     def __call__(self, x: Array, padded_with: Any = 0, beyond: Any = 0) -> Array:
         """(N, C, *image) as (N, C, *places, *kernel). `ceil_mode` reaches `beyond` the padding."""
         inside, padded = self._frame(x.shape[2:])
-        reach = []
+        reach, places = [], []
         for part, size, span, step in zip(inside, padded, self.spans, self.stride, strict=True):
             require(size >= span, "the kernel is larger than the padded input")
             overhang = (span - size) % step
             reach.append(size + overhang * (self.ceil_mode and size - span + overhang < part.stop))
+            places.append((reach[-1] - span) // step + 1)
         canvas = np.full((*x.shape[:2], *reach), beyond, x.dtype)
-        canvas[_last(map(slice, padded))] = padded_with
+        if padded_with != beyond:
+            canvas[_last(map(slice, padded))] = padded_with
         canvas[_last(inside)] = x
-        steps = (slice(None, None, step) for step in (*self.stride, *self.dilation))
-        return sliding_window_view(canvas, self.spans, self.axes)[_last(steps)]
+        steps = map(mul, canvas.strides[2:] * 2, (*self.stride, *self.dilation))
+        return np.ndarray((*x.shape[:2], *places, *self.kernel), x.dtype, canvas, strides=(*canvas.strides[:2], *steps))
 
     def fold(self, patches: Array, image: Shape) -> Array:
         """The other way: (N, C, *places, *kernel), each added to the pixel that it lies on."""
@@ -68,7 +71,7 @@ class Window:
         for tap in np.ndindex(*self.kernel):
             met = zip(np.multiply(tap, self.dilation), places, self.stride, strict=True)
             canvas[_last(slice(at, at + count * step, step) for at, count, step in met)] += patches[_last(tap)]
-        return canvas[_last(inside)]
+        return np.asarray(canvas[_last(inside)])
 
     def _frame(self, image: Shape) -> tuple[list[slice], list[int]]:
         """Where the image lies in its padding, and the sizes of both together."""

@@ -135,7 +135,7 @@ def test_reference_agrees_with_its_oracle_on_drawn_cases(op):
 
 @pytest.mark.parametrize("op", ["max_pool2d", "avg_pool2d"])
 def test_pooling_agrees_with_pytorch_where_padding_is_symmetric(op):
-    def pooled(x, *, kernel, stride, padding, **flags):
+    def pooled(x, *, kernel, stride, padding, dilations, **flags):
         return getattr(F, op)(x, kernel, stride, padding[::2], **flags)
 
     counting = [{"count_include_pad": flag} for flag in (False, True)] if op == "avg_pool2d" else [{}]

@@ -37,8 +37,8 @@ def channels_first(function):
     def oracle(*operands, layout, **attributes):
         if layout == "NCHW":
             return function(*operands, **attributes)
-        moved = (each if each is None or each.ndim != 4 else np.moveaxis(each, 3, 1) for each in operands)
-        return np.moveaxis(function(*moved, **attributes), 1, 3)
+        moved = (each if each is None or each.ndim < 3 else np.moveaxis(each, -1, 1) for each in operands)
+        return np.moveaxis(function(*moved, **attributes), 1, -1)
 
     return oracle
 
