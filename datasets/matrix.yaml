@@ -89,3 +89,72 @@ gemm:
   nightly:
     - {<<: *attributes, samples: 60, dtype: all, fill: [exact, {any: stresses}]}
     - {<<: *attributes, samples: 6, m: {any: tiles}, n: {any: primes}, k: {any: [67, 128]}, arrangement: contiguous}
+
+fully_connected, matmul_integer, matmul_block_quantized:
+  precommit:
+    - &corners
+      chain:
+        - {m: corners, n: {any: medium}, k: {any: medium}}
+        - {m: {any: small}, n: corners, k: {any: medium}}
+        - {m: [1, 3], n: {any: medium}, k: corners}
+      dtype: {any: all}
+      fill: exact
+    - {m: 5, n: 19, k: 40, fill: [exact, random]}
+    - {m: 1, n: 19, k: 2053, dtype: {any: all}, fill: [exact, sparse]}
+    - {zip: {m: [0, 3, 3], n: [4, 0, 4], k: [5, 5, 0]}, dtype: {any: all}}
+    - {m: 5, n: 19, k: 40, dtype: {any: all}, fill: exact, arrangement: [padded, subtensor, transposed, {any: strided}]}
+  nightly:
+    - {<<: *corners, dtype: all, fill: [exact, {any: stresses}], arrangement: {any: arrangements}}
+    - {m: {any: small}, n: {any: medium}, k: tails, dtype: {any: all}, fill: exact}
+    - {zip: {m: [1, 128], n: [1000, 768], k: [2048, 768]}, dtype: {any: all}, fill: [exact, sparse]}
+
+fully_connected:
+  precommit:
+    - &dense {m: 5, n: 19, k: 21, biased: true, dtype: float32, fill: [exact, random]}
+    - {<<: *dense, weights: [NK, KN], batch: [[], [2, 3]], flatten: either, fill: exact}
+    - {<<: *dense, m: 9, n: 9, k: 9, weights: [NK, KN], fill: [exact, special]}
+    - {zip: {x: [[24], [2, 3, 2, 4]], flatten: either}, w: [7, 24], bias: [7], dtype: [float32, qasymm8]}
+    - &scaled {<<: *dense, dtype: quantized, w.dtype: qsymm8_per_channel, zip: {weights: [NK, KN], w.channel_axis: [0, 1]}}
+    - <<: *dense
+      product: &clamps {chain: [{activation: relu}, {activation: clip, activation_args: [[0, 6], [-0.5, 0.75]]}]}
+      dtype: [float32, {any: other_float}, quantized]
+      fill: random
+    - <<: *dense
+      product: &curves
+        chain: [{activation: [sigmoid, tanh, gelu, silu, hard_swish]}, {activation: leaky_relu, activation_args: [0.1]}]
+      fill: random
+    - {x: [3, 4], w: [5, 4], bias: [5], dtype: [float32, qasymm8],
+       invalid: [{w: [[5, 3], [1, 5, 4]]}, {bias: [[4], [1]]}, {weights: KN}, {x: [3, 5], flatten: true}, {activation: clip}]}
+  nightly:
+    - {<<: *scaled, product: *clamps, n: classes}
+    - {<<: *dense, product: *curves, dtype: float, fill: random}
+
+matmul_integer:
+  precommit:
+    - &offsets
+      m: 5
+      n: 19
+      k: 40
+      zip: {b.dtype: [int8, uint8], b_zero_point.dtype: [int8, uint8]}
+      chain: [{a_zero_point: [], b_zero_point: []}, {a_zero_point: [5], b_zero_point: [19]}, {a_zero_point: [1]}, {b_zero_point: [19]}]
+    # Pairs of products at the limits saturate a 16-bit multiply-add.
+    - {m: 6, n: 19, k: [64, 4096], b.dtype: [int8, uint8], fill: limits}
+    - {m: 2, n: 2, k: 40000, dtype: uint8, b.dtype: uint8, fill: limits, reason: the sum wraps}
+    - {m: 4, n: 4, k: 4, a_zero_point: [4], b_zero_point: [4]}
+    - {a: [2, 3, 7], b: [[2, 7, 5], [3, 2, 7, 5]], a_zero_point: [2, 3, 1], b_zero_point: [2, 1, 5], dtype: uint8}
+    - {a: [3, 4], b: [4, 5], dtype: uint8, invalid: [{b: [[3, 5], [4]]}, {a_zero_point: [[4], [3, 4]]}, {b_zero_point: [[4], [4, 5]]}]}
+  nightly:
+    - {<<: *offsets, k: [edges], fill: {any: [random, limits, special]}}
+
+matmul_block_quantized:
+  precommit:
+    - &blocks {m: 3, n: 19, k: 100, bits: [2, 4, 8], block_size: [16, 64], asymmetric: either, biased: {any: either},
+               dtype: float32, fill: [exact, {any: stresses}]}
+    - {m: 1, n: 8, k: 256, batch: [[], [2, 3]], block_size: 128, asymmetric: true, biased: true, dtype: [float32, float16], fill: exact}
+    - a: [3, 40]
+      b: [5, 2, 16]
+      scales: [5, 2]
+      dtype: float32
+      invalid: [{a: [[3, 32], [3, 65]]}, {b: [5, 2, 8]}, {scales: [5, 1]}, {zero_points: [5, 2]}, {bias: [4]}, {bits: [3, 8]}, {block_size: 0}]
+  nightly:
+    - {<<: *blocks, m: 1, dtype: all}
