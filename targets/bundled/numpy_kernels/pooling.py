@@ -42,12 +42,12 @@ def max_pool2d(
     return unary(pool, x, quant)
 
 
-def _pooled(x: Array, window: tuple[Any, ...], divisor: str, layout: str) -> Array:
+def _pooled(x: Array, window: tuple[Shape, Shape, Shape, Shape, bool], divisor: str, layout: str) -> Array:
     image = to_nhwc(x, layout)
     sums: Any = sum(taps(image, *window))
     if divisor != "none":
         ones = np.ones((1, *image.shape[1:-1], 1), image.dtype)
-        sums = sums / reduce(np.add, taps(ones, *window, divisor == "padded_cells"))
+        sums = sums / reduce(np.add, taps(ones, *window, pad=divisor == "padded_cells"))
     return from_nhwc(sums, layout)
 
 
