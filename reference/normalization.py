@@ -173,7 +173,7 @@ def mean_stddev_norm(x: Ball, *, axes: tuple[int, ...] = (-1,), epsilon: float =
 
 @operation(REAL, rows=lambda axis: {"x": axis}, out_range=(-1, 1))
 def l2_normalize(x: Ball, *, axis: int = -1, epsilon: float = 1e-12) -> Ball:
-    """`x / sqrt(max(sum(x * x), epsilon))` along `axis`. This `epsilon` is the square of PyTorch's, and ONNX's is 0.
+    """`x / sqrt(max(sum(x * x), epsilon))` along `axis`. This `epsilon` is the square of PyTorch's. ONNX has none.
 
     Bound: carried through the formula. `inference` may store the norm in a 16-bit type, as PyTorch does.
     Known as: NEL2NormalizeLayer | L2Normalization | LpNormalization

@@ -105,7 +105,8 @@ def avg_pool2d(
     layout: Layout = "NCHW",
 ) -> Ball:
     """The mean of each of `max_pool2d`'s windows. Cells beyond the padding never count. `count_include_pad` is the
-    opposite of Compute Library's `exclude_padding`, and Arm NN's `PaddingMethod::IgnoreValue`.
+    opposite of Compute Library's `exclude_padding`, and Arm NN's `PaddingMethod::IgnoreValue`. With it and `ceil_mode`,
+    ONNX also counts the cells beyond the padding; PyTorch does not.
 
     Bound: that of a sum and a division.
     Known as: NEPoolingLayer | Pooling2d | AveragePool

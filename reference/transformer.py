@@ -52,8 +52,8 @@ def attention(
     """`softmax(scale * q @ k.T + bias) @ v` over (batch, heads, length, depth), without the keys where `mask` is false.
 
     Consecutive query heads share a head of `k` and `v`. `scale` defaults to `1 / sqrt(depth)`. A causal mask ends on
-    the diagonal from the `top_left` (PyTorch, ONNX) or the `bottom_right` (FlashAttention). With `softcap`, scores
-    become `softcap * tanh(score / softcap)` first. A row with every key masked is free.
+    the diagonal from the `top_left` (PyTorch; ONNX without a cache) or the `bottom_right` (FlashAttention). With
+    `softcap`, scores become `softcap * tanh(score / softcap)` first. A row with every key masked is free.
 
     Bound: carried through the formula. The scale may be split between `q` and `k`, and `inference` kernels may store
     scores, exponentials and probabilities in a 16-bit type.

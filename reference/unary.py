@@ -104,7 +104,7 @@ def expm1(x: Ball) -> Ball:
     """`exp(x) - 1`, without cancellation near 0.
 
     Bound: 3 ULP; `inference` adds `2 x` above 0.
-    Known as: - | - | -
+    Known as: - | - | Expm1
     """
     return functions.expm1(x)
 
@@ -124,7 +124,7 @@ def log1p(x: Ball) -> Ball:
     """`log(1 + x)`, without rounding the sum.
 
     Bound: 2 ULP.
-    Known as: - | - | -
+    Known as: - | - | Log1p
     """
     return functions.log1p(x)
 

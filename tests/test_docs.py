@@ -1,6 +1,7 @@
 """The examples in the docs run, their links lead somewhere, and their tables name everything that there is."""
 
 import re
+import runpy
 import shlex
 import sys
 from pathlib import Path
@@ -50,3 +51,9 @@ def test_examples_run(here, page):
 def test_a_page_lists_all_that_it_covers(page, names):
     text = (ROOT / "docs" / f"{page}.md").read_text()
     assert [name for name in names if not re.search(f"`{name}[` ]", text)] == []
+
+
+def test_the_operation_pages_are_current_and_complete():
+    pages = runpy.run_path(str(ROOT / "scripts" / "write_operation_pages.py"))["pages"]()
+    assert {path.name: path.read_text() for path in (ROOT / "docs" / "operations").iterdir()} == pages
+    assert not any("- Bound: \n" in text for text in pages.values())

@@ -58,7 +58,8 @@ def test_a_cause_that_attributes_explain_is_written_as_such_and_added_to_the_fil
 
 @pytest.mark.parametrize("content", ["", "# none yet\n", "waivers:\n", "waivers: []\n"])
 def test_an_empty_file_waives_nothing_and_can_be_added_to(here, content):
-    assert read_waivers(path := here.write("w.yaml", content)) == []
+    path = here.write("w.yaml", content)
+    assert read_waivers(path) == []
     add_waivers(path, [{"reason": "r", "op": "relu"}])
     assert [each.reason for each in read_waivers(path)] == ["r"]
 
