@@ -11,6 +11,7 @@ from kernelproof import kernel
 # Each set is scored on its own. A module of a set defines `ZOO`, a `Collection`.
 SETS = {
     "main": ("python_products", "python_rows", "python_elements", "c_kernels", "opencl_kernels"),
+    "families": ("families",),
     "reported": ("reported",),
 }
 
