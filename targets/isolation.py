@@ -3,7 +3,6 @@
 import fcntl
 import mmap
 import os
-import select
 import signal
 import socket
 import subprocess
@@ -36,6 +35,7 @@ from kernelproof.targets.host import (
 from kernelproof.targets.interface import Support
 from kernelproof.targets.memory import SharedMemory
 from kernelproof.targets.sanitizers import find_report, launcher
+from kernelproof.targets.waiting import Listener
 
 SETUP_SECONDS = 600  # building programs can take far longer than any case
 STDERR_BYTES = 4000
@@ -146,8 +146,7 @@ class IsolatedLink(Link):
             socket.send_fds(self._control, [b"+"], [far.fileno()])
         self._channel = Connection(near.detach())
         self._worker = self._hear_supervisor()
-        self._poll = select.poll()
-        self._poll.register(self._channel, select.POLLIN)
+        self._listener = Listener(self._channel)
 
     def _hear_supervisor(self) -> int:
         with suppress(ConnectionError, ValueError):
@@ -195,7 +194,7 @@ class IsolatedLink(Link):
 
     def _await(self, timeout: float) -> Stopped | None:
         deadline = monotonic() + timeout
-        while not self._poll.poll(_POLL_MILLISECONDS):
+        while not self._listener.ready(_POLL_MILLISECONDS):
             # Watched and not capped: GPU drivers and sanitizers reserve far more address space than they touch.
             size, resident, shared = map(int, Path(f"/proc/{self._worker}/statm").read_text().split()[:3])
             if size == 0:  # dead, while a child of its own holds the channel open

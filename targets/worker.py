@@ -21,6 +21,7 @@ from msgspec import msgpack
 
 from kernelproof.targets.host import Host, Request
 from kernelproof.targets.memory import SharedMemory
+from kernelproof.targets.waiting import Listener
 
 
 def _work(channel: Connection, memory: SharedMemory) -> NoReturn:
@@ -31,7 +32,8 @@ def _work(channel: Connection, memory: SharedMemory) -> NoReturn:
             Path("/proc/self/oom_score_adj").write_text("1000")
         faulthandler.enable(all_threads=False)
         host, decoder = Host(memory), msgpack.Decoder(Request)
-        while True:
+        listener = Listener(channel)
+        while listener.ready():
             channel.send_bytes(msgpack.encode(host.answer(decoder.decode(channel.recv_bytes()))))
     except SystemExit as request:
         code = request.code if isinstance(request.code, int) else int(request.code is not None)

@@ -43,6 +43,10 @@ class _Session:
         return bool(self.settings.target) and self.config.args_source is not pytest.Config.ArgsSource.ARGS
 
     @cached_property
+    def packed_cases(self) -> bytes:
+        return pickle.dumps(self.cases)
+
+    @cached_property
     def runner(self) -> Runner:
         runner = Runner(self.settings)
         self.config.add_cleanup(runner.close)
@@ -111,6 +115,19 @@ class Batch(CaseItem):
 
 
 @contextmanager
+def _never_collected() -> Iterator[None]:
+    """For the cases, which last the whole run: the garbage collector would only walk them again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if collecting:
+            gc.enable()
+
+
+@contextmanager
 def _as_usage_error() -> Iterator[None]:
     try:
         yield
@@ -138,7 +155,8 @@ def pytest_sessionstart(session: pytest.Session) -> None:
     """Bad datasets and targets are found here, once, before any worker starts."""
     config = session.config
     with _as_usage_error():
-        config.stash[_SESSION] = own = _Session(config)
+        with _never_collected():
+            config.stash[_SESSION] = own = _Session(config)
         if own.cases is not None and not hasattr(config, "workerinput") and not config.option.collectonly:
             config.pluginmanager.register(Recorder(config, own.runner, own.cases))
 
@@ -148,14 +166,13 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
     """The suite has no file, so it joins here, ahead of whatever selects among the items."""
     if session.config.stash[_SESSION].cases is not None:
         items.extend(session.genitems(Suite.from_parent(session, name="validation", nodeid="validation")))
-        gc.freeze()  # or every collection would walk all the cases
     return (yield)
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
     """Expanding the datasets takes seconds, so workers are handed the cases."""
-    node.workerinput["kernelproof"] = pickle.dumps(node.config.stash[_SESSION].cases)
+    node.workerinput["kernelproof"] = node.config.stash[_SESSION].packed_cases
 
 
 @pytest.hookimpl(wrapper=True)
