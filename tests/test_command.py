@@ -30,13 +30,11 @@ def verdicts(here, folder):
 
 
 def test_the_command_and_pytest_are_the_same_run(here):
-    here.command("run --target native --op conv2d --dtype F16 --seed 3 --out a")
-    words = (
-        f"validation --target native --dtype float16 --seed 3 -n 2 -k conv2d --out {here.path}/b -p no:cacheprovider"
-    )
+    here.command("run --target native --op gemm --dtype F16 --seed 3 --out a")
+    words = f"validation --target native --dtype float16 --seed 3 -n 2 -k gemm --out {here.path}/b -p no:cacheprovider"
     here.shell("pytest", *words.split(), cwd=ROOT)
     assert verdicts(here, "a") == verdicts(here, "b")
-    listed = json.loads(here.command("list cases --json --op conv2d --dtype float16"))
+    listed = json.loads(here.command("list cases --json --op gemm --dtype float16"))
     assert {each["id"] for each in listed} == verdicts(here, "a").keys()
 
 

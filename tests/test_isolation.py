@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -96,10 +97,11 @@ def test_nothing_outlives_the_run(here, workers, sent, code):
     """
     words = [sys.executable, "-m", "kernelproof", "run", "--target", here.target(source), "--op", "relu"]
     shared, pids = {*os.listdir("/dev/shm")}, here.write("pids", "")
-    run = subprocess.Popen([*words, "-n", str(workers)], cwd=here.path, stdout=subprocess.DEVNULL)
+    heeded = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job starts with it ignored
+    run = subprocess.Popen([*words, "-n", str(workers)], cwd=here.path, stdout=subprocess.DEVNULL, preexec_fn=heeded)
     eventually(lambda: pids.read_text().endswith("\n"))
     run.send_signal(signal.Signals[sent])
-    assert run.wait() == code
+    assert run.wait(60) == code
     eventually(lambda: not any(map(alive, pids.read_text().split())))
     assert {*os.listdir("/dev/shm")} <= shared
 

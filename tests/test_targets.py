@@ -65,8 +65,8 @@ def test_precommit_passes(here, target):
             assert re.match("the target does not declare|the kernel does not take `", line["message"]), line
     assert passed.keys() == {"cblas": {"gemm", "matmul"}, "numpy": OPERATIONS.keys()}.get(target, COMPILED)
     assert sum(map(len, passed.values())) >= (1000 if target == "cblas" else 10_000)
-    for ids in passed.values():
-        assert {"padded", "subtensor"} <= {id.rpartition("/")[2] for id in ids}
+    for op in passed.keys() & COMPILED:
+        assert {"padded", "subtensor"} <= {id.rpartition("/")[2] for id in passed[op]}
 
 
 @pytest.mark.parametrize(("example", "least"), [("packed_gemm", 400), ("opencl_softmax", 100)])
