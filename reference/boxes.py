@@ -18,8 +18,8 @@ from kernelproof.reference.expected import Choice
 from kernelproof.reference.functions import exp, maximum, minimum
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.shape import concat
+from kernelproof.reference.window import Pair
 
-Pair = tuple[int, int]
 Four = tuple[float, float, float, float]
 
 DTYPES = ("float32", "float16")

@@ -18,9 +18,9 @@ from kernelproof.core.dtypes import Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.ball import Ball
 from kernelproof.reference.operation import operation
+from kernelproof.reference.window import Pair
 
 Format = Literal["U8", "RGB888", "RGBA8888", "YUYV422", "UYVY422", "NV12", "NV21"]
-Pair = tuple[int, int]
 
 LUMA = {"bt709": (0.2126, 0.0722), "bt601": (0.299, 0.114)}  # the weights of red and blue
 COEFFICIENT_ERROR = 2.0**-13  # four decimal places, or 12 fractional bits

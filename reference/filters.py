@@ -15,8 +15,9 @@ from kernelproof.core.dtypes import Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.ball import Ball
 from kernelproof.reference.operation import SAME, Given, operation
-from kernelproof.reference.sampling import Border, Pair, as_real, pixels_at
+from kernelproof.reference.sampling import Border, as_real, pixels_at
 from kernelproof.reference.sums import bilinear
+from kernelproof.reference.window import Pair
 
 Rounding = Literal["nearest", "truncate"]
 Axis = Literal["x", "y"]

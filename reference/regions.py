@@ -11,12 +11,13 @@ from kernelproof.core.dtypes import Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.arithmetic import FLOAT32
 from kernelproof.reference.ball import Ball
-from kernelproof.reference.boxes import DTYPES, Pair, corners
+from kernelproof.reference.boxes import DTYPES, corners
 from kernelproof.reference.expected import Either
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.sampling import COORDINATE_STEPS, Coordinate, sampled
 from kernelproof.reference.shape import concat
 from kernelproof.reference.sums import total
+from kernelproof.reference.window import Pair
 
 SLACK = 2 * COORDINATE_STEPS * FLOAT32.eps  # a region's length and a bin's come before a coordinate
 

@@ -16,11 +16,11 @@ from kernelproof.reference.arithmetic import FLOAT32
 from kernelproof.reference.ball import Ball, is_power_of_two
 from kernelproof.reference.expected import Either
 from kernelproof.reference.operation import Given, operation
+from kernelproof.reference.window import Layout, Pair
 
 Border = Literal["replicate", "constant", "undefined"]
 Mode = Literal["nearest", "bilinear"]
 Rounding = Literal["half_down", "half_up", "floor", "ceil"]
-Pair = tuple[int, int]
 
 PIXELS = ("float32", "float16", "uint8", "int16")
 COORDINATE_STEPS = 4  # roundings in float32, whatever the pixels' type: a scale, a product and two sums
@@ -139,7 +139,7 @@ def resize(
     rounding: Rounding = "half_down",
     border: Border = "replicate",
     constant: float = 0.0,
-    layout: Literal["NCHW", "NHWC"] = "NCHW",
+    layout: Layout = "NCHW",
 ) -> Ball | Either:
     """A batch of images, brought to `size`. `area` weighs each pixel by how much of it an output pixel covers.
 
