@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
+from pkgutil import iter_modules
 from typing import Any
 
 from msgspec import Struct, structs
@@ -17,11 +18,16 @@ from kernelproof.targets.options import offering
 from kernelproof.targets.python import PythonTarget
 
 ENTRY_POINTS = "kernelproof.targets"
+BRIDGES = Path(__file__).parent / "bridges"
 BUNDLED = {
     "numpy": "kernelproof.targets.bundled.numpy_kernels",
     "native": str(Path(__file__).parent / "bundled" / "native"),
     "opencl": "kernelproof.targets.bundled.opencl_kernels",
-    "cblas": "kernelproof.targets.bundled.cblas",
+    **{
+        module.name.replace("_", "-"): f"kernelproof.targets.bridges.{module.name}"
+        for module in iter_modules([BRIDGES])
+        if not module.name.startswith("_")
+    },
 }
 _YAML = (".yaml", ".yml")
 
@@ -37,6 +43,12 @@ class TargetSource(Struct, frozen=True):
     declarations: dict[str, Any] = {}  # over the target's own
     named: str = ""  # the name that finds it on any machine, if it has one
     file: str = ""  # the target file that it came from
+
+    @property
+    def known_bugs(self) -> Path | None:
+        """The waiver file of a bridge."""
+        path = BRIDGES / f"{self.named.replace('-', '_')}.yaml"
+        return path if self.named in BUNDLED and path.exists() else None
 
 
 class _TargetFile(Struct):
@@ -89,7 +101,7 @@ def load_target(source: TargetSource, specs: Sequence[OpSpec]) -> Target:
         module_name, _, attribute = source.location.partition(":")
         module = import_source(module_name)
         if not attribute:
-            return PythonTarget(module, specs)
+            return own if isinstance(own := getattr(module, "TARGET", None), Target) else PythonTarget(module, specs)
         factory = getattr(module, attribute, None)
         if not (isinstance(factory, type) and issubclass(factory, Target)):
             raise BadInput(f"{source.location} is not a subclass of kernelproof.Target")

@@ -9,6 +9,7 @@ from kernelproof.targets.host import Stopped
 from kernelproof.validation.fixture import Fixture, obstacle
 from kernelproof.validation.results import Result
 from kernelproof.validation.settings import Settings
+from kernelproof.validation.waivers import Waivers
 
 # A target that has finished no case is given up on once its deaths add up to 1. Cases come interleaved, so by then
 # every operation has had its turn.
@@ -25,7 +26,8 @@ def _keep_freed_memory() -> None:
 
 class Runner:
     def __init__(self, settings: Settings) -> None:
-        self.settings, self.waivers, self.target = settings, settings.read_waivers(), settings.connect()
+        self.settings, waivers, self.target = settings, settings.read_waivers(), settings.connect()
+        self.waivers = Waivers(each for each in waivers if each.is_for(self.target.loaded.details))
         # The reference's BLAS threads would only spin on the cores that the target and other workers need.
         self._threads = threadpool_limits(1)
         _keep_freed_memory()

@@ -19,7 +19,7 @@ from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.discovery import OptionValue, TargetSource, find_target, is_path
 from kernelproof.targets.isolation import IsolatedLink, Link
 from kernelproof.validation.flags import RUN
-from kernelproof.validation.waivers import Waivers, read_waivers
+from kernelproof.validation.waivers import Waiver, read_waivers
 
 _Positive = Annotated[float, Meta(gt=0, le=1e9)]
 _PAIRS = ("options", "declarations", "tolerance")
@@ -55,9 +55,11 @@ class Settings(Struct, frozen=True):
         require(self.target, "no target: give --target, such as `--target native`, or set it in [tool.kernelproof]")
         return find_target(self.target, self.options, self.declarations)
 
-    def read_waivers(self) -> Waivers:
-        own = read_waivers(Path(file), in_target_file=True) if (file := self._source().file) else []
-        return Waivers([*own, *(waiver for path in self.waivers for waiver in read_waivers(Path(path)))])
+    def read_waivers(self) -> list[Waiver]:
+        source = self._source()
+        own = read_waivers(Path(source.file), in_target_file=True) if source.file else []
+        files = filter(None, [source.known_bugs, *map(Path, self.waivers)])
+        return [*own, *(waiver for path in files for waiver in read_waivers(path))]
 
     def connect(self) -> Link:
         source, specs = self._source(), [op.spec for op in OPERATIONS.values()]

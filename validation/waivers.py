@@ -1,7 +1,7 @@
 """Known failures that do not turn a run red. docs/waivers.md describes the file."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -26,6 +26,9 @@ _CHOICES: dict[str, Collection[str]] = {
 }
 
 
+_NOT_LIMITS = ("reason", "expires", "details")
+
+
 class _Entry(Struct):
     reason: str = ""
     expires: date | None = None
@@ -37,6 +40,7 @@ class _Entry(Struct):
     arrangement: list[str] = []
     cases: list[str] = []
     message: str = ""
+    details: dict[str, Any] = {}
 
 
 class _File(Struct):
@@ -61,7 +65,7 @@ class Waiver:
             for key, value in section.items():  # a condition left blank must not widen the waiver
                 require(value not in (None, "", [], {}) or str(key).lower() == "expires", f"`{key}` has no value")
             require(entry.reason.strip(), "a waiver needs a `reason`")
-            limits = (getattr(entry, key) for key in _Entry.__struct_fields__ if key not in ("reason", "expires"))
+            limits = (getattr(entry, key) for key in _Entry.__struct_fields__ if key not in _NOT_LIMITS)
             require(any(limits), "this would waive everything; give an op, dtype, check, attributes or cases")
             chosen = {
                 key: {choose(key, each, known) for each in getattr(entry, key)} for key, known in _CHOICES.items()
@@ -76,7 +80,15 @@ class Waiver:
                 if attributes.keys() <= {*OPERATIONS[op].spec.attributes}
             }
         self.reason, self.expires, self.ids, self._message = entry.reason, entry.expires, {*entry.cases}, entry.message
-        self.expired = self.expires is not None and self.expires < date.today()
+        self.expired, self._details = self.expires is not None and self.expires < date.today(), entry.details
+
+    def is_for(self, details: Mapping[str, str]) -> bool:
+        """Whether a target with these details is the one meant: each must contain the text given, or one of them."""
+        known = {key.lower(): text.lower() for key, text in details.items()}
+        return all(
+            any(str(each).lower() in known.get(key.lower(), "") for each in (texts if _depth(texts) else [texts]))
+            for key, texts in self._details.items()
+        )
 
     @staticmethod
     def _typed(op: str, attributes: dict[str, Any]) -> dict[str, set[str]]:
