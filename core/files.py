@@ -70,13 +70,13 @@ _Loader.add_constructor(_TAG + "map", _Loader.construct_section)
 _Loader.add_constructor(_TAG + "int", lambda loader, node: int(node.value.replace("_", "")))
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
     try:
         with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
+            content = file.read(limit + 1)
     except OSError as error:
         raise BadInput(f"{path}: {error.strerror}") from None
-    require(len(content) <= MAX_BYTES, f"{path}: larger than the limit of {MAX_BYTES >> 20} MiB")
+    require(len(content) <= limit, f"{path}: larger than the limit of {limit >> 20} MiB")
     return content
 
 

@@ -38,8 +38,8 @@ _SCALARS: dict[str, Any] = {
 BUILT: dict[str, str] = {}
 
 
-def compiler() -> list[str]:
-    words = shlex.split(os.environ.get("CC") or "cc")
+def compiler(words: Sequence[str] = ()) -> list[str]:
+    words = [*words] or shlex.split(os.environ.get("CC") or "cc")
     require(
         shutil.which(words[0]),
         f"this target needs a C compiler, and {words[0]!r} is not on PATH. Install one "
@@ -48,18 +48,18 @@ def compiler() -> list[str]:
     return words
 
 
-def build(source: Path, flags: Sequence[str] = ()) -> Path:
-    """A shared library from a C file, or from a folder of them. It is rebuilt when they or their headers change."""
-    files = sorted(source.glob("*.c")) if source.is_dir() else [source]
+def build(source: Path, flags: Sequence[str] = (), cc: Sequence[str] = (), shared: bool = True) -> Path:
+    """A shared library, or a program, from a source file or a folder of them. A change to a header rebuilds it too."""
+    files = sorted([*source.glob("*.c"), *source.glob("*.cpp")]) if source.is_dir() else [source]
     require(files and files[0].is_file(), f"{source}: no C source here")
-    command = [*compiler(), "-O3", "-g", "-shared", "-fPIC", f"-I{INCLUDE_FOLDER}", *map(str, files), "-lm", *flags]
-    command += shlex.split(os.environ.get("CFLAGS", ""))
+    command = [*compiler(cc), "-O3", "-g", *["-shared", "-fPIC"] * shared, f"-I{INCLUDE_FOLDER}", *map(str, files)]
+    command += ["-lm", *flags, *shlex.split("" if cc else os.environ.get("CFLAGS", ""))]
     listing = subprocess.run([*command, "-MM"], capture_output=True, text=True, errors="replace", check=False)
     read = {Path(name) for name in shlex.split(listing.stdout.replace("\\\n", " ")) if not name.endswith(":")}
     contents = [path.read_bytes() for path in sorted({*files, *read})]
     digest = hashlib.sha256(repr((platform.machine(), command, contents)).encode()).hexdigest()
     cache = Path(os.environ.get("KERNELPROOF_CACHE") or user_cache_path("kernelproof"))
-    library = cache / f"{source.stem}-{digest[:16]}.so"
+    library = cache / f"{source.stem}-{digest[:16]}{'.so' * shared}"
     if not library.exists():
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache) as scratch:  # workers may race, and must never see half a file
@@ -70,6 +70,15 @@ def build(source: Path, flags: Sequence[str] = ()) -> Path:
             require(done.returncode == 0, f"{source} does not build:\n{done.stderr}")
             partial.replace(library)
     return library
+
+
+def built(source: Path, flags: Sequence[str] = (), cc: Sequence[str] = (), shared: bool = True) -> Path:
+    """As `build`, once in a run. What is not source is built already."""
+    if source.suffix not in (".c", ".cpp") and not source.is_dir():
+        return source
+    key = shlex.join([str(source.resolve()), *flags, *cc])
+    BUILT[key] = BUILT.get(key) or str(build(source.resolve(), flags, cc, shared))
+    return Path(BUILT[key])
 
 
 class _Pointer(ctypes.c_void_p):
@@ -92,12 +101,10 @@ class CLibrary:
     """A shared library, by path or by name, or C sources to build with `flags`."""
 
     def __init__(self, source: str | Path, flags: Sequence[str] = ()) -> None:
-        self.source, path = source, Path(source)
-        if path.suffix == ".c" or path.is_dir():
-            key = shlex.join([str(path.resolve()), *flags])
-            BUILT[key] = source = BUILT.get(key) or str(build(path.resolve(), flags))
+        self.source, library = source, built(Path(source), flags)
         try:
-            self.handle = ctypes.CDLL(str(source))
+            # A Path would drop the ./ that tells a file here from a name to search for.
+            self.handle = ctypes.CDLL(str(source if library == Path(source) else library))
         except OSError as error:
             raise BadInput(f"cannot load {source}: {error}") from None
 

@@ -1,5 +1,6 @@
 """From what a user names as a target to something that can be loaded."""
 
+import shlex
 from collections.abc import Mapping, Sequence
 from importlib.metadata import entry_points
 from pathlib import Path
@@ -12,10 +13,13 @@ from kernelproof.core.declarations import Declarations
 from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.files import import_source, read_yaml, stated_fields
 from kernelproof.core.spec import OpSpec
+from kernelproof.targets.abi import LibraryTarget
+from kernelproof.targets.c_library import built
 from kernelproof.targets.interface import Target
-from kernelproof.targets.native import NativeTarget
+from kernelproof.targets.native import LocalLibrary
 from kernelproof.targets.options import offering
 from kernelproof.targets.python import PythonTarget
+from kernelproof.targets.remote import RemoteLibrary
 
 ENTRY_POINTS = "kernelproof.targets"
 BRIDGES = Path(__file__).parent / "bridges"
@@ -43,6 +47,13 @@ class TargetSource(Struct, frozen=True):
     declarations: dict[str, Any] = {}  # over the target's own
     named: str = ""  # the name that finds it on any machine, if it has one
     file: str = ""  # the target file that it came from
+    launcher: str = ""  # the command that starts the runner, if a library is to run behind one
+    runner: str = ""  # the runner's path, as the launcher sees it
+
+    @property
+    def launcher_flags(self) -> list[str]:
+        flags = {"--launcher": self.launcher, "--runner": self.runner}
+        return [word for flag, value in flags.items() if value for word in (flag, value)]
 
     @property
     def known_bugs(self) -> Path | None:
@@ -57,6 +68,8 @@ class _TargetFile(Struct):
     options: dict[str, OptionValue] = {}
     declarations: dict[str, Any] = {}
     waivers: Any = None
+    launcher: str = ""
+    runner: str = ""
 
 
 def named_targets() -> dict[str, str]:
@@ -88,16 +101,29 @@ def find_target(
         file = _TargetFile(**stated)
         source = find_target(file.target, {**file.options, **texts}, file.declarations, path.parent)
     declared = {**source.declarations, **declared}
-    return structs.replace(source, name=file.name or path.stem, declarations=declared, file=str(path))
+    named = structs.replace(source, name=file.name or path.stem, declarations=declared, file=str(path))
+    return structs.replace(named, launcher=file.launcher, runner=file.runner)
+
+
+def _library(source: TargetSource) -> Target:
+    path = Path(source.location)
+    if not (source.launcher or source.runner):
+        return LibraryTarget(LocalLibrary(path), path)
+    try:
+        launcher = shlex.split(source.launcher)
+    except ValueError as error:
+        raise BadInput(f"the launcher {source.launcher!r}: {error}") from None
+    return LibraryTarget(RemoteLibrary(built(path), launcher, source.runner), path)
 
 
 def load_target(source: TargetSource, specs: Sequence[OpSpec]) -> Target:
     """Runs the target's own code, so it belongs in the worker."""
     with offering(source.options):
+        if Path(source.location).is_absolute() and not source.location.endswith(".py"):
+            return _library(source)
+        require(not (source.launcher or source.runner), "a launcher runs a library that implements kernelproof.h")
         if Path(source.location).is_absolute():
-            if source.location.endswith(".py"):
-                return PythonTarget(import_source(source.location), specs)
-            return NativeTarget(Path(source.location), specs)
+            return PythonTarget(import_source(source.location), specs)
         module_name, _, attribute = source.location.partition(":")
         module = import_source(module_name)
         if not attribute:

@@ -16,7 +16,7 @@ from kernelproof.core.spec import OpSpec
 from kernelproof.targets.c_library import BUILT
 from kernelproof.targets.discovery import TargetSource, load_target
 from kernelproof.targets.fp_state import FpState
-from kernelproof.targets.interface import Argument, Call, Fault, Support
+from kernelproof.targets.interface import Argument, Call, Crash, Fault, Support
 from kernelproof.targets.memory import Buffer, SharedMemory
 
 
@@ -74,6 +74,7 @@ class Stopped(Struct, tag=True):
     message: str
     stderr: str = ""
     signal: str = ""
+    spoiled: bool = False  # the process is fit for no other case
 
 
 Request = Load | Ask | Run | Release
@@ -97,7 +98,7 @@ class Host:
         if changed and isinstance(reply, Loaded):
             reply.warnings.append(f"loading the target changed {changed}, as -ffast-math does; that was undone")
         elif changed and isinstance(reply, Ran):
-            return Stopped("fail", "fp_state", f"left {changed} changed")
+            return Stopped("fail", "fp_state", f"left {changed} changed", spoiled=bool(self._fp_state.restore()))
         return reply
 
     def _attempt(self, request: Request) -> Reply:
@@ -114,6 +115,8 @@ class Host:
                     return Ran(0)
         except NotImplementedError as error:
             return Stopped("unsupported", "", str(error) or "declined by the kernel")
+        except Crash as error:
+            return Stopped("crash", error.check, str(error), signal=error.signal)
         except Fault as error:
             return Stopped("fail", error.check, str(error))
         except BadInput as error:
@@ -140,9 +143,14 @@ class Host:
             self._target.release(self._prepared.pop())
 
     def _run(self, run: Run) -> Ran:
-        tensors = [Argument(each.name, each.dtype, self._memory.view(each), each.quantization) for each in run.buffers]
+        spec, view = self._specs[run.op], self._memory.view
+        constants = [each.name for each in spec.operands if each.role != "data"]
+        tensors = [
+            Argument(each.name, each.dtype, view(each), each.quantization, each.name in constants, not each.zone_start)
+            for each in run.buffers
+        ]
         attributes = {name: _as_tuples(value) for name, value in run.attributes.items()}
-        split = -sum(each.name in self._specs[run.op].outputs for each in tensors)
+        split = -sum(each.name in spec.outputs for each in tensors)
         call = Call(run.op, run.dtype, attributes, tensors[:split], tensors[split:])
         try:
             with self._memory.unguarded() if run.unguarded else nullcontext():
@@ -150,8 +158,8 @@ class Host:
                     self._release()
                     self._prepared.append(self._target.prepare(call))
                 start = perf_counter()
-                self._target.run(call, self._prepared[0] if run.prepared else None)
-                return Ran(perf_counter() - start)
+                seconds = self._target.run(call, self._prepared[0] if run.prepared else None)
+                return Ran(seconds or perf_counter() - start)
         except Fault as fault:
             if fault.array is None:
                 raise

@@ -48,6 +48,8 @@ class Argument(NamedTuple):
     dtype: str
     array: Array  # a view of the harness's memory
     quantization: Quantization | None
+    constant: bool = False  # a prepare step may read it
+    at_start: bool = False  # its memory has a guard right before it, and not right after
 
 
 class Call(NamedTuple):
@@ -66,6 +68,14 @@ class Fault(Exception):
         self.check, self.array = check, array
 
 
+class Crash(Fault):
+    """A failure after which the target needs a fresh process."""
+
+    def __init__(self, check: str, message: str, signal: str = "") -> None:
+        super().__init__(check, message)
+        self.signal = signal
+
+
 class Target(ABC):
     """A method raises NotImplementedError, with the reason, for what the target cannot do."""
 
@@ -82,8 +92,8 @@ class Target(ABC):
         return None
 
     @abstractmethod
-    def run(self, call: Call, prepared: Any) -> None:
-        """Write the outputs."""
+    def run(self, call: Call, prepared: Any) -> float | None:
+        """Write the outputs. It may return the seconds that the kernel took, if it knows them better than a caller."""
 
     def release(self, prepared: Any) -> None:  # noqa: B027
         """Free what `prepare` returned."""

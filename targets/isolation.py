@@ -83,6 +83,8 @@ class Link:
         if (op, dtype) not in self._supports:
             reply = self._request(Ask(op, dtype))
             assert isinstance(reply, Supported | Stopped)
+            if isinstance(reply, Stopped) and reply.check == "link":  # which says nothing of the next case
+                return reply
             self._supports[op, dtype] = reply.support if isinstance(reply, Supported) else reply
         return self._supports[op, dtype]
 
@@ -157,7 +159,9 @@ class IsolatedLink(Link):
         if isinstance(request, Release) and self._channel is None:
             return Ran(0)
         reply = super().run(request)
-        if isinstance(reply, Stopped) and reply.signal == "SIGSEGV" and isinstance(request, Run):
+        if isinstance(reply, Ran) or isinstance(request, Release):
+            return reply
+        if (reply.check, reply.signal) == ("crash", "SIGSEGV"):
             # Without its guards the call gets further, and leaves a trace in the one that it had hit.
             super().run(structs.replace(request, prepare=request.prepared, unguarded=True))
             sides = self.memory.take_trespasses()
@@ -182,13 +186,11 @@ class IsolatedLink(Link):
             reply = self._death()
         log = self._take_log()
         if isinstance(request, Run | Release) and (report := find_report(log)):
-            reply = Stopped("fail", "sanitizer", report[0], report[1][:STDERR_BYTES])
+            # Valgrind reports each error once in a process.
+            reply = Stopped("fail", "sanitizer", report[0], report[1][:STDERR_BYTES], spoiled=True)
         elif isinstance(reply, Stopped) and reply.status != "unsupported":
             reply = structs.replace(reply, stderr=log[-STDERR_BYTES:] + reply.stderr)
-        # Valgrind reports each error once, and an x87 stack cannot be put back.
-        if isinstance(reply, Stopped) and (
-            reply.status in ("crash", "timeout") or reply.check == "sanitizer" or "x87 stack" in reply.message
-        ):
+        if isinstance(reply, Stopped) and (reply.status in ("crash", "timeout") or reply.spoiled):
             self.restart()
         return reply
 

@@ -1,22 +1,16 @@
-"""A library that implements kernelproof.h, as a target."""
+"""A library that implements kernelproof.h, loaded into this process."""
 
 import ctypes
-import json
 from collections.abc import Container, Sequence
 from ctypes import POINTER, byref, c_char_p, c_double, c_int64, c_void_p
 from functools import lru_cache
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
-from kernelproof.core.errors import BadInput, located, require
-from kernelproof.core.files import convert
-from kernelproof.core.spec import OpSpec
+from kernelproof.targets.abi import ABI_VERSION, EXPORTS, Library, Outcome, affine, numbers
 from kernelproof.targets.c_library import CLibrary
-from kernelproof.targets.interface import Argument, Call, Fault, Needs, Support, Target
-from kernelproof.targets.options import given_options
-
-ABI_VERSION = 1
-OK, UNSUPPORTED, INVALID = range(3)
+from kernelproof.targets.interface import Argument, Call
 
 
 def _struct(**fields: Any) -> Any:
@@ -49,20 +43,6 @@ KpCall = _struct(
     state=c_void_p,
     message=c_char_p,
 )
-KpNeeds = _struct(**dict.fromkeys(Needs.__struct_fields__, c_int64) | {"padding": c_int64 * 4})
-
-_REQUIRED = {
-    "kp_abi_version": "int32_t kp_abi_version(void)",
-    "kp_supports": "int32_t kp_supports(const char *op, const char *dtype, const char **parameters)",
-    "kp_run": "int32_t kp_run(kp_call *call)",
-}
-_OPTIONAL = {
-    "kp_memory": "void kp_memory(const char *op, const char *dtype, const char *tensor, kp_needs *needs)",
-    "kp_prepare": "int32_t kp_prepare(kp_call *call)",
-    "kp_release": "void kp_release(void *state)",
-    "kp_configure": "int32_t kp_configure(const char *key, const char *value)",
-    "kp_declarations": "const char *kp_declarations(void)",
-}
 
 
 def _array(kind: Any, values: Sequence[Any]) -> Any:
@@ -75,24 +55,21 @@ def _sizes(sizes: tuple[int, ...]) -> Any:
 
 
 def _tensor(argument: Argument, visible: bool) -> Any:
-    name, dtype, array, quantization = argument
+    name, dtype, array, quantization, *_ = argument
     shape, strides = _sizes(array.shape), _sizes(array.strides)
     data = array.ctypes.data if visible else None
     tensor = KpTensor(name.encode(), dtype.encode(), data, array.ndim, shape, strides, None, None, -1)
     if quantization:
-        scales, zero_points = (values.tolist() for values in quantization.flat())
+        scales, zero_points, tensor.channel_axis, tensor.block_size = affine(quantization)
         tensor.scales, tensor.zero_points = _array(ctypes.c_float, scales), _array(ctypes.c_int32, zero_points)
-        tensor.channel_axis = -1 if quantization.axis is None else quantization.axis
-        tensor.block_size = quantization.block_size or 0
     return tensor
 
 
 def _attribute(name: str, value: Any) -> Any:
     if isinstance(value, str):
         return KpAttribute(name.encode(), text=value.encode())
-    numbers = value if isinstance(value, tuple) else () if value is None else (value,)
-    ints = [int(number) if abs(number) < 2**64 else 0 for number in numbers]
-    return KpAttribute(name.encode(), len(numbers), _array(c_int64, ints), _array(c_double, numbers))
+    ints, floats = numbers(value)
+    return KpAttribute(name.encode(), len(ints), _array(c_int64, ints), _array(c_double, floats))
 
 
 @lru_cache(1024)
@@ -101,79 +78,36 @@ def _attributes(spelled: str, items: tuple[tuple[str, Any], ...]) -> Any:
     return _array(KpAttribute, [_attribute(*item) for item in items])
 
 
-def _check(status: int, call: Any) -> None:
-    if status == OK:
-        return
-    message = (call.message or b"").decode(errors="replace")
-    if status == UNSUPPORTED:
-        raise NotImplementedError(message)
-    name = "KP_INVALID" if status == INVALID else f"status {status}"
-    raise Fault("exception", f"returned {name}" + (f": {message}" if message else ""))
-
-
-class NativeTarget(Target):
-    def __init__(self, path: Path, specs: Sequence[OpSpec]) -> None:
+class LocalLibrary(Library):
+    def __init__(self, path: Path) -> None:
         library = CLibrary(path)
-        self._api = {
-            name: library.function(text) for name, text in (_REQUIRED | _OPTIONAL).items() if library.has(name)
-        }
-        self._constants = {
-            spec.name: frozenset(each.name for each in spec.operands if each.role != "data") for spec in specs
-        }
-        with located(path):
-            version = self._api.get("kp_abi_version", lambda: ABI_VERSION)()
-            require(
-                version == ABI_VERSION,
-                f"it has ABI version {version}; rebuild it with the kernelproof.h of version {ABI_VERSION}",
-            )
-            missing = ", ".join(name for name in _REQUIRED if name not in self._api)
-            require(
-                not missing,
-                f"missing symbols: {missing}. Implement kernelproof.h, or call the library from a Python target",
-            )
-            if configure := self._api.get("kp_configure"):
-                for key, value in given_options().items():
-                    require(configure(key.encode(), value.encode()) == OK, f"it refuses the option {key}={value}")
-            try:
-                self.declarations = json.loads(self._api.get("kp_declarations", bytes)() or "{}")
-            except ValueError as error:
-                raise BadInput(f"kp_declarations is not JSON: {error}") from None
+        self.exports = self._api = {name: library.function(text) for name, text in EXPORTS.items() if library.has(name)}
+        self.version = self._api.get("kp_abi_version", lambda: ABI_VERSION)()
 
-    def support(self, spec: OpSpec, dtype: str) -> Support:
-        names, parameters = (spec.name.encode(), dtype.encode()), c_char_p()
-        if self._api["kp_supports"](*names, byref(parameters)) != OK:
-            raise NotImplementedError("no kernel for the operation and dtype")
-        needs = {}
-        if memory := self._api.get("kp_memory"):
-            for tensor in (*(operand.name for operand in spec.operands), *spec.outputs):
-                memory(*names, tensor.encode(), byref(asked := KpNeeds()))
-                fields = {name: getattr(asked, name) for name in Needs.__struct_fields__}
-                fields |= {
-                    "strides": {0: "any", 1: "rows", 2: "dense"}.get(asked.strides),
-                    "padding": tuple(asked.padding),
-                }
-                with located("kp_memory"):
-                    needs[tensor] = convert(fields, Needs)
-        taken = frozenset(((parameters.value or b"").decode() + " quant dtype").split())
-        return Support(taken, needs, self._constants[spec.name] if "kp_prepare" in self._api else None)
+    def configure(self, key: str, value: str) -> int:
+        return int(self._api["kp_configure"](key.encode(), value.encode()))
 
-    def _invoke(self, function: str, call: Call, state: int | None, visible: Container[str] | None = None) -> Any:
+    def declarations(self) -> bytes:
+        return self._api["kp_declarations"]() or b""
+
+    def supports(self, op: str, dtype: str) -> tuple[int, str]:
+        status = self._api["kp_supports"](op.encode(), dtype.encode(), byref(parameters := c_char_p()))
+        return status, (parameters.value or b"").decode(errors="replace")
+
+    def memory(self, op: str, dtype: str, tensor: str) -> list[int]:
+        self._api["kp_memory"](op.encode(), dtype.encode(), tensor.encode(), byref(needs := (c_int64 * 9)()))
+        return [*needs]
+
+    def invoke(self, function: str, call: Call, state: int, visible: Container[str] | None) -> Outcome:
         tensors = [
             _array(KpTensor, [_tensor(each, visible is None or each.name in visible) for each in side])
             for side in (call.inputs, call.outputs)
         ]
-        attributes = _attributes(repr(call.attributes), tuple(call.attributes.items()))
-        arrays = *tensors, attributes
+        arrays = *tensors, _attributes(repr(call.attributes), tuple(call.attributes.items()))
         kp_call = KpCall(call.op.encode(), call.dtype.encode(), *map(len, arrays), *arrays, state)
-        _check(self._api[function](byref(kp_call)), kp_call)
-        return kp_call.state
+        start = perf_counter()
+        status, seconds = self._api[function](byref(kp_call)), perf_counter() - start
+        return Outcome(status, (kp_call.message or b"").decode(errors="replace"), kp_call.state or 0, seconds)
 
-    def prepare(self, call: Call) -> Any:
-        return self._invoke("kp_prepare", call, None, self._constants[call.op])
-
-    def run(self, call: Call, prepared: int | None) -> None:
-        self._invoke("kp_run", call, prepared)
-
-    def release(self, prepared: int | None) -> None:
-        if prepared and "kp_release" in self._api:
-            self._api["kp_release"](prepared)
+    def release(self, state: int) -> None:
+        self._api["kp_release"](state)

@@ -1,7 +1,7 @@
 """Launching any OpenCL kernel on the harness's buffers."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -11,9 +11,8 @@ import numpy as np
 from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.files import read_bytes
-from kernelproof.targets.interface import Fault
 from kernelproof.targets.options import option
-from kernelproof.targets.views import allocation
+from kernelproof.targets.views import Mirror, allocation
 
 _INSTALL = "`pip install pyopencl pocl-binary-distribution` (the `opencl` extra) gives one that runs on the CPU"
 
@@ -23,7 +22,6 @@ except ImportError:
     raise BadInput(f"OpenCL targets need pyopencl and a runtime; {_INSTALL}") from None
 
 cl: Any = pyopencl
-_CANARY = 0xFF  # NaN in every floating-point type
 
 
 def _label(device: Any) -> str:
@@ -59,30 +57,28 @@ def _queue(wanted: str) -> Any:
     return queue
 
 
-class _Mirror:
-    """An array's whole allocation on the device, between canaries, so that stray reads and writes still show."""
+class OnDevice(Mirror):
+    """An array's whole allocation in `buffer`, where its first element is `start` bytes in."""
 
     def __init__(self, queue: Any, array: Array, alignment: int) -> None:
         whole, first = allocation(array)
         if whole.size > queue.device.max_mem_alloc_size:
             raise NotImplementedError("a tensor is larger than the device's largest buffer")
-        self.host = whole
-        # The kernel's pointer must be a sub-buffer's start, which the device wants aligned.
-        self.lead = alignment + -first % alignment
-        self.sent = np.full(self.lead + whole.size + alignment, _CANARY, np.uint8)
-        self.sent[self.lead : self.lead + whole.size] = whole
+        # A kernel's pointer must be a sub-buffer's start, which the device wants aligned.
+        super().__init__(whole, alignment + -first % alignment, alignment)
         self.buffer = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=self.sent)
-        self.argument = self.buffer[self.lead + first :]
-        self.received = np.empty_like(self.sent)
+        self.start = self.lead + first
+        self.argument = self.buffer[self.start :]
 
-    def write_back(self) -> None:
-        changed = self.received != self.sent
-        inside = slice(self.lead, self.lead + self.host.size)
-        for side, margin in (("before the start", changed[: inside.start]), ("past the end", changed[inside.stop :])):
-            if margin.any():
-                raise Fault("out_of_bounds", f"wrote on the device {side} of", self.host)
-        if changed.any():
-            np.copyto(self.host, self.received[inside], where=changed[inside])
+
+def read_back(queue: Any, mirrors: Collection[OnDevice]) -> None:
+    received = [np.empty_like(each.sent) for each in mirrors]
+    pairs = [*zip(mirrors, received, strict=True)]
+    reads = [cl.enqueue_copy(queue, content, mirror.buffer, is_blocking=False) for mirror, content in pairs]
+    queue.finish()
+    del reads  # each would block when dropped
+    for mirror, content in pairs:
+        mirror.write_back(content)
 
 
 class OpenCLProgram:
@@ -109,22 +105,16 @@ class OpenCLProgram:
         require(name in self._kernels, f"{self.path} has no kernel {name!r}; it has {', '.join(self._kernels)}")
         if 0 in global_size:
             return
-        mirrors: dict[int, _Mirror] = {}  # by address, so that an array passed twice is one buffer
+        mirrors: dict[int, OnDevice] = {}  # by address, so that an array passed twice is one buffer
         passed = []
         for value in arguments:
             if isinstance(value, np.ndarray):
                 if value.ctypes.data not in mirrors:
-                    mirrors[value.ctypes.data] = _Mirror(self.queue, value, self._alignment)
+                    mirrors[value.ctypes.data] = OnDevice(self.queue, value, self._alignment)
                 value = mirrors[value.ctypes.data].argument
             passed.append({int: np.int32, bool: np.int32, float: np.float32}.get(type(value), lambda same: same)(value))
         self._kernels[name].set_args(*passed)
         cl.enqueue_nd_range_kernel(
             self.queue, self._kernels[name], tuple(global_size), local_size and tuple(local_size)
         )
-        reads = [
-            cl.enqueue_copy(self.queue, each.received, each.buffer, is_blocking=False) for each in mirrors.values()
-        ]
-        self.queue.finish()
-        del reads  # each would block when dropped
-        for mirror in mirrors.values():
-            mirror.write_back()
+        read_back(self.queue, mirrors.values())

@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from importlib import import_module
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
@@ -60,8 +61,8 @@ class Quant(NamedTuple):
 
 
 class _Kernel:
-    def __init__(self, function: Callable[..., Any], spec: OpSpec, dtypes: Any) -> None:
-        self.function, self.spec = function, spec
+    def __init__(self, function: Callable[..., Any], spec: OpSpec, dtypes: Any, device: Any) -> None:
+        self.function, self.spec = device.adapt(function) if device else function, spec
         settings = getattr(function, "kernelproof", _Settings())
         names = dtypes if settings.dtypes is None else settings.dtypes
         self.dtypes = {
@@ -69,7 +70,10 @@ class _Kernel:
             for name in (names if isinstance(names, Iterable) and not isinstance(names, str) else [names])
         }
         operands = [operand.name for operand in spec.operands]
-        self.prepare = {choose("operand", name, operands): pack for name, pack in settings.prepare.items()}
+        self.prepare = {
+            choose("operand", name, operands): device.adapt(pack, keeps_result=True) if device else pack
+            for name, pack in settings.prepare.items()
+        }
         self.needs = _needs_by_tensor(settings.needs, [*operands, *spec.outputs])
 
         parameters = inspect.signature(function).parameters
@@ -149,11 +153,14 @@ class PythonTarget(Target):
             if name not in known and (meant := nearest(name, known.keys() - {*names}, cutoff=0.75))
         ]
         self.declarations, self.details = getattr(module, "DECLARATIONS", None), getattr(module, "DETAILS", None)
-        self._kernels = {}
+        self._kernels, dtypes, device = {}, getattr(module, "DTYPES", DTYPES), None
+        if hasattr(module, "TORCH_DEVICE"):
+            with located(module.__file__):
+                device = import_module("kernelproof.targets.torch_tensors").TorchDevice(module.TORCH_DEVICE)
         for name in (name for name in names if name in known):
             with located(f"{module.__file__}: {name}"):
                 require(callable(getattr(module, name, None)), "it is in __all__, but is not a function")
-                self._kernels[name] = _Kernel(getattr(module, name), known[name], getattr(module, "DTYPES", DTYPES))
+                self._kernels[name] = _Kernel(getattr(module, name), known[name], dtypes, device)
         advice = "name a function after an operation (see `kernelproof list ops`), or list imported ones in __all__"
         require(self._kernels, "\n".join([f"{module.__file__}: no kernel in this file; {advice}", *self.warnings]))
 

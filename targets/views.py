@@ -1,4 +1,4 @@
-"""What a kernel with its own signature needs to know about an array."""
+"""What a kernel with its own signature needs to know about an array, and what a device needs of it."""
 
 import ctypes
 
@@ -6,6 +6,9 @@ import numpy as np
 from numpy.lib.array_utils import byte_bounds
 
 from kernelproof.core.dtypes import Array, Shape
+from kernelproof.targets.interface import Fault
+
+_CANARY = 0xFF  # NaN in every floating-point type
 
 
 def element_strides(array: Array) -> Shape:
@@ -20,3 +23,21 @@ def allocation(array: Array) -> tuple[Array, int]:
     memory = (ctypes.c_uint8 * (end - start)).from_address(start)
     memory.owner = owner  # type: ignore[attr-defined]  # keeps it alive
     return np.frombuffer(memoryview(memory), np.uint8), array.ctypes.data - start
+
+
+class Mirror:
+    """An allocation on its way to a device and back, between canaries, so that stray reads and writes still show."""
+
+    def __init__(self, whole: Array, lead: int, trail: int) -> None:
+        self._host, self.lead = whole, lead
+        self.sent = np.full(lead + whole.size + trail, _CANARY, np.uint8)
+        self.sent[lead : lead + whole.size] = whole
+
+    def write_back(self, received: Array) -> None:
+        changed = received != self.sent
+        inside = slice(self.lead, self.lead + self._host.size)
+        for side, margin in (("before the start", changed[: inside.start]), ("past the end", changed[inside.stop :])):
+            if margin.any():
+                raise Fault("out_of_bounds", f"wrote on the device {side} of", self._host)
+        if changed.any():
+            np.copyto(self._host, received[inside], where=changed[inside])

@@ -1,5 +1,6 @@
 """The commands that work on failures. Each returns its exit code."""
 
+import shlex
 import sys
 from contextlib import closing
 from datetime import date
@@ -60,6 +61,9 @@ def replay(settings: Settings, folder: Path, on_own_target: bool) -> int:
     source = bundle.target
     if on_own_target:
         require(source.named or Path(source.location).exists(), f"{source.location} is not here; give --target")
+        # A bundle is data, so the command that it names runs only if the user gives it.
+        advice = f"it ran behind a launcher; give {shlex.join(source.launcher_flags)}, or --target"
+        require(settings.launcher or settings.runner or not source.launcher_flags, advice)
         options, declarations = {**source.options, **settings.options}, {**source.declarations, **settings.declarations}
         name = source.named or source.location
         settings = structs.replace(settings, target=name, options=options, declarations=declarations)

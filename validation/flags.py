@@ -22,6 +22,8 @@ TARGET = {
     "--declare": _flag(
         "declarations", "KEY=VALUE", "a declaration over the target's own: accuracy=strict", repeats=True
     ),
+    "--launcher": _flag("launcher", "COMMAND", "run a library behind this: qemu-aarch64, ssh HOST, adb shell"),
+    "--runner": _flag("runner", "PATH", "of the runner on the launcher's machine (default: one built here)"),
     "--timeout": _flag("timeout", "SECONDS", "for one case (default: 60)"),
     "--memory-limit": _flag("memory_limit", "GIB", "for the target's process (default: a quarter of the machine's)"),
     "--sanitizer": _flag("sanitizer", "NAME", "run the target under address, valgrind or oclgrind"),

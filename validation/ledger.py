@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
-from shlex import quote
+from shlex import join
 from time import monotonic
 
 from msgspec import structs
@@ -95,7 +95,7 @@ class Ledger:
         write_bundle(folder, fixture, result, found.id, note, runner.settings.operations)
         self.shrunk.append(fixture.case)
         group.remarks += [note] * bool(note) + [f"shrunk: {result.id}"] * (result.id != found.id)
-        group.remarks.append(f"replay: kernelproof replay {quote(str(folder))}")
+        group.remarks.append(f"replay: kernelproof replay {join([str(folder), *runner.target.source.launcher_flags])}")
 
     def lines(self, complete: bool) -> Iterator[str]:
         settings = self._runner.settings

@@ -70,9 +70,10 @@ def call_python(function: Any, case: Any, call: Any, state: dict[str, Any]) -> N
     for name, is_list in vars(case.operands).items():
         given = [state.get(name, x.array) for x in call.inputs if x.name == name]
         operands.append(given if is_list else next(iter(given), None))
-    while operands and operands[-1] is None and len(operands) > function.__code__.co_argcount:
-        operands.pop()
     outputs, taken = [x.array for x in call.outputs], inspect.signature(function).parameters
+    arity = sum(each.kind <= each.POSITIONAL_OR_KEYWORD for each in taken.values())
+    while operands and operands[-1] is None and len(operands) > arity:
+        operands.pop()
     offered = {name: value_of(value) for name, value in vars(case.attributes).items()}
     takes_any = any(each.kind == each.VAR_KEYWORD for each in taken.values())
     keywords = {name: value for name, value in offered.items() if takes_any and name not in case.extras}
@@ -127,11 +128,15 @@ def call_native(library: Any, case: Any, call: Any, state: dict[str, Any]) -> No
 def load(case: Any, location: str) -> Any:
     options = vars(case.target.options)
     os.environ["KERNELPROOF_OPTIONS"] = json.dumps(options)
-    if location.endswith(".py"):
+    if location.endswith(".py") or not Path(location).exists():
         sys.path.append(str(Path(location).parent))
-        return call_python, runpy.run_path(location)[case.op]
-    if not Path(location).exists():
-        return call_python, getattr(importlib.import_module(location), case.op)
+        names = runpy.run_path(location) if location.endswith(".py") else vars(importlib.import_module(location))
+        if case.op not in names:
+            sys.exit("this target has no such function; use `kernelproof replay`")
+        if "TORCH_DEVICE" not in names:
+            return call_python, names[case.op]
+        device = importlib.import_module("kernelproof.targets.torch_tensors").TorchDevice(names["TORCH_DEVICE"])
+        return call_python, device.adapt(names[case.op])
     library = ctypes.CDLL(str(Path(location).resolve()))
     for key, value in options.items():
         library.kp_configure(key.encode(), value.encode())
@@ -160,6 +165,8 @@ def main() -> None:
     print(f"{case.id}\nfailed with {case.result.check}: {case.result.message}\n{case.note}".strip(), flush=True)
     if not case.calls or not case.calls[0].outputs[0].file:
         sys.exit("this bundle holds no arrays; use `kernelproof replay`")
+    if (case.target.launcher or case.target.runner) and not sys.argv[1:]:
+        sys.exit("this ran behind a launcher; name a build for this machine, or use `kernelproof replay`")
     invoke, target = load(case, sys.argv[1] if sys.argv[1:] else case.library or case.target.location)
     arenas = [guarded(x.zone_size + GUARD) for x in case.calls[0].inputs + case.calls[0].outputs]
     state: dict[str, Any] = {}

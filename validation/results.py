@@ -21,7 +21,7 @@ SUITE_VERSION = 1  # goes up when cases, their data or their bounds change
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported", "inconclusive", "waived"]
 FAILURES = ("fail", "crash", "timeout")
 CHECKS = (
-    *("values", "shape", "dtype", "exception", "crash", "timeout", "memory", "sanitizer", "invalid"),
+    *("values", "shape", "dtype", "exception", "crash", "timeout", "memory", "sanitizer", "link", "invalid"),
     *("unwritten", "accumulated", "leak", "out_of_bounds", "input_modified"),
     *("state", "determinism", "in_place", "fp_state"),
 )

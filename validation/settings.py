@@ -29,6 +29,8 @@ class Settings(Struct, frozen=True):
     target: str = ""
     options: dict[str, OptionValue] = {}
     declarations: dict[str, Any] = {}
+    launcher: str = ""
+    runner: str = ""
     timeout: _Positive = 60
     memory_limit: _Positive = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") / 2**32
     in_process: bool = False
@@ -53,7 +55,8 @@ class Settings(Struct, frozen=True):
 
     def _source(self) -> TargetSource:
         require(self.target, "no target: give --target, such as `--target native`, or set it in [tool.kernelproof]")
-        return find_target(self.target, self.options, self.declarations)
+        source = find_target(self.target, self.options, self.declarations)
+        return structs.replace(source, launcher=self.launcher or source.launcher, runner=self.runner or source.runner)
 
     def read_waivers(self) -> list[Waiver]:
         source = self._source()
@@ -75,6 +78,8 @@ class Settings(Struct, frozen=True):
             "--dataset",
             "--option",
             "--declare",
+            "--launcher",
+            "--runner",
             "--seed",
             "--tolerance",
             "--timeout",
@@ -133,7 +138,8 @@ def read_settings(arguments: Namespace) -> Settings:
     """Also registers the project's own operations."""
     settings = _project_defaults(Path.cwd())
     if getattr(arguments, "kernelproof_target", None) not in (None, settings.target) and settings.target:
-        settings = structs.replace(settings, options={}, declarations={}, waivers=[])  # those were its own target's
+        # Those were its own target's.
+        settings = structs.replace(settings, options={}, declarations={}, waivers=[], launcher="", runner="")
     for flag, definition in RUN.items():
         name = definition["dest"].removeprefix("kernelproof_")
         if (value := getattr(arguments, definition["dest"], None)) is not None:

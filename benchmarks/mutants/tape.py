@@ -16,7 +16,7 @@ from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.discovery import find_target
 from kernelproof.targets.interface import Argument, Call
 from kernelproof.targets.isolation import Link
-from kernelproof.targets.native import NativeTarget
+from kernelproof.targets.native import LocalLibrary
 from kernelproof.validation.fixture import Fixture
 
 from .building import traced_library
@@ -38,13 +38,13 @@ class Track(NamedTuple):
         return mutant.function is None or self.reached[mutant.function]
 
 
-class _Packer(NativeTarget):
+class _Packer(LocalLibrary):
     """Packs a call as the library would get it."""
 
     def pack(self, call):
         packed = []
         self._api["kp_run"] = lambda pointer: packed.append(pointer) or 0
-        self.run(call, None)
+        self.invoke("kp_run", call, 0, None)
         return packed[0]
 
 
@@ -52,7 +52,7 @@ class Recorder(Link):
     def __init__(self):
         path, specs = traced_library(), [each.spec for each in OPERATIONS.values()]
         super().__init__(find_target(str(path)), specs)
-        self._packer, self._calls, self._seconds = _Packer(path, specs), [], 0
+        self._packer, self._calls, self._seconds = _Packer(path), [], 0
         self._reached = (ctypes.c_char * len(functions())).in_dll(ctypes.CDLL(path), "reached")
 
     def run(self, request):
