@@ -13,6 +13,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
+from kernelproof import scaffold, targets
 from kernelproof.core.errors import BadInput, require
 from kernelproof.validation import flags
 
@@ -79,6 +80,16 @@ def _waive(arguments: argparse.Namespace) -> int:
     return commands.waive(_settings(arguments), arguments.folder, arguments.reason, arguments.expires)
 
 
+def _init(arguments: argparse.Namespace) -> int:
+    print(*scaffold.write_project(arguments.kind, arguments.folder), sep="\n")
+    return 0
+
+
+def _include(arguments: argparse.Namespace) -> int:
+    print(Path(targets.__file__).parent)
+    return 0
+
+
 def _list(arguments: argparse.Namespace) -> int:
     from kernelproof.listing import LISTINGS
 
@@ -115,6 +126,10 @@ def _parser() -> argparse.ArgumentParser:
     listing = command(_list, "show the operations, targets or cases", flags.SELECTION)
     listing.add_argument("what", choices=("ops", "targets", "cases"))
     listing.add_argument("--json", action="store_true", help="print one array of objects")
+    init = command(_init, "write a project with one kernel under test, a build file and a CI job", {})
+    init.add_argument("kind", choices=scaffold.KINDS)
+    init.add_argument("folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: this one")
+    command(_include, "print the folder of kernelproof.h and runner.c", {})
     return parser
 
 

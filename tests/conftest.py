@@ -1,9 +1,12 @@
 import json
 import os
 import shutil
+import signal
+import socket
 import subprocess
 import sys
-from contextlib import closing
+import time
+from contextlib import closing, suppress
 from pathlib import Path
 from textwrap import dedent
 
@@ -12,6 +15,8 @@ import pytest
 from kernelproof import cases
 from kernelproof.validation.runner import Runner
 from kernelproof.validation.settings import Settings
+
+SSHD = "/usr/sbin/sshd"
 
 
 class Workspace:
@@ -72,3 +77,58 @@ def needs():
             (pytest.fail if os.environ.get("KERNELPROOF_NO_SKIPS") else pytest.skip)(f"{program} is not installed")
 
     return check
+
+
+class SshHost:
+    """An sshd of the test's own on loopback, with its own keys."""
+
+    def __init__(self, folder):
+        folder.mkdir()
+        for key in ("host", "user"):
+            subprocess.run(["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        options = {"ListenAddress": f"127.0.0.1:{self.port}", "HostKey": folder / "host", "PidFile": "none"}
+        options |= {"AuthorizedKeysFile": folder / "user.pub", "StrictModes": "no", "PasswordAuthentication": "no"}
+        (folder / "server").write_text("".join(f"{key} {value}\n" for key, value in options.items()))
+        (folder / "known").write_text(f"[127.0.0.1]:{self.port} {(folder / 'host.pub').read_text()}")
+        options = {"HostName": "127.0.0.1", "Port": self.port, "IdentityFile": folder / "user", "BatchMode": "yes"}
+        options |= {"UserKnownHostsFile": folder / "known", "IdentitiesOnly": "yes"}
+        self.config = folder / "client"
+        self.config.write_text("".join(f"{key} {value}\n" for key, value in options.items()))
+        if os.geteuid() == 0:
+            Path("/run/sshd").mkdir(exist_ok=True)
+        self._server = subprocess.Popen([SSHD, "-D", "-f", folder / "server"])
+        while self._server.poll() is None:
+            with suppress(ConnectionError), socket.create_connection(("127.0.0.1", self.port)):
+                return
+            time.sleep(0.02)
+        raise RuntimeError("sshd did not start")
+
+    def cut(self):
+        """Kills the server's side of every connection."""
+
+        def descendants(pid):
+            with suppress(OSError):
+                for child in map(int, Path(f"/proc/{pid}/task/{pid}/children").read_text().split()):
+                    if Path(f"/proc/{child}/comm").read_text().startswith("sshd"):
+                        yield from (*descendants(child), child)
+
+        for pid in [*descendants(self._server.pid)]:
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
+
+    def lose(self):
+        self.cut()
+        self._server.kill()
+        self._server.wait()
+
+
+@pytest.fixture
+def ssh_host(tmp_path, needs):
+    """Starts one more host at each call."""
+    needs(SSHD)
+    hosts = []
+    yield lambda: hosts.append(SshHost(tmp_path / f"host{len(hosts)}")) or hosts[-1]
+    for host in hosts:
+        host.lose()

@@ -1,0 +1,5 @@
+MODE ?= precommit
+
+.PHONY: test
+test:
+	kernelproof run --mode $(MODE) --out results

@@ -1,0 +1,76 @@
+"""Kernels that take PyTorch tensors. The tests on a GPU are skipped where there is none."""
+
+from pathlib import Path
+
+import pytest
+import torch
+
+ON_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+TRITON = Path(__file__).parent.parent / "examples" / "triton_softmax" / "target.py"
+RELU = """
+    import torch
+    TORCH_DEVICE = "{device}"
+
+    @kernel(in_place=True)
+    def relu(x, *, out):
+        assert x.device.type == "{device}"
+        flat = lambda tensor, extra: tensor.as_strided((tensor.numel() + extra,), (1,))
+        match len(x):
+            case 2: out.copy_(flat(x, 0).view(x.shape).relu())
+            case 3: out[1:] = x[1:].relu()
+            case 4: torch.clamp(x, min=0, out=out); x[0] += 1
+            case 5: torch.clamp(x, min=0, out=out); flat(out, 1)[x.shape[1]] = 1
+            case _: torch.clamp(x, min=0, out=out)
+
+    def cast(x, *, dtype):
+        return x.to(dtype)
+
+    @kernel(prepare={{"b": lambda b: b.T.contiguous()}})
+    def matmul(a, b):
+        return a @ b.T
+"""
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=ON_GPU)])
+def test_strides_poison_and_canaries_survive(here, device):
+    target = here.target(RELU.format(device=device), dtypes=("float32", "bfloat16"))
+    rows = [{"x": (n, 9), "arrangement": "stepped" if n == 2 else "padded"} for n in range(2, 7)]
+    rows += [{"x": (7, 9), "dtype": "bfloat16", "arrangement": how} for how in ("subtensor", "unaligned", "reversed")]
+    verdicts = [each.check or each.status for each in here.run(target, "relu", *rows)]
+    assert verdicts == ["values", "unwritten", "input_modified", "out_of_bounds", "pass", "pass", "pass", "unsupported"]
+    assert here.run(target, "cast", {"x": (3, 4), "out": {"dtype": "bfloat16"}})[0].status == "pass"
+    assert here.run(target, "matmul", {"a": (3, 4), "b": (4, 5)})[0].status == "pass"
+
+
+def test_a_device_that_is_not_there_is_bad_input(here):
+    here.target('TORCH_DEVICE = "abacus"\ndef relu(x): ...')
+    assert "PyTorch cannot use the device 'abacus'" in here.command("run --target target.py", code=4)
+
+
+@ON_GPU
+def test_an_error_on_the_device_costs_one_case(here):
+    source = """
+        TORCH_DEVICE = "cuda"
+        def relu(x):
+            return x[(x * 0 + 99).long()] if len(x) == 2 else x.relu()
+    """
+    results = here.run(here.target(source), "relu", {"x": (2,)}, {"x": (3,)})
+    assert [each.status for each in results] == ["crash", "pass"]
+
+
+@ON_GPU
+@pytest.mark.parametrize(
+    ("removed", "check"),
+    [("", ""), (', mask=inside, other=float("-inf")', "leak: softmax"), (", mask=inside)", "out_of_bounds: softmax")],
+)
+def test_the_triton_example_needs_its_tail_mask(here, removed, check):
+    here.write("target.py", TRITON.read_text().replace(removed, ")" * removed.endswith("inside)")))
+    assert check in here.command("run --target target.py --op softmax --bundles 0", code=int(bool(check)))
+
+
+@ON_GPU
+def test_tf32_is_reported_as_reduced_precision(here):
+    words = "run --target torch --option device=cuda --op matmul --op conv2d --dtype float32 --bundles 0"
+    here.command(words)
+    assert "consistent with TF32 products" in here.command(f"{words} --option tf32=true", code=1)
+    here.command(f"{words} --option tf32=true --declare products=tf32")
