@@ -11,6 +11,7 @@ class Declarations(Struct, frozen=True):
     arithmetic: Literal["float32", "float16", "bfloat16"] = "float32"
     products: Literal["float32", "tf32", "float16", "bfloat16"] = "float32"
     narrow_intermediates: bool = False
+    float32_constants: bool = False  # even beside float64 tensors
     # By default `inference` may flush subnormals to zero, and `strict` may not.
     subnormals: Literal["default", "keep", "flush"] = "default"
     max_drops_nan: bool = False
@@ -18,7 +19,6 @@ class Declarations(Struct, frozen=True):
     deterministic: bool = True  # the same call twice gives the same bits
     validates: bool = False  # invalid arguments are rejected
     large_offsets: bool = False  # elements may lie more than 2^32 apart
-    block_scales: bool = False  # a quantized tensor may have a scale for each block
 
     @property
     def strict(self) -> bool:

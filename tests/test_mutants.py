@@ -7,7 +7,7 @@ from benchmarks.mutants.__main__ import evidence
 from benchmarks.mutants.building import library
 from benchmarks.mutants.explanations import Explanation, disagreement
 from benchmarks.mutants.hunting import BATCH, Finding, hunt, precommit, sanitize
-from benchmarks.mutants.mutation import EXPORTS, OPERATORS, mutants, sources
+from benchmarks.mutants.mutation import CHECKS, EXPORTS, OPERATORS, mutants, sources
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
@@ -31,7 +31,7 @@ def test_there_are_enough_mutants(sample):
     assert len(mutants()) * len(sample) / SAMPLE >= 2 * 500
     assert len({each.key for each in mutants()}) == len(mutants())
     assert {each.operator for each in mutants()} == {name for name, _, _ in OPERATORS}
-    assert {each.file for each in mutants()} == sources().keys() - {EXPORTS, "float32.c", "float64.c"}
+    assert {each.file for each in mutants()} == sources().keys() - {EXPORTS, CHECKS, "float32.c", "float64.c"}
 
 
 def test_precommit_catches_the_sample(sample):
@@ -53,9 +53,9 @@ def test_stale_and_repeated_entries_are_errors():
 @pytest.mark.parametrize(
     ("text", "kind"),
     [
-        ("ordered.inc/span_at return (Span){start `< => <=`", "equivalent"),
-        ("ordered.inc/sum_of EACH(i, length, lanes[`i - start => 0`]", "right"),
-        ("movement.c/fill_bits out->dtype, .data = scratch(`1 => 0`", "memory"),
+        ("pools.inc/span_at return (Span){start `< => <=`", "equivalent"),
+        ("reductions.inc/sum_of EACH(i, length, lanes[`i - start => 0`]", "right"),
+        ("products.inc/batched matrices->rank - 2, `2 => 3`", "memory"),
     ],
 )
 def test_an_uncaught_mutant_is_told_by_its_runs(text, kind):

@@ -16,7 +16,11 @@ ROOT = Path(__file__).parent.parent
 COMPILED = {
     *("fill", "add", "mul", "relu", "exp", "sigmoid", "tanh", "gelu", "matmul", "gemm", "conv2d", "max_pool2d"),
     *("avg_pool2d", "softmax", "layer_norm", "reduce_sum", "reduce_max", "argmax", "top_k", "transpose", "concat"),
-    *("quantize", "dequantize"),
+    *("quantize", "dequantize", "requantize", "cast", "sub", "div", "pow", "minimum", "maximum", "equal", "select"),
+    *("clip", "abs", "neg", "sqrt", "rsqrt", "log", "erf", "leaky_relu", "silu", "hard_swish", "log_softmax"),
+    *("reduce_mean", "adaptive_avg_pool2d", "batch_norm", "rms_norm", "depthwise_conv2d", "fully_connected", "copy"),
+    *("shape", "reshape", "flatten", "broadcast_to", "slice", "pad", "gather", "resize", "attention"),
+    "rotary_embedding",
 }
 HEADER = '#include "kernelproof.h"\nint32_t kp_abi_version(void) { return KP_ABI_VERSION; }\n'
 SCALING = f"""{HEADER}
@@ -62,7 +66,9 @@ def test_precommit_passes(here, target):
         elif target == "numpy":
             pytest.fail(f"{id} is {line['status']}")
         elif target != "cblas" and line["op"] in COMPILED:
-            assert re.match("the target does not declare|the kernel does not take `", line["message"]), line
+            assert re.match(
+                "the target does not declare `large_offsets`|the kernel does not take `", line["message"]
+            ), line
     assert passed.keys() == {"cblas": {"gemm", "matmul"}, "numpy": OPERATIONS.keys()}.get(target, COMPILED)
     assert sum(map(len, passed.values())) >= (1000 if target == "cblas" else 10_000)
     for op in passed.keys() & COMPILED:

@@ -47,8 +47,6 @@ def obstacle(case: Case, support: Support, declared: Declarations) -> str:
             return f"the kernel does not take {slot.arrangement} tensors"
         if slot.arrangement == "far" and not declared.large_offsets:
             return "the target does not declare `large_offsets`"
-        if (slot.quantization or slot).block_size and not declared.block_scales:
-            return "the target does not declare `block_scales`"
     return ""
 
 

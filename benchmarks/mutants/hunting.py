@@ -63,7 +63,7 @@ class Bench:
 
 @cache
 def precommit():
-    return [case for case in interleaved(select()) if not case.spoils]  # the library does not validate
+    return [case for case in interleaved(select()) if not case.spoils]  # the checks are not mutated
 
 
 def _tapes(cases):

@@ -11,6 +11,7 @@ from kernelproof.targets.discovery import BUNDLED
 
 FOLDER = Path(BUNDLED["native"])
 EXPORTS = "library.c"  # it lists what the library offers, and a library that offers less is not wrong
+CHECKS = "checks.c"  # it refuses invalid calls, and computes no value
 
 
 def _swaps(text):
@@ -105,5 +106,5 @@ def _possible(file):
 @cache
 def mutants():
     """In the order of their hashes, so that any stretch is a fair sample."""
-    possible = (each for file in sources() if file != EXPORTS for each in _possible(file))
+    possible = (each for file in sources() if file not in (EXPORTS, CHECKS) for each in _possible(file))
     return sorted(possible, key=lambda each: stable_hash(each.key))

@@ -4,33 +4,10 @@
 
 - kind: wrong
   reason: >-
-    A tensor with scales along its first axis keeps that axis number when broadcasting adds axes in front. That takes
-    per-channel scales on an operand of `add` or `mul`, or along the summed axis of `matmul`. Libraries rarely offer
-    either, so no case has them.
-  mutants:
-    - 'tensor.c/broadcast if (view.channel_axis >= `0 => 1`) view.channel_axis +='
-    - 'tensor.c/broadcast if (view.channel_axis `>= => >` 0) view.channel_axis'
-
-- kind: wrong
-  reason: >-
     A tensor counts as dense if its rows lie as many bytes apart as they have elements. Such rows overlap, as in a
     sliding-window view, and no arrangement makes them.
   mutants:
     - 'tensor.c/is_dense >= 0; stride `*= => =` tensor->shape[axis--])'
-
-- kind: memory
-  reason: >-
-    Reads beside the array of scales or zero points, which has no guard. If what lies there differs from the other
-    tensor's value, the data is requantized, which is right. Precommit catches it only if the two happen to match.
-  mutants:
-    - 'movement.c/same_quantization && a->zero_points[0] == b->zero_points[`0 => -1`]);'
-    - 'movement.c/same_quantization && a->zero_points[0] == b->zero_points[`0 => 1`]);'
-    - 'movement.c/same_quantization == b->scales[0] && a->zero_points[`0 => -1`] == b->zero_points[0]);'
-    - 'movement.c/same_quantization == b->scales[0] && a->zero_points[`0 => 1`] == b->zero_points[0]);'
-    - 'movement.c/same_quantization return !a->scales || (a->scales[`0 => -1`] == b->scales[0]'
-    - 'movement.c/same_quantization return !a->scales || (a->scales[`0 => 1`] == b->scales[0]'
-    - 'movement.c/same_quantization || (a->scales[0] == b->scales[`0 => -1`] && a->zero_points[0]'
-    - 'movement.c/same_quantization || (a->scales[0] == b->scales[`0 => 1`] && a->zero_points[0]'
 
 - kind: memory
   reason: >-
@@ -52,15 +29,9 @@
     Writes one element beside an array on the stack (in `axis_last`, past the end only at rank 8). In this build
     nothing that matters lies there.
   mutants:
-    - 'ordered.inc/max_of = 0; lane `< => <=` LANES; lane++)'
+    - 'reductions.inc/max_of = 0; lane `< => <=` LANES; lane++)'
     - 'tensor.c/axis_last (int64_t i = `0 => -1`; i <'
     - 'tensor.c/axis_last = 0; i `< => <=` tensor->rank; i++)'
-
-- kind: memory
-  reason: >-
-    Stores the scalar past the end of its allocation, in the slack that the allocator leaves.
-  mutants:
-    - 'movement.c/fill_bits out->dtype, .data = scratch(`1 => 0`, sizeof(int64_t)), .channel_axis'
 
 - kind: right
   reason: >-
@@ -68,7 +39,7 @@
   mutants:
     - 'native.h/top { LANES = `8 => 7` };'
     - 'native.h/top { LANES = `8 => 9` };'
-    - 'ordered.inc/sum_of EACH(i, length, lanes[`i - start => 0`] += row[i]);'
+    - 'reductions.inc/sum_of EACH(i, length, lanes[`i - start => 0`] += row[i]);'
     - 'products.inc/top 4, TILE_DEPTH = `256 => 255` };'
     - 'products.inc/top 4, TILE_DEPTH = `256 => 257` };'
 
@@ -77,45 +48,45 @@
     Gives the other of -0 and +0, which are equal. Only operations that copy must keep the sign of zero.
   mutants:
     - 'floating.inc/larger { return a `> => >=` b ||'
-    - 'ordered.inc/top UNARY(relu, x `< => <=` 0 ?'
+    - 'elements.inc/top UNARY(relu, x `< => <=` 0 ?'
 
 - kind: equivalent
   reason: >-
     `slot` starts at `k` at most and only falls.
   mutants:
-    - 'ordered.inc/rank_row if (slot `< => !=` k) places[slot]'
-    - 'ordered.inc/rank_row if (slot `< => !=` k) places[slot] (2)'
+    - 'reductions.inc/rank_row if (slot `< => !=` k) places[slot]'
+    - 'reductions.inc/rank_row if (slot `< => !=` k) places[slot] (2)'
 
 - kind: equivalent
   reason: >-
     The counter starts at or below its limit and rises by one, so it meets the limit exactly.
   mutants:
     - 'movement.c/concat_bits = call->inputs; part `< => !=` call->inputs +'
-    - 'ordered.inc/argmax = 0; i `< => !=` count; i++)'
-    - 'ordered.inc/max_of = 0; lane `< => !=` LANES; lane++)'
-    - 'ordered.inc/max_of = 0; lane `< => !=` LANES; lane++) (2)'
-    - 'ordered.inc/pool = 0; column `< => !=` y.shape[2]; column++,'
-    - 'ordered.inc/pool = 0; image `< => !=` y.shape[0]; image++,'
-    - 'ordered.inc/pool = 0; row `< => !=` y.shape[1]; row++)'
-    - 'ordered.inc/pool = across.first; w `< => !=` across.end; w++)'
-    - 'ordered.inc/pool = down.first; h `< => !=` down.end; h++)'
-    - 'ordered.inc/rank_row = 0; i `< => !=` length; i++)'
-    - 'ordered.inc/reduce = 0; axis `< => !=` x->rank; axis++)'
-    - 'ordered.inc/reduce = 0; i `< => !=` axes->count; i++)'
-    - 'ordered.inc/reduce = 0; i `< => !=` count; i++,'
-    - 'ordered.inc/sum_of = 0; lane `< => !=` LANES; lane++)'
-    - 'ordered.inc/top = start; i `< => !=` (n); i++)'
-    - 'ordered.inc/top = start; i `< => !=` start +'
-    - 'ordered.inc/top_k * k; i `< => !=` (row +'
-    - 'ordered.inc/top_k = 0; row `< => !=` rows; row++,'
+    - 'reductions.inc/argmax = 0; i `< => !=` count; i++)'
+    - 'reductions.inc/max_of = 0; lane `< => !=` LANES; lane++)'
+    - 'reductions.inc/max_of = 0; lane `< => !=` LANES; lane++) (2)'
+    - 'pools.inc/pool = 0; column `< => !=` y.shape[2]; column++,'
+    - 'pools.inc/pool = 0; image `< => !=` y.shape[0]; image++,'
+    - 'pools.inc/pool = 0; row `< => !=` y.shape[1]; row++)'
+    - 'pools.inc/pool = across.first; w `< => !=` across.end; w++)'
+    - 'pools.inc/pool = down.first; h `< => !=` down.end; h++)'
+    - 'reductions.inc/rank_row = 0; i `< => !=` length; i++)'
+    - 'reductions.inc/reduce = 0; axis `< => !=` x->rank; axis++)'
+    - 'reductions.inc/reduce = 0; i `< => !=` axes->count; i++)'
+    - 'reductions.inc/reduce = 0; i `< => !=` count; i++,'
+    - 'reductions.inc/sum_of = 0; lane `< => !=` LANES; lane++)'
+    - 'elements.inc/top = start; i `< => !=` (n); i++)'
+    - 'elements.inc/top = start; i `< => !=` start +'
+    - 'reductions.inc/top_k * k; i `< => !=` (row +'
+    - 'reductions.inc/top_k = 0; row `< => !=` rows; row++,'
     - 'products.inc/add_tile = 0; i `< => !=` rows; i++)'
     - 'products.inc/add_tile = 0; i `< => !=` rows; i++) (2)'
     - 'products.inc/add_tile = 0; j `< => !=` columns; j++)'
     - 'products.inc/add_tile = 0; j `< => !=` columns; j++) (2)'
     - 'products.inc/add_tile = 0; p `< => !=` depth; p++)'
-    - 'products.inc/conv2d * filters; filter `< => !=` (group +'
-    - 'products.inc/conv2d = 0; group `< => !=` groups; group++,'
-    - 'products.inc/conv2d = 0; image `< => !=` y.shape[0]; image++)'
+    - 'products.inc/convolve * filters; filter `< => !=` (group +'
+    - 'products.inc/convolve = 0; group `< => !=` groups; group++,'
+    - 'products.inc/convolve = 0; image `< => !=` y.shape[0]; image++)'
     - 'products.inc/matmul = 0; i `< => !=` extent(y, 0,'
     - 'products.inc/unfold = 0; channel `< => !=` filter[1]; channel++,'
     - 'products.inc/unfold = 0; column `< => !=` out[3]; column++)'
@@ -136,12 +107,9 @@
   reason: >-
     On the boundary both branches give the same value.
   mutants:
-    - 'integer.c/combined highest : exact `< => <=` lowest ?'
-    - 'integer.c/combined return exact `> => >=` highest ?'
-    - 'integer.c/combined return exact `> => >=` highest ? (2)'
     - 'native.h/least { return a `< => <=` b ?'
-    - 'ordered.inc/span_at return (Span){start < `0 => 1` ? 0'
-    - 'ordered.inc/span_at return (Span){start `< => <=` 0 ?'
+    - 'pools.inc/span_at return (Span){start < `0 => 1` ? 0'
+    - 'pools.inc/span_at return (Span){start `< => <=` 0 ?'
     - 'tensor.c/narrow value && ilogb(value) `> => >=` lowest ?'
 
 - kind: equivalent
@@ -170,13 +138,13 @@
   reason: >-
     The last whole vector goes through the tail loop, in the same lanes.
   mutants:
-    - 'ordered.inc/top start + LANES `<= => <` (n); start'
+    - 'elements.inc/top start + LANES `<= => <` (n); start'
 
 - kind: equivalent
   reason: >-
     Pooling treats images and channels alike, so their axes may change places.
   mutants:
-    - 'ordered.inc/as_nhwc *image : axis_last(image, `1 => 0`);'
+    - 'pools.inc/as_nhwc *image : axis_last(image, `1 => 0`);'
 
 - kind: equivalent
   reason: >-
@@ -190,22 +158,7 @@
   reason: >-
     Allocates more than it uses.
   mutants:
-    - 'movement.c/fill_bits out->dtype, .data = scratch(`1 => 2`, sizeof(int64_t)), .channel_axis'
     - 'tensor.c/permuted int64_t *shape = scratch(`2 => 3` * view.rank,'
-
-- kind: equivalent
-  reason: >-
-    The scalar has no scales, so its channel axis is never used.
-  mutants:
-    - 'movement.c/fill_bits sizeof(int64_t)), .channel_axis = -`1 => 0`};'
-    - 'movement.c/fill_bits sizeof(int64_t)), .channel_axis = -`1 => 2`};'
-    - 'movement.c/fill_bits sizeof(int64_t)), .channel_axis = `- => +`1};'
-
-- kind: equivalent
-  reason: >-
-    The two tensors have one dtype, so both have scales or neither has.
-  mutants:
-    - 'movement.c/same_quantization return !`a => b`->scales || (a->scales[0]'
 
 - kind: equivalent
   reason: >-

@@ -101,7 +101,8 @@ class Trial:
         inputs = [(name, settings.get("prepare", {}).get(name, np.asarray)(x)) for name, x in inputs]
         first = self.outputs[0][1]
         out = np.array(first.dtype.round(np.random.default_rng(0).uniform(1, 100, first.array.shape)))
-        quant = {name: Quant.of(x.quantization) for name, x in (*self.inputs, *self.outputs) if x.quantization}
+        tensors = *self.inputs, *self.outputs
+        quant = {name: Quant.of(x.quantization, x.array.shape) for name, x in tensors if x.quantization}
         offered = {**self.case.attributes, "dtype": out.dtype, "out": out, "quant": quant}
         keywords = {name: offered[name] for name in inspect.signature(function).parameters if name in offered}
         if quant and "quant" not in keywords:

@@ -102,6 +102,12 @@ def mul(on, a, b, *, overflow, out):
     out[...] = y
 
 
+def _unblocked(q):
+    if q.block_size:
+        raise NotImplementedError("no scales by block")
+    return q
+
+
 def _along(values, axis, rank):
     return np.reshape(values, () if axis is None else (-1, *[1] * (rank - axis - 1)))
 
@@ -118,7 +124,7 @@ def _along(values, axis, rank):
 )
 def quantize(on, x, *, dtype, quant):
     """divides, and rounds ties to even"""
-    q = quant["out"]
+    q = _unblocked(quant["out"])
     axis = x.ndim - 1 if on.last_axis_scales and np.shape(q.scale) == x.shape[-1:] != () else q.axis
     scale, zero_point = _along(wide(q.scale), axis, x.ndim), _along(q.zero_point, axis, x.ndim)
     steps = wide(x) * (1 / scale) if on.ties_away else wide(x) / scale
@@ -139,7 +145,7 @@ def quantize(on, x, *, dtype, quant):
 )
 def dequantize(on, x, *, dtype, quant):
     """subtracts in int32, and scales in float32"""
-    q = quant["x"]
+    q = _unblocked(quant["x"])
     stored = x.astype(np.int16) if on.signed_16 else x
     steps = stored.astype(np.int32) - _along(q.zero_point, q.axis, x.ndim)
     steps = steps.astype(np.int8) if on.narrow_difference and x.dtype == np.int8 else steps

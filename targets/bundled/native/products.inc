@@ -32,8 +32,7 @@ static const T *batched(const kp_tensor *matrices, const kp_tensor *y) {
     int64_t shape[KP_MAX_RANK];
     memcpy(shape, y->shape, y->rank * sizeof *shape);
     memcpy(shape + y->rank - 2, matrices->shape + matrices->rank - 2, 2 * sizeof *shape);
-    kp_tensor view = broadcast(matrices, y->rank, shape);
-    return input_as(&view, WORK);
+    return broadcast_as(matrices, y->rank, shape, WORK);
 }
 
 void NAME(matmul)(const kp_call *call) {
@@ -55,10 +54,21 @@ void NAME(gemm)(const kp_call *call) {
     T alpha = number(call, "alpha"), beta = number(call, "beta");
     multiply(y->shape[0], y->shape[1], a.shape[1], input_as(&a, WORK), input_as(&b, WORK), product);
     if (addend && beta != 0) {
-        kp_tensor spread = broadcast(addend, y->rank, y->shape);
-        const T *c = input_as(&spread, WORK);
+        const T *c = broadcast_as(addend, y->rank, y->shape, WORK);
         EACH(i, count, out[i] = alpha * product[i] + beta * c[i]);
     } else EACH(i, count, out[i] = alpha * product[i]);
+    commit(y, WORK, out);
+}
+
+void NAME(fully_connected)(const kp_call *call) {
+    const kp_tensor *y = call->outputs;
+    kp_tensor w = axis_last(call->inputs + 1, says(call, "weights", "KN"));
+    const T *bias = input_as(kp_input(call, "bias"), WORK);
+    int64_t n = w.shape[1], count = count_of(y);
+    T *out = output_as(y, WORK);
+    multiply(count / n, n, w.shape[0], input_as(call->inputs, WORK), input_as(&w, WORK), out);
+    for (T *row = out; bias && row < out + count; row += n) EACH(i, n, row[i] += bias[i]);
+    activate(call, out, count);
     commit(y, WORK, out);
 }
 
@@ -82,11 +92,10 @@ static void unfold(const kp_call *call, const T *image, const int64_t *in, const
                     }
 }
 
-void NAME(conv2d)(const kp_call *call) {
-    kp_tensor x = as_nchw(call, call->inputs), w = as_nchw(call, call->inputs + 1), y = as_nchw(call, call->outputs);
-    const T *in = input_as(&x, WORK), *weights = input_as(&w, WORK);
-    const T *bias = kp_input(call, "bias") ? input_as(kp_input(call, "bias"), WORK) : NULL;
-    int64_t groups = integer(call, "groups"), filters = w.shape[0] / groups;
+static void convolve(const kp_call *call, kp_tensor w) {
+    kp_tensor x = as_nchw(call, call->inputs), y = as_nchw(call, call->outputs);
+    const T *in = input_as(&x, WORK), *weights = input_as(&w, WORK), *bias = input_as(kp_input(call, "bias"), WORK);
+    int64_t groups = kp_find(call, "groups") ? integer(call, "groups") : x.shape[1], filters = w.shape[0] / groups;
     int64_t taps = extent(&w, 1, 4), pixels = extent(&y, 2, 4);
     T *out = output_as(&y, WORK), *plane = out, *patches = scratch(taps * pixels, sizeof(T));
     for (int64_t image = 0; image < y.shape[0]; image++)
@@ -96,5 +105,13 @@ void NAME(conv2d)(const kp_call *call) {
             for (int64_t filter = group * filters; filter < (group + 1) * filters; filter++, plane += pixels)
                 if (bias) EACH(i, pixels, plane[i] += bias[filter]);
         }
+    activate(call, out, count_of(&y));
     commit(&y, WORK, out);
+}
+
+void NAME(conv2d)(const kp_call *call) { convolve(call, as_nchw(call, call->inputs + 1)); }
+
+void NAME(depthwise_conv2d)(const kp_call *call) {
+    const kp_tensor *w = call->inputs + 1;
+    convolve(call, says(call, "layout", "NHWC") ? permuted(w, (int64_t[]){3, 0, 1, 2}) : *w);
 }

@@ -5,7 +5,7 @@ static const struct {
     const char *names; /* of the dtypes stored this way */
     int size;
     int exponent_bits, mantissa_bits; /* of a narrow float */
-    double lowest, highest;           /* of an integer that can be quantized */
+    __int128 lowest, highest;         /* of an integer */
 } types[] = {
     [F32] = {" float32 ", 4},
     [F64] = {" float64 ", 8},
@@ -18,9 +18,9 @@ static const struct {
     [I16] = {" int16 qsymm16 ", 2, .lowest = INT16_MIN, .highest = INT16_MAX},
     [U16] = {" uint16 qasymm16 ", 2, .highest = UINT16_MAX},
     [I32] = {" int32 qsymm32 ", 4, .lowest = INT32_MIN, .highest = INT32_MAX},
-    [U32] = {" uint32 ", 4},
-    [I64] = {" int64 ", 8},
-    [U64] = {" uint64 ", 8},
+    [U32] = {" uint32 ", 4, .highest = UINT32_MAX},
+    [I64] = {" int64 ", 8, .lowest = INT64_MIN, .highest = INT64_MAX},
+    [U64] = {" uint64 ", 8, .highest = UINT64_MAX},
 };
 
 Type type_of(const kp_tensor *tensor) {
@@ -33,10 +33,29 @@ Type type_of(const kp_tensor *tensor) {
 
 int64_t size_of(Type type) { return types[type].size; }
 
+__int128 saturated(__int128 value, Type type) {
+    return value < types[type].lowest ? types[type].lowest : value > types[type].highest ? types[type].highest : value;
+}
+
+int64_t quantized(float value, float scale, int32_t zero_point, Type type) {
+    return saturated((int64_t)fminf(fmaxf(rintf(value / scale), -0x1p40f), 0x1p40f) + zero_point, type);
+}
+
 int64_t extent(const kp_tensor *tensor, int64_t from, int64_t to) {
     int64_t count = 1;
     for (int64_t axis = from; axis < to; axis++) count *= tensor->shape[axis];
     return count;
+}
+
+kp_tensor blank(const kp_tensor *like, int64_t rank, const int64_t *shape) {
+    kp_tensor tensor = *like;
+    int64_t *strides = scratch(rank, sizeof *strides), size = size_of(type_of(like));
+    tensor.rank = rank;
+    tensor.shape = shape;
+    tensor.strides = strides;
+    for (int64_t axis = 0; axis < rank; axis++) strides[axis] = size * extent(&tensor, axis + 1, rank);
+    tensor.data = scratch(count_of(&tensor), size);
+    return tensor;
 }
 
 kp_tensor permuted(const kp_tensor *tensor, const int64_t *order) {
@@ -46,7 +65,6 @@ kp_tensor permuted(const kp_tensor *tensor, const int64_t *order) {
         int64_t source = axis_in(tensor, order[axis]);
         shape[axis] = tensor->shape[source];
         strides[axis] = tensor->strides[source];
-        if (source == tensor->channel_axis) view.channel_axis = axis;
     }
     view.shape = shape;
     view.strides = strides;
@@ -65,7 +83,6 @@ kp_tensor broadcast(const kp_tensor *tensor, int64_t rank, const int64_t *shape)
     int64_t *strides = scratch(rank, sizeof *strides), added = rank - tensor->rank;
     for (int64_t axis = 0; axis < tensor->rank; axis++)
         if (tensor->shape[axis] != 1) strides[added + axis] = tensor->strides[axis];
-    if (view.channel_axis >= 0) view.channel_axis += added;
     view.rank = rank;
     view.shape = shape;
     view.strides = strides;
@@ -75,7 +92,7 @@ kp_tensor broadcast(const kp_tensor *tensor, int64_t rank, const int64_t *shape)
 /* One run along the last axis. */
 typedef struct {
     char *data;
-    int64_t length, stride, channel, channel_step;
+    int64_t length, stride;
 } Row;
 
 static int64_t rows_in(const kp_tensor *tensor) { return count_of(tensor) ? extent(tensor, 0, tensor->rank - 1) : 0; }
@@ -83,17 +100,16 @@ static int64_t rows_in(const kp_tensor *tensor) { return count_of(tensor) ? exte
 static Row row_of(const kp_tensor *tensor, int64_t index) {
     int64_t last = tensor->rank - 1;
     if (last < 0) return (Row){tensor->data, 1};
-    Row row = {tensor->data, tensor->shape[last], tensor->strides[last], 0, tensor->channel_axis == last};
+    Row row = {tensor->data, tensor->shape[last], tensor->strides[last]};
     for (int64_t axis = last - 1; axis >= 0; axis--) {
         int64_t coordinate = index % tensor->shape[axis];
         row.data += coordinate * tensor->strides[axis];
-        if (axis == tensor->channel_axis) row.channel = coordinate;
         index /= tensor->shape[axis];
     }
     return row;
 }
 
-static bool is_dense(const kp_tensor *tensor, Type work) {
+bool is_dense(const kp_tensor *tensor, Type work) {
     int64_t stride = size_of(work);
     for (int64_t axis = tensor->rank - 1; axis >= 0; stride *= tensor->shape[axis--])
         if (tensor->shape[axis] > 1 && tensor->strides[axis] != stride) return false;
@@ -143,36 +159,41 @@ static uint32_t narrow(double value, Type type) {
     return signbit(value) ? sign | bits : bits;
 }
 
-static double load_real(const kp_tensor *tensor, Type type, const void *at, int64_t channel) {
+static double load_real(const kp_tensor *tensor, Type type, const void *at) {
     if (type == F32) return *(const float *)at;
     if (type == F64) return *(const double *)at;
-    if (!tensor->scales) return widen(load_integer(at, type), type);
-    return (load_integer(at, type) - tensor->zero_points[channel]) * tensor->scales[channel];
+    if (tensor->scales) return (load_integer(at, type) - *tensor->zero_points) * *tensor->scales;
+    return types[type].exponent_bits ? widen(load_integer(at, type), type) : load_integer(at, type);
 }
 
-static void store_real(const kp_tensor *tensor, Type type, void *at, int64_t channel, double value) {
+static void store_real(const kp_tensor *tensor, Type type, void *at, double value) {
     if (type == F32) *(float *)at = value;
     else if (type == F64) *(double *)at = value;
-    else if (!tensor->scales) store_bits(at, size_of(type), narrow(value, type));
-    else {
-        double steps = rintf((float)value / tensor->scales[channel]) + tensor->zero_points[channel];
-        store_bits(at, size_of(type), (int64_t)fmin(fmax(steps, types[type].lowest), types[type].highest));
-    }
+    else if (tensor->scales)
+        store_bits(at, size_of(type), quantized(value, *tensor->scales, *tensor->zero_points, type));
+    else store_bits(at, size_of(type), types[type].exponent_bits ? narrow(value, type) : quantized(value, 1, 0, type));
 }
 
 const void *input_as(const kp_tensor *tensor, Type work) {
+    if (!tensor) return NULL;
     if (is_dense(tensor, work)) return tensor->data;
     Type type = type_of(tensor);
     void *values = scratch(count_of(tensor), size_of(work));
     for (int64_t index = 0, rows = rows_in(tensor), n = 0; index < rows; index++) {
         Row row = row_of(tensor, index);
-        for (int64_t i = 0; i < row.length; i++, n++, row.data += row.stride, row.channel += row.channel_step) {
+        for (int64_t i = 0; i < row.length; i++, n++, row.data += row.stride) {
             if (work == I64) ((int64_t *)values)[n] = load_integer(row.data, type);
-            else if (work == F32) ((float *)values)[n] = load_real(tensor, type, row.data, row.channel);
-            else ((double *)values)[n] = load_real(tensor, type, row.data, row.channel);
+            else if (work == F32) ((float *)values)[n] = load_real(tensor, type, row.data);
+            else ((double *)values)[n] = load_real(tensor, type, row.data);
         }
     }
     return values;
+}
+
+const void *broadcast_as(const kp_tensor *tensor, int64_t rank, const int64_t *shape, Type work) {
+    if (!tensor) return NULL;
+    kp_tensor view = broadcast(tensor, rank, shape);
+    return input_as(&view, work);
 }
 
 void *output_as(const kp_tensor *tensor, Type work) {
@@ -184,10 +205,10 @@ void commit(const kp_tensor *tensor, Type work, const void *values) {
     Type type = type_of(tensor);
     for (int64_t index = 0, rows = rows_in(tensor), n = 0; index < rows; index++) {
         Row row = row_of(tensor, index);
-        for (int64_t i = 0; i < row.length; i++, n++, row.data += row.stride, row.channel += row.channel_step) {
+        for (int64_t i = 0; i < row.length; i++, n++, row.data += row.stride) {
             if (work == I64) store_bits(row.data, size_of(type), ((const int64_t *)values)[n]);
-            else if (work == F32) store_real(tensor, type, row.data, row.channel, ((const float *)values)[n]);
-            else store_real(tensor, type, row.data, row.channel, ((const double *)values)[n]);
+            else if (work == F32) store_real(tensor, type, row.data, ((const float *)values)[n]);
+            else store_real(tensor, type, row.data, ((const double *)values)[n]);
         }
     }
 }

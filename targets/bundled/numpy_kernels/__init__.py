@@ -3,7 +3,7 @@
 from importlib import import_module
 from pkgutil import iter_modules
 
-DECLARATIONS = {"validates": True, "large_offsets": True, "block_scales": True}
+DECLARATIONS = {"validates": True, "large_offsets": True}
 
 # A kernel such as `abs_` drops its underscore here, where it can hide no built-in from the code that needs it.
 _KERNELS = {
