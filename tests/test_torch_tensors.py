@@ -38,7 +38,7 @@ def test_strides_poison_and_canaries_survive(here, device):
     rows += [{"x": (7, 9), "dtype": "bfloat16", "arrangement": how} for how in ("subtensor", "unaligned", "reversed")]
     verdicts = [each.check or each.status for each in here.run(target, "relu", *rows)]
     assert verdicts == ["values", "unwritten", "input_modified", "out_of_bounds", "pass", "pass", "pass", "unsupported"]
-    assert here.run(target, "cast", {"x": (3, 4), "out": {"dtype": "bfloat16"}})[0].status == "pass"
+    assert here.run(target, "cast", {"x": (3, 4), "out.dtype": "bfloat16"})[0].status == "pass"
     assert here.run(target, "matmul", {"a": (3, 4), "b": (4, 5)})[0].status == "pass"
 
 

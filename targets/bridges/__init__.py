@@ -1,0 +1,25 @@
+"""Libraries that people ship, as targets. Each public module is one, and the YAML file beside it has its waivers."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from kernelproof.core.errors import BadInput
+
+
+@contextmanager
+def installed_by(advice: str) -> Iterator[None]:
+    """Around the imports and loads of a bridge's library."""
+    try:
+        yield
+    except (ImportError, OSError, BadInput) as error:
+        raise BadInput(f"{error}. Install it with {advice}") from None
+
+
+def extra(name: str) -> str:
+    return f"the `{name}` extra: `pip install '.[{name}]'` in a clone of kernelproof"
+
+
+def only(condition: object, reason: str) -> None:
+    """The case is unsupported unless the condition holds."""
+    if not condition:
+        raise NotImplementedError(reason)
