@@ -32,7 +32,7 @@ def cast(x: Ball, *, dtype: DType, overflow: Overflow = "wrap", rounding: Litera
     x, saturates = x.rounded(), overflow == "saturate"
     low, high = dtype.limits
     if dtype.kind == "bool":
-        in_doubt = ((flushed(x) == 0) != (x.value == 0)) | (np.abs(x.value) < x.error)
+        in_doubt = ((flushed(x) == 0) != (x.value == 0)) | (np.abs(x.value, dtype=np.float64) < x.error)
         return Ball(x.value != 0, 0.0, x.arithmetic).free_where(in_doubt)
     if dtype.kind == "float":
         real = x.value.astype(np.float64)

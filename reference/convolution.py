@@ -25,6 +25,7 @@ from kernelproof.reference.window import (
     Window,
     channels_first,
     image_shape,
+    image_sizes,
     in_layout,
 )
 
@@ -264,11 +265,7 @@ def conv_transpose2d(
     return activated(in_layout(y, layout), activation, activation_args, quantized)
 
 
-def _image_sizes(image: Pair, channels: int, layout: Layout, batch: int = 1) -> dict[str, Shape]:
-    return {"x": image_shape(batch, channels, image, layout)}
-
-
-@operation((*REAL, "int8", "uint8"), sizes=_image_sizes, fidelity="copies")
+@operation((*REAL, "int8", "uint8"), sizes=image_sizes, fidelity="copies")
 def im2col(
     x: Ball,
     *,

@@ -22,6 +22,7 @@ from kernelproof.reference.window import (
     Window,
     channels_first,
     image_shape,
+    image_sizes,
     in_layout,
 )
 
@@ -29,16 +30,12 @@ Indexing = Literal["tensor", "image", "plane", "column_major"]
 _ORDERED = (*REAL, "int8", "uint8")
 
 
-def _sizes(image: Shape, channels: int, layout: Layout, batch: int = 1) -> dict[str, Shape]:
-    return {"x": image_shape(batch, channels, image, layout)}
-
-
 def _planes(x: Shape, layout: Layout) -> dict[str, Shape]:
     return {"x": tuple(range(1, len(x) - 1) if layout == "NHWC" else range(2, len(x)))}
 
 
-_selects = operation(_ORDERED, sizes=_sizes, rows=_planes, fidelity="selects")
-_averages = operation(REAL, sizes=_sizes, rows=_planes)
+_selects = operation(_ORDERED, sizes=image_sizes, rows=_planes, fidelity="selects")
+_averages = operation(REAL, sizes=image_sizes, rows=_planes)
 
 
 def _cells(x: Ball, window: Window, padded_with: bool = False) -> Array:
@@ -195,7 +192,7 @@ def _lowest_finite(x: Ball) -> Any:
     )
 
 
-@operation(_ORDERED, sizes=_sizes, rows=_planes, fidelity="selects", outputs={"out": (), "indices": INDEX_DTYPES})
+@operation(_ORDERED, sizes=image_sizes, rows=_planes, fidelity="selects", outputs={"out": (), "indices": INDEX_DTYPES})
 def max_pool2d_with_indices(
     x: Ball,
     *,

@@ -16,7 +16,7 @@ from kernelproof.reference.arithmetic import FLOAT32
 from kernelproof.reference.ball import Ball, is_power_of_two
 from kernelproof.reference.expected import Either
 from kernelproof.reference.operation import Given, operation
-from kernelproof.reference.window import Layout, Pair
+from kernelproof.reference.window import Layout, Pair, channels_first, in_layout
 
 Border = Literal["replicate", "constant", "undefined"]
 Mode = Literal["nearest", "bilinear"]
@@ -150,16 +150,13 @@ def resize(
     boundary, `nearest` may take either pixel.
     Known as: NEScale | Resize | Resize
     """
-    require(x.ndim == 4 and min(size) > 0, "x has rank 4, and the size is positive")
-    x = (x.transpose(0, 3, 1, 2) if layout == "NHWC" else x).rounded()
+    require(min(size) > 0, "the size is positive")
+    x = channels_first(x, layout).rounded()
     require(min(x.shape[2:]) > 0, "the image is empty")
     rows, columns = (_source(length, each, coordinates) for length, each in zip(x.shape[2:], size, strict=True))
     rows = Coordinate(rows.value[:, None], np.reshape(rows.slack, (-1, 1)))
     y = _averaged(as_real(x), size) if mode == "area" else sampled(x, rows, columns, mode, rounding, border, constant)
-    answers = [
-        each.transpose(0, 2, 3, 1) if layout == "NHWC" else each for each in (y if isinstance(y, Either) else [y])
-    ]
-    return Either(*answers)
+    return Either(*(in_layout(each, layout) for each in (y if isinstance(y, Either) else [y])))
 
 
 def _projected(x: Ball, size: Pair | None, row: tuple[float, ...]) -> Coordinate:

@@ -88,5 +88,9 @@ def in_layout(x: Ball, layout: Layout) -> Ball:
     return x.transpose(0, *range(2, x.ndim), 1) if layout == "NHWC" else x
 
 
+def image_sizes(image: Shape, channels: int, layout: Layout, batch: int = 1) -> dict[str, Shape]:
+    return {"x": image_shape(batch, channels, image, layout)}
+
+
 def image_shape(count: int, channels: int, extent: Shape, layout: Layout) -> Shape:
     return (count, *extent, channels) if layout == "NHWC" else (count, channels, *extent)
