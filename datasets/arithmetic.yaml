@@ -66,13 +66,17 @@ pow:
     - {zip: {a: broadcasts_a, b: broadcasts_b}, dtype: [float32, {any: others}], a.fill: positive}
     - {a: [[3, 67]], dtype: float32, a.fill: positive, arrangement: [padded, subtensor, transposed, {any: strided}]}
     - {a: [[3, 531]], fill: [positive, wide, special], dtype: float}
-    - {a: [[3, 531]], b.fill: exact}
+    - {a: [[3, 531]], b.fill: exact, dtype: [float, integer]}
+    # A negative base needs a whole exponent.
+    - &whole_exponents {a: [[3, 531]], b.fill: exact, b.quantization: {scale: 1, zero_point: 9}, dtype: quantized}
+    - {a: [[3, 531]], a.fill: positive, dtype: quantized}
     - {a: [[3, 531]], dtype: [int32, int64]}
     - {a: [[3, 531]], dtype: float32, a.fill: near_one, b.fill: offset}
     - {a: [3, 4], b: [3, 4], invalid: {b: [[3, 5], [3]]}, dtype: float32}
   nightly:
     - {a: [[tails], [primes]], dtype: [float32, {any: others}], a.fill: positive, arrangement: {any: arrangements}}
-    - {zip: {a: broadcasts_b, b: broadcasts_a}, b.fill: exact}
+    - {zip: {a: broadcasts_b, b: broadcasts_a}, b.fill: exact, dtype: [float, integer]}
+    - {<<: *whole_exponents, a: [[corners], [4, 4099]]}
     - {a: [[4, 4099]], fill: [positive, wide, special, halves]}
 
 prelu:

@@ -26,6 +26,7 @@ compute_anchors:
   precommit:
     - {anchors: [[corners, 4], [0, 4]], grid: [3, 5]}
     - {anchors: [3, 4], grid: [[1, 1], [2, 35], [0, 3]], spatial_scale: [0.0625, 0.3], dtype: float32}
+    - {anchors: [9, 4], grid: [3, 5], dtype: qsymm16, anchors.quantization: {scale: 0.125}, out.quantization: {scale: 0.125}}
     - {anchors: [3, 4], grid: [3, 5], dtype: float32, arrangement: strided}
     - {anchors: [3, 4], grid: [3, 5], invalid: [{anchors: [[3, 5], [4]]}, {spatial_scale: 0}], dtype: float32}
   nightly:
@@ -35,6 +36,9 @@ bounding_box_transform:
   precommit:
     - {count: [0, corners], classes: [1, 3], image: [120, 70], dtype: float32}
     - {count: 35, classes: 2, image: [90, 130], chain: [{weights: [[10, 8, 5, 4], [1, 1, 0.1, 0.1]]}, {inclusive: false}]}
+    # As Compute Library and Android's NNAPI have it: eighths of a pixel, and 8-bit deltas.
+    - {count: corners, classes: 2, image: [90, 130], dtype: qasymm16, deltas.dtype: qasymm8,
+       boxes.quantization: {scale: 0.125}, out.quantization: {scale: 0.125}}
     - {count: 9, image: [90, 130], dtype: float32, arrangement: strided}
     - {count: 3, image: [90, 130], invalid: [{deltas: [[3, 5], [2, 4]]}, {image: [0, 130]}], dtype: float32}
   nightly:
@@ -56,14 +60,18 @@ generate_proposals:
 
 detection_post_process:
   precommit:
-    - {count: [0, corners], classes: [1, 4], capacity: 6, per_class: [0, 2]}
+    - {count: [0, corners], classes: [1, 4], capacity: 6, per_class: [0, 2], dtype: float32}
     - &detections
       count: 35
       classes: 3
       capacity: 30
       per_class: [0, 20]
       chain: [{scales: [2, 3, 1, 1.5]}, {iou_threshold: 0.2}, {score_threshold: 0.7}]
-    - {count: 19, classes: 3, capacity: 6, arrangement: [padded, subtensor, transposed, stepped, reversed]}
-    - {count: 5, classes: 3, capacity: 6, invalid: [{anchors: [4, 4]}, {scores: [[5, 1], [4, 4]]}]}
+      dtype: float32
+    - {<<: *detections, dtype: quantized, scores.fill: distinct}
+    - {count: 19, classes: 3, capacity: 6, dtype: float32, arrangement: [padded, subtensor, transposed, stepped, reversed]}
+    - {count: 19, classes: 3, capacity: 6, dtype: quantized, scores.fill: distinct, arrangement: [padded, subtensor]}
+    - {count: 5, classes: 3, capacity: 6, invalid: [{anchors: [4, 4]}, {scores: [[5, 1], [4, 4]]}], dtype: float32}
   nightly:
     - {<<: *detections, count: [medium, 129]}
+    - {<<: *detections, count: medium, dtype: quantized, scores.fill: distinct}

@@ -59,6 +59,9 @@ requantize:
     - {x: [[3, 131]], dtype: [stored, qsymm32], out.dtype: [qasymm8, qasymm8_signed, {any: [qsymm8, qasymm16, qsymm16]}]}
     - {x: [[5, 9, 17]], dtype: qsymm8_per_channel, x.channel_axis: [0, 1, 2], out.dtype: {any: stored}}
     - {x: [[5, 9, 17]], dtype: qasymm8, out.dtype: qsymm8_per_channel, out.channel_axis: [0, 2]}
+    - {zip: {x: blocked_shapes, x.channel_axis: blocked_axes, x.block_size: block_sizes}, dtype: qsymm8, out.dtype: qasymm8}
+    - {x: [3, 35], out.channel_axis: 1, out.block_size: 16, dtype: qasymm8, out.dtype: [qsymm8, qasymm8_signed]}
+    - {x: [5, 9], out.dtype: [stored, qsymm8_per_channel]}
     # Only the zero point moves; a multiplier far below 1; and one far above.
     - x: [531]
       dtype: qasymm8

@@ -56,7 +56,7 @@ conv1d:
       fill: [exact, {any: stresses}]
     - {<<: *line_attributes, samples: 1, fill: exact, arrangement: some_strides}
     - {<<: *line, dtype: quantized, w.dtype: qsymm8_per_channel, layout: layouts, fill: random}
-    - {<<: *line, product: *clamps, dtype: float32, fill: random}
+    - {<<: *line, product: *clamps, dtype: [float32, qasymm8], fill: random}
     - {<<: *line, channels: 700, dtype: float32, fill: [exact, sparse]}
     - {<<: *line, batch: [0, 6], dtype: float32, fill: [exact, special]}
     - {x: [1, 4, 6], w: [6, 4, 3], bias: [6], dtype: float32,
@@ -94,7 +94,7 @@ conv3d:
       fill: [exact, {any: stresses}]
     - {<<: *volume_attributes, samples: 1, fill: exact, arrangement: some_strides}
     - {<<: *volume, dtype: quantized, w.dtype: qsymm8_per_channel, layout: layouts, fill: random}
-    - {<<: *volume, product: *clamps, dtype: float32, fill: random}
+    - {<<: *volume, product: *clamps, dtype: [float32, qasymm8], fill: random}
     - {<<: *volume, batch: [0, 6], dtype: float32, fill: [exact, special]}
     - {x: [1, 4, 3, 4, 5], w: [6, 4, 2, 2, 2], bias: [6], dtype: float32,
        invalid: [{w: [[6, 3, 2, 2, 2], [6, 4, 4, 2, 2], [6, 4, 2, 2]]}, {bias: [5]}, {groups: [0, 2]}, {stride: [1, 0, 1]}]}
@@ -131,6 +131,7 @@ depthwise_conv2d:
     - &depthwise_scales {<<: *depthwise, dtype: quantized, w.dtype: qsymm8_per_channel, fill: random,
                          zip: {layout: layouts, w.channel_axis: [0, 3]}}
     - {<<: *depthwise, product: *clamps, dtype: [float32, qasymm8], fill: random}
+    - {<<: *depthwise, product: *curves, dtype: float32, fill: random}
     - {<<: *depthwise, batch: [0, 6], dtype: float32, fill: [exact, special]}
     - {x: [1, 4, 5, 6], w: [8, 1, 3, 3], bias: [8], dtype: float32,
        invalid: [{w: [[8, 2, 3, 3], [8, 1, 6, 3], [8, 1, 3]]}, {x: [[1, 3, 5, 6], [1, 0, 5, 6]]}, {bias: [4]}, {stride: [0, 1]}]}

@@ -86,8 +86,9 @@ class CaseData:
         if slot.name != shaped and slot.fill == self.case.inputs[0].fill:
             fill = FILLS["random"]
         values = fill.draw(canvas).reshape([slot.shape[axis] for axis in order]).transpose(np.argsort(order))
-        if dtype.kind != "float" and (mend := self.operation.given.get(slot.name, Given()).integers):
-            values = mend(np.rint(values).clip(low, high))
+        given = self.operation.given.get(slot.name, Given())
+        if given.integers and dtype.kind != "float" and (given.in_steps or not quantization):
+            values = given.integers(np.rint(values).clip(low, high))
         stored = dtype.round(values if dtype.kind == "float" else np.rint(values).clip(low, high) + zero_point)
         if dtype.kind == "integer" and dtype.size == 8:  # a float64 leaves the low bits of a large integer empty
             inside = (np.abs(values) > 2.0**53) & (low < values) & (values < high)
@@ -106,7 +107,7 @@ class CaseData:
             return np.zeros(shape)
 
     def _input_quantization(self, slot: Slot, dtype: DType, span: float) -> Quantization:
-        if self._roles[slot.name] == "bias":
+        if self._roles[slot.name] == "bias" and dtype.size == 4:
             (data, _), (weights, _) = (self.quantizations[each.name].flat() for each in self.case.inputs[:2])
             per_channel = self.quantizations[self.case.inputs[1].name].axis is not None
             scales = (data * weights).tolist()

@@ -184,6 +184,12 @@ def ties(canvas: Canvas) -> Array:
     return np.where(canvas.anywhere(3), canvas.high, values)
 
 
+def distinct(canvas: Canvas) -> Array:
+    """Evenly spread, so that even 8-bit values differ while there is room."""
+    order = canvas.random.bits(canvas.shape).argsort(axis=None, kind="stable").reshape(canvas.shape)
+    return np.asarray(canvas.low + (canvas.high - canvas.low) * (order + 0.5) / order.size)
+
+
 def masked(canvas: Canvas) -> Array:
     kept = canvas.anywhere(3) | canvas.at_an_edge()
     return np.where(kept, random(canvas), -inf)
@@ -249,7 +255,7 @@ class Fill:
 FILLS = {
     **{draw.__name__: Fill(draw, "all") for draw in (random, exact, positive, large, wide, halves, near_one)},
     **{draw.__name__: Fill(draw) for draw in (negative, offset, remote, close, constant, tiny)},
-    **{draw.__name__: Fill(draw) for draw in (spike, ties, masked, blocks, flat)},
+    **{draw.__name__: Fill(draw) for draw in (spike, ties, distinct, masked, blocks, flat)},
     "sparse": Fill(sparse, "factor"),
     "limits": Fill(lambda canvas: np.broadcast_to(canvas.by_row((canvas.low, canvas.high)), canvas.shape), "all"),
     "special": Fill(special, "all"),

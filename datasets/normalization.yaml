@@ -91,6 +91,9 @@ batch_norm:
     - {x: [[2, 19, 3]], scale: [19], bias: [19], epsilon: [1.0e-3, 0.5], dtype: [float32, {any: others}]}
     - {x: [[2, 19, 3]], scale: [19], bias: [19], chain: [{low: 0}, {low: 0, high: 6}, {low: -1, high: 1}], dtype: [float32, {any: others}]}
     - {x: [[4, 35, 5]], scale: [35], bias: [35], dtype: float32, fill: [random, offset, tiny], x.fill: [random, special]}
+    - {x: [[4, 35, 5]], scale: [35], bias: [35], dtype: [float32, float16], fill: [offset, constant]}
+    # A variance that is quantized to 0 would otherwise leave the output's range to a few channels.
+    - {x: [[2, 19, 7]], scale: [19], bias: [19], epsilon: 0.25, dtype: quantized}
     - {x: [2, 4, 3], scale: [4], bias: [4], invalid: [{mean: [3]}, {variance: [1]}, {scale: [5]}, {bias: [3]}, {x: [4]}], dtype: float32}
   nightly:
     - *tails
@@ -105,7 +108,7 @@ local_response_norm:
     - {x: [[1, 7, 3, 9]], size: 3, layout: layouts, arrangement: {any: [contiguous, padded, subtensor]}}
     - {x: [[2, 7, 9]], size: 3, alpha: 0.2, zip: {beta: [0.5, 1, 2], kappa: [2, 0.1, 1]}, scaled: either, dtype: float32}
     - {x: [[5, 9], [0, 3, 2, 2], [2, 3, 2, 2, 3]], size: 3, alpha: 0.2, dtype: float32}
-    - {x: [[2, 9, 5, 7]], size: 3, dtype: [float32, float16], fill: [random, large, offset]}
+    - {x: [[2, 9, 5, 7]], size: 3, dtype: [float32, float16], fill: [random, large, offset, constant]}
     - {x: [[2, 6, 5, 7]], size: 5, alpha: 0.2, dtype: float32, arrangement: some_strides}
     - {x: [2, 4, 3], size: 3, invalid: [{size: [0, -1]}, {region: plane}, {x: [4]}], dtype: float32}
   nightly:

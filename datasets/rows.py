@@ -148,7 +148,9 @@ class Schema:
         inputs = []
         for position, (operand, shape) in enumerate(shapes):
             require(_volume(shape) <= MAX_ELEMENTS, f"shape {shape} is past the limit of {MAX_ELEMENTS:,} elements")
-            usual = "qsymm32" if operand.role == "bias" and dtype.kind == "quantized" else dtype.name
+            # A bias is added to the int32 sums of the first two operands, unless the second is no weight.
+            summed = operand.role == "bias" and self.spec.operands[1].role == "weight"
+            usual = "qsymm32" if summed and dtype.kind == "quantized" else dtype.name
             own = self.operation.given.get(operand.name, Given()).dtypes
             stored = row.get(f"{operand.name}.dtype", (*own, usual)[0])
             alike = DTYPES[stored].kind == dtype.kind if position else stored == dtype.name

@@ -332,6 +332,7 @@ range:
     - {start: 5, limit: [5, 2], dtype: [float32, int32]}
     - {start: 9007199254740993, limit: 9007199254741000, delta: 2, dtype: [int64, uint64]}
     - {start: -128, limit: 127, delta: 51, dtype: int8}
+    - {start: 1, limit: 58, delta: 3, dtype: [float32, {any: others}], arrangement: [padded, subtensor, stepped, reversed, unaligned]}
     - {start: 1, limit: 9, invalid: {delta: 0}, dtype: [float32, int32]}
     - {start: 1, limit: 9, invalid: [{delta: 0.5}, {limit: 300}], dtype: int8}
   nightly:

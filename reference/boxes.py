@@ -9,10 +9,9 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kernelproof.core.declarations import Declarations
-from kernelproof.core.dtypes import Array, DType, Shape
+from kernelproof.core.dtypes import QUANTIZED, Array, DType, Shape
 from kernelproof.core.errors import require
-from kernelproof.reference.arithmetic import arithmetic_for
+from kernelproof.reference.arithmetic import Arithmetic
 from kernelproof.reference.ball import Ball
 from kernelproof.reference.expected import Choice
 from kernelproof.reference.functions import exp, maximum, minimum
@@ -51,33 +50,41 @@ class _Suppression:
     """Greedy selection among `candidates`, where a kernel's own overlaps may fall on either side of the threshold."""
 
     def __init__(self, boxes: Ball, threshold: float, extra: float = 0) -> None:
-        a, b, c, d = _sides(boxes)
+        a, b, c, d = _sides(boxes if boxes.ndim == 3 else boxes[None])
         self._starts, self._ends = (minimum(a, c), minimum(b, d)), (maximum(a, c) + extra, maximum(b, d) + extra)
         self._areas = (self._ends[0] - self._starts[0]) * (self._ends[1] - self._starts[1])
-        self._threshold, self._drops = threshold, cache(self._dropped_by)
+        self._threshold, self._tables = threshold, cache(self._table)
+        # A step on balls costs as much for one overlap as for thousands, so they are worked out many boxes at a time.
+        self._count, self._rows = a.shape[1], 4096 // (a.shape[1] + 1) + 1
 
-    def _dropped_by(self, box: int) -> tuple[Array, Array, Array]:
+    def _drops(self, image: int, box: int) -> Array:
         """The boxes that this one drops in the reference, those that it must drop, and those that it may."""
+        table, row = divmod(image * self._count + box, self._rows)
+        return self._tables(table)[:, row]
+
+    def _table(self, index: int) -> Array:
+        rows = np.arange(index * self._rows, min((index + 1) * self._rows, self._areas.value.size))
+        images, box = rows // self._count, np.divmod(rows[:, None], self._count)
         across, down = (
-            maximum(minimum(end, end[box]) - maximum(start, start[box]), 0)
+            maximum(minimum(end[images], end[box]) - maximum(start[images], start[box]), 0)
             for start, end in zip(self._starts, self._ends, strict=True)
         )
         shared = across * down
-        excess = (shared - (self._areas + self._areas[box] - shared) * self._threshold).rounded()
+        excess = (shared - (self._areas[images] + self._areas[box] - shared) * self._threshold).rounded()
         slack = excess.error + 4 * shared.arithmetic.working.eps * shared.magnitude  # a kernel may divide instead
-        return excess.value > 0, excess.value > slack, ~(excess.value <= -slack)
+        return np.stack([excess.value > 0, excess.value > slack, ~(excess.value <= -slack)])
 
-    def picks(self, scores: Array, candidates: Any, capacity: int) -> tuple[list[int], bool]:
+    def picks(self, scores: Array, candidates: Any, capacity: int, image: int = 0) -> tuple[list[int], bool]:
         """The reference's own, and whether a right kernel could make others."""
         left, picks, in_doubt = candidates.copy(), list[int](), bool(np.isnan(scores).any())
         while left.any() and len(picks) < capacity:
             picks.append(best := int(np.flatnonzero(left)[scores[left].argmax()]))
-            left[best], (does, must, may) = False, self._drops(best)
+            left[best], (does, must, may) = False, self._drops(image, best)
             in_doubt |= bool((left & ((scores == scores[best]) | (may != must))).any())
             left &= ~does
         return picks, in_doubt
 
-    def accepts(self, scores: Array, candidates: Array, picks: Array) -> list[bool]:
+    def accepts(self, scores: Array, candidates: Array, picks: Array, image: int) -> list[bool]:
         """Whether each pick can follow those before it."""
         possible, certain, verdicts = candidates.copy(), candidates.copy(), []
         for pick in picks.tolist():
@@ -87,7 +94,7 @@ class _Suppression:
                 if real
                 else pick == -1 and not certain.any()
             )
-            _, must, may = self._drops(pick) if real else (np.True_,) * 3
+            _, must, may = self._drops(image, pick) if real else (np.True_,) * 3
             possible &= ~must & (np.arange(len(scores)) != pick)
             certain &= possible & ~may
         return verdicts
@@ -129,14 +136,14 @@ def non_max_suppression(
         x, y, width, height = _sides(boxes)
         boxes = _joined(x - width * 0.5, y - height * 0.5, x + width * 0.5, y + height * 0.5)
     require(boxes.shape[2] == 4, "a box has 4 numbers")
-    rules = [_Suppression(boxes[batch], iou_threshold) for batch in range(boxes.shape[0])]
+    rule = _Suppression(boxes, iou_threshold)
     candidates, example = scores.value > np.float32(score_threshold), np.full((*scores.shape[:2], capacity), -1)
     for at in np.ndindex(scores.shape[:2]):
-        picks, _ = rules[at[0]].picks(scores.value[at], candidates[at], capacity)
+        picks, _ = rule.picks(scores.value[at], candidates[at], capacity, at[0])
         example[at][: len(picks)] = picks
 
     def accepts(got: Array) -> Array:
-        rows = [rules[at[0]].accepts(scores.value[at], candidates[at], got[at]) for at in np.ndindex(scores.shape[:2])]
+        rows = [rule.accepts(scores.value[at], candidates[at], got[at], at[0]) for at in np.ndindex(scores.shape[:2])]
         return np.array(rows, bool).reshape(got.shape)
 
     return Choice(
@@ -157,13 +164,14 @@ def prior_box(
     offset: float = 0.5,
     variances: Four = (0.1, 0.1, 0.2, 0.2),
     dtype: DType,
+    arithmetic: Arithmetic,
 ) -> Ball:
     """SSD's default boxes, as fractions of the image, in row 0 of the output; row 1 repeats `variances`.
 
     Each cell of `grid` has, for each of `min_sizes`: a square, one with the geometric mean of it and its `max_sizes`,
     and a box for each aspect ratio and, with `flip`, its inverse. Sizes are (rows, columns).
 
-    Bound: eight float32 steps, at the size of a box's centre and half its side.
+    Bound: eight steps of the kernel's arithmetic, at the size of a box's centre and half its side.
     Known as: NEPriorBoxLayer | - | -
     """
     require(min(*grid, *image) > 0 and len(max_sizes) in (0, len(min_sizes)), "sizes are positive, and come in pairs")
@@ -178,14 +186,13 @@ def prior_box(
     boxes = np.concatenate([centres - halves, centres + halves], -1).ravel()
     value = np.stack([boxes.clip(0, 1) if clip else boxes, np.resize(variances, boxes.size)])
     size = np.stack([np.tile(np.abs(centres) + halves, 2).ravel(), np.abs(value[1])])
-    arithmetic = arithmetic_for(dtype, Declarations())
     return Ball(value, 8 * arithmetic.working.eps * size, arithmetic, pending=True)
 
 
 _ANCHORS = {"anchors": Given(draw=lambda u: corners(u, 24, 24) - 4)}
 
 
-@operation(DTYPES, given=_ANCHORS)
+@operation((*DTYPES, "qsymm16"), given=_ANCHORS, span=32)
 def compute_anchors(anchors: Ball, *, grid: Pair, spatial_scale: float = 0.0625) -> Ball:
     """The anchors, as (left, top, right, bottom), moved to each cell of `grid`, which is `1 / spatial_scale` wide.
 
@@ -198,9 +205,10 @@ def compute_anchors(anchors: Ball, *, grid: Pair, spatial_scale: float = 0.0625)
 
 
 @operation(
-    DTYPES,
+    (*DTYPES, "qasymm16"),
     sizes=lambda count, classes=1: {"boxes": (count, 4), "deltas": (count, 4 * classes)},
     given={"boxes": Given(draw=lambda u, image: corners(u, *image))},
+    span=2048,
 )
 def bounding_box_transform(
     boxes: Ball, deltas: Ball, *, image: Pair, weights: Four = (1.0, 1.0, 1.0, 1.0), inclusive: bool = True
@@ -292,10 +300,10 @@ def _detection_sizes(count: int, classes: int) -> dict[str, Shape]:
 
 
 @operation(
-    ["float32"],
+    ("float32", *QUANTIZED),
     sizes=_detection_sizes,
     given={"anchors": Given(draw=lambda u: 0.2 + 0.6 * u)},
-    outputs={"out": (), "classes": ("int32",), "kept_scores": (), "kept": ("int32",)},
+    outputs={"out": ("float32",), "classes": ("int32",), "kept_scores": ("float32",), "kept": ("int32",)},
 )
 def detection_post_process(
     encodings: Ball,

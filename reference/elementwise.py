@@ -158,9 +158,12 @@ def mod(a: Ball, b: Ball, *, sign: Literal["divisor", "dividend"] = "divisor") -
 
 
 @operation(
-    (*FLOAT, "int32", "int64"),
+    (*REAL, "int32", "int64"),
     sizes=alike,
-    given={"a": Given(integers=lambda a: np.fmod(a, 13)), "b": Given(integers=lambda b: b % 9)},  # 12^8 fits
+    given={  # 12^8 fits
+        "a": Given(integers=lambda a: np.fmod(a, 13), in_steps=False),
+        "b": Given(integers=lambda b: b % 9, in_steps=False),
+    },
     span=4,
 )
 def pow_(a: Ball, b: Ball) -> Ball:

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from kernelproof.core.dtypes import FLOAT, Array, Shape
+from kernelproof.core.dtypes import Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference import functions
 from kernelproof.reference.ball import Ball
@@ -66,6 +66,7 @@ def _standardized(x: Ball, axes: tuple[int, ...], epsilon: float, scale: Ball | 
 
 
 @operation(
+    REAL,
     sizes=lambda x, layout: dict.fromkeys(("mean", "variance"), _channels(x, layout)),
     given={"variance": Given(draw=lambda u: 4 * u * u * u)},
     weight="scale",
@@ -191,7 +192,7 @@ def _window_sums(array: Array, axes: tuple[int, ...], size: int) -> Array:
     return array
 
 
-@operation(FLOAT, span=8)
+@operation(REAL, span=8)
 def local_response_norm(
     x: Ball,
     *,

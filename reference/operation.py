@@ -38,11 +38,13 @@ class Given(NamedTuple):
     draw: its real values, from any of: the attributes, the operands' shapes by name, and `u`, which has its shape and
     is uniform from 0 to 1. To give the same data on every machine, it uses only exactly rounded arithmetic.
     integers: if its dtype is not a float, what to make of the fill's whole numbers, so that no divisor is 0, say.
+    in_steps: whether `integers` applies to a quantized operand too, counted from its zero point.
     """
 
     dtypes: tuple[str, ...] = ()
     draw: Callable[..., Any] | None = None
     integers: Callable[[Array], Array] | None = None
+    in_steps: bool = True
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kernelproof.core.dtypes import Array, Shape
+from kernelproof.core.dtypes import QUANTIZED, Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.arithmetic import FLOAT32
 from kernelproof.reference.ball import Ball
@@ -69,7 +69,7 @@ def _within(image: Ball, axes: list[Coordinate], margin: int, mode: str, outside
     ]
 
 
-@operation(DTYPES, sizes=_sizes, given=_IN_PIXELS)
+@operation((*DTYPES, *QUANTIZED), sizes=_sizes, given=_IN_PIXELS)
 def roi_align(
     x: Ball,
     regions: Ball,
@@ -110,7 +110,7 @@ def roi_align(
     return _patches(patch, x, regions, batches, size)
 
 
-@operation(DTYPES, sizes=_sizes, given=_IN_PIXELS, fidelity="selects")
+@operation((*DTYPES, *QUANTIZED), sizes=_sizes, given=_IN_PIXELS, fidelity="selects")
 def roi_pool(x: Ball, regions: Ball, batches: Ball, *, size: Pair, spatial_scale: float = 1.0) -> Either:
     """The largest pixel in each bin of each region of NCHW `x`, or 0 if it has none. A bin with a NaN is free.
 

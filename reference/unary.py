@@ -169,7 +169,7 @@ def erf(x: Ball) -> Ball:
     return _fitted(functions.erf(x))
 
 
-@operation(FLOAT, span=20)
+@operation(REAL, span=20)
 def floor(x: Ball) -> Ball:
     """The largest whole number that is not above `x`.
 
@@ -179,7 +179,7 @@ def floor(x: Ball) -> Ball:
     return stepped(np.floor, x)
 
 
-@operation(FLOAT, span=20)
+@operation(REAL, span=20)
 def ceil(x: Ball) -> Ball:
     """The smallest whole number that is not below `x`.
 
@@ -189,7 +189,7 @@ def ceil(x: Ball) -> Ball:
     return stepped(np.ceil, x)
 
 
-@operation(FLOAT, span=20)
+@operation(REAL, span=20)
 def round_(x: Ball, *, rounding: Halves = "half_even") -> Ball:
     """The nearest whole number. Halves go to the even one (ONNX, PyTorch, C's `rint`), away from 0 (C's `round`) or up.
 

@@ -1,10 +1,11 @@
 import hashlib
 import re
+from typing import Literal, get_args, get_origin
 
 import numpy as np
 import pytest
 
-from kernelproof import BadInput, Declarations, product, zipped
+from kernelproof import BadInput, Declarations, cases, product, zipped
 from kernelproof.datasets.data import CaseData
 from kernelproof.datasets.selection import select
 from kernelproof.datasets.variation import is_valid
@@ -36,16 +37,48 @@ def test_the_suite_is_as_large_as_promised_and_nightly_includes_precommit():
     assert not any(is_valid(case) for case in precommit if case.spoils)
 
 
+# Each takes one tensor of any shape, and every value of its attributes. A call with a dtype that the operation lacks
+# is unsupported, and not invalid.
+ALWAYS_VALID = {
+    *("abs", "neg", "sign", "square", "sqrt", "rsqrt", "reciprocal", "exp", "expm1", "log", "log1p", "sin", "cos"),
+    *("tan", "erf", "floor", "ceil", "round", "relu", "leaky_relu", "elu", "sigmoid", "tanh", "gelu", "softplus"),
+    *("mish", "hard_sigmoid", "hard_swish", "linear", "logical_not", "bitwise_not", "copy", "shape", "rank"),
+    *("cast", "quantize", "dequantize", "requantize"),
+}
+
+
+def test_every_operation_that_can_be_misused_has_an_invalid_case():
+    precommit = select()
+    assert {case.op for case in precommit} - {case.op for case in precommit if case.spoils} == ALWAYS_VALID
+
+
+@pytest.mark.parametrize("op", sorted(ALWAYS_VALID))
+def test_an_operation_without_an_invalid_case_takes_any_call(op):
+    operation = OPERATIONS[op]
+    assert [each.name for each in operation.spec.operands] == ["x"]
+    rows = [{"x": shape} for shape in ((), (0,), (2, 0, 3), (1,) * 8)]
+    for name, kind in operation.attribute_types.items():
+        words = get_args(kind) if get_origin(kind) is Literal else None
+        rows += [{"x": (3,), name: value} for value in words or (-100, -1, 0, 100)]
+    assert all(map(is_valid, cases(op, [{**row, "dtype": operation.spec.dtypes[0]} for row in rows])))
+
+
+def test_every_operation_has_a_strided_case():
+    precommit = select()
+    slots = ((case.op, slot) for case in precommit for slot in (*case.inputs, *case.outputs))
+    assert {op for op, slot in slots if slot.arrangement != "contiguous"} == {case.op for case in precommit}
+
+
 def test_ids_and_data_are_those_of_this_suite_version():
     """If this fails on purpose after a release, raise SUITE_VERSION."""
-    cases, digest = sorted(select(), key=lambda case: case.id), hashlib.sha256()
-    digest.update("".join(case.id for case in cases).encode())
-    for case in (case for case in cases[::7] if not case.spoils):
+    ordered, digest = sorted(select(), key=lambda case: case.id), hashlib.sha256()
+    digest.update("".join(case.id for case in ordered).encode())
+    for case in (case for case in ordered[::7] if not case.spoils):
         (data := CaseData(case, 0)).expected(Declarations())
         digest.update(repr(data.quantizations).encode())
         for _, tensor in data.inputs:
             digest.update(np.where(np.isnan(tensor.real()), np.nan, tensor.real()).tobytes())
-    assert (SUITE_VERSION, digest.hexdigest()[:16]) == (1, "9c0dd61995c7ab96")
+    assert (SUITE_VERSION, digest.hexdigest()[:16]) == (1, "7f68a0e7a01041a7")
 
 
 def test_data_depends_on_the_id_and_seed_alone(here):
@@ -133,3 +166,11 @@ def test_python_combinators_refuse_what_would_hide_cases():
         zipped(m=[1, 2], n=[1])
     with pytest.raises(BadInput, match="'m' is given twice"):
         product(product(m=[1]), m=[2])
+
+
+def test_the_bound_of_prior_box_follows_the_declared_arithmetic():
+    (case,) = cases("prior_box", [{"grid": (3, 5), "image": (90, 130), "min_sizes": (20,), "dtype": "float16"}])
+    usual, narrow = (CaseData(case, 0).expected(Declarations(arithmetic=each))[0] for each in ("float32", "float16"))
+    off = usual.value.array * np.float16(1.003)
+    assert usual.rejects(off).all()
+    assert not narrow.rejects(off).any()

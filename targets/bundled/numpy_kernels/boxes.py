@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from kernelproof.core.dtypes import Array, Shape
-from kernelproof.targets.bundled.numpy_kernels.common import check, load, store
+from kernelproof.targets.bundled.numpy_kernels.common import Quants, check, load, store
 
 Floats = tuple[float, ...]
 
@@ -70,21 +70,24 @@ def prior_box(
     return store(y.reshape(2, -1), dtype)
 
 
-def compute_anchors(anchors: Array, *, grid: Shape, spatial_scale: float) -> Array:
+def compute_anchors(anchors: Array, *, grid: Shape, spatial_scale: float, quant: Quants) -> Array:
     check(anchors.shape[1:] == (4,) and spatial_scale > 0, "anchors are rows of 4")
-    y = np.tile(load(anchors), (*grid, 1, 1))
+    y = np.tile(load(anchors, quant.get("anchors")), (*grid, 1, 1))
     y[..., ::2] += np.arange(grid[1], dtype=np.float32)[:, None, None] * (1 / spatial_scale)
     y[..., 1::2] += np.arange(grid[0], dtype=np.float32)[:, None, None, None] * (1 / spatial_scale)
-    return store(y.reshape(-1, 4), anchors.dtype)
+    return store(y.reshape(-1, 4), anchors.dtype, quant.get("out"))
 
 
-def bounding_box_transform(boxes: Array, deltas: Array, *, image: Shape, weights: Floats, inclusive: bool) -> Array:
+def bounding_box_transform(
+    boxes: Array, deltas: Array, *, image: Shape, weights: Floats, inclusive: bool, quant: Quants
+) -> Array:
     check(boxes.shape == (len(deltas), 4) and deltas.shape[1] % 4 == 0 and min(image) > 0, "the shapes do not fit")
-    corner, size = load(boxes)[:, None, :2], (load(boxes)[:, 2:] - load(boxes)[:, :2] + inclusive)[:, None]
-    steps = load(deltas).reshape(len(deltas), deltas.shape[1] // 4, 4) * (1 / np.array(weights, np.float32))
+    sides, deltas = load(boxes, quant.get("boxes")), load(deltas, quant.get("deltas"))
+    corner, size = sides[:, None, :2], (sides[:, 2:] - sides[:, :2] + inclusive)[:, None]
+    steps = deltas.reshape(len(deltas), deltas.shape[1] // 4, 4) * (1 / np.array(weights, np.float32))
     centre, half = steps[..., :2] * size + (corner + size / 2), np.exp(steps[..., 2:]).clip(0, 62.5) * size / 2
     y = np.concatenate([centre - half, centre + half - inclusive], -1).clip(0, np.tile(image[::-1], 2) - inclusive)
-    return store(y.reshape(deltas.shape), boxes.dtype)
+    return store(y.reshape(deltas.shape), boxes.dtype, quant.get("out"))
 
 
 def generate_proposals(
@@ -103,11 +106,11 @@ def generate_proposals(
         deltas.shape == (4 * len(anchors), *scores.shape[1:]) and len(scores) == len(anchors), "the shapes do not fit"
     )
     placed, flat = (
-        compute_anchors(anchors, grid=scores.shape[1:], spatial_scale=spatial_scale),
+        compute_anchors(anchors, grid=scores.shape[1:], spatial_scale=spatial_scale, quant={}),
         np.moveaxis(scores, 0, 2).ravel(),
     )
     boxes = bounding_box_transform(
-        placed, np.moveaxis(deltas, 0, 2).reshape(-1, 4), image=image, weights=(1,) * 4, inclusive=True
+        placed, np.moveaxis(deltas, 0, 2).reshape(-1, 4), image=image, weights=(1,) * 4, inclusive=True, quant={}
     )
     counts = (boxes[:, 2:] - boxes[:, :2] + 1 >= min_size).all(1) & ((-flat).argsort().argsort() < considered)
     kept = _kept(boxes, flat, counts, capacity, iou_threshold, extra=1)
@@ -124,9 +127,11 @@ def detection_post_process(
     scales: Floats,
     iou_threshold: float,
     score_threshold: float,
+    quant: Quants,
 ) -> tuple[Array, ...]:
     check(encodings.shape == anchors.shape == (len(scores), 4) and scores.shape[1] > 1, "the shapes do not fit")
-    steps, table = encodings / np.array(scales, np.float32), scores[:, 1:]
+    steps = load(encodings, quant.get("encodings")) / np.array(scales, np.float32)
+    table, anchors = load(scores, quant.get("scores"))[:, 1:], load(anchors, quant.get("anchors"))
     centre, half = steps[:, :2] * anchors[:, 2:] + anchors[:, :2], np.exp(steps[:, 2:]) * anchors[:, 2:] / 2
     boxes, everyone = np.hstack([centre - half, centre + half]), np.arange(len(table))
     labellings = [everyone * 0 + label for label in range(table.shape[1])] if per_class else [table.argmax(1)]

@@ -46,7 +46,7 @@ def dequantize(x: Array, *, quant: Quants, dtype: Any) -> Array:
 
 
 def requantize(x: Array, *, quant: Quants, dtype: Any) -> Array:
-    return store(load(x, quant["x"]), dtype, quant["out"])
+    return quantize(dequantize(x, quant=quant, dtype=np.float32), quant=quant, dtype=dtype)
 
 
 def fake_quantize(

@@ -59,9 +59,9 @@ def mod(a: Array, b: Array, *, sign: str) -> Array:
     return store(np.where(crosses, rest + divisor, rest), a.dtype)
 
 
-def pow_(a: Array, b: Array) -> Array:
+def pow_(a: Array, b: Array, *, quant: Quants) -> Array:
     # NumPy turns a single exponent of 0.5 into a root, which differs at -inf.
-    return binary(lambda a, b: np.power(*map(np.array, np.broadcast_arrays(a, b))), a, b, "wrap", {})
+    return binary(lambda a, b: np.power(*map(np.array, np.broadcast_arrays(a, b))), a, b, "wrap", quant)
 
 
 def minimum(a: Array, b: Array, *, quant: Quants) -> Array:

@@ -7,6 +7,7 @@ from numpy.lib.array_utils import normalize_axis_index
 
 from kernelproof.core.dtypes import Array, Shape
 from kernelproof.targets.bundled.numpy_kernels.common import Quants, check, load, store, unary
+from kernelproof.targets.python import Quant
 
 
 def _standardized(x: Array, axes: Shape, epsilon: float) -> Array:
@@ -29,8 +30,8 @@ def _channels_last(x: Array, layout: str, *vectors: Array | None) -> Array:
     return moved
 
 
-def _restored(y: Array, like: Array, layout: str) -> Array:
-    return store(np.moveaxis(y, -1, 1 if layout == "NCHW" else -1), like.dtype)
+def _restored(y: Array, like: Array, layout: str, q: Quant | None = None) -> Array:
+    return store(np.moveaxis(y, -1, 1 if layout == "NCHW" else -1), like.dtype, q)
 
 
 def batch_norm(
@@ -44,12 +45,15 @@ def batch_norm(
     layout: str,
     low: float | None,
     high: float | None,
+    quant: Quants,
 ) -> Array:
     check(epsilon >= 0, "epsilon is negative")
-    y = _channels_last(x, layout, mean, variance, scale, bias)
-    factor = (1 if scale is None else load(scale)) / np.sqrt(load(variance) + epsilon)
-    y = y * factor + ((0 if bias is None else load(bias)) - load(mean) * factor)
-    return _restored(np.clip(y, low, high), x, layout)
+    y = _channels_last(load(x, quant.get("x")), layout, mean, variance, scale, bias)
+    gain = 1 if scale is None else load(scale, quant.get("scale"))
+    shift = 0 if bias is None else load(bias, quant.get("bias"))
+    factor = gain / np.sqrt(load(variance, quant.get("variance")) + epsilon)
+    y = y * factor + (shift - load(mean, quant.get("mean")) * factor)
+    return _restored(np.clip(y, low, high), x, layout, quant.get("out"))
 
 
 def layer_norm(x: Array, scale: Array, bias: Array, *, epsilon: float, first_axis: int) -> Array:
@@ -86,15 +90,26 @@ def l2_normalize(x: Array, *, axis: int, epsilon: float, quant: Quants) -> Array
 
 
 def local_response_norm(
-    x: Array, *, size: int, alpha: float, beta: float, kappa: float, scaled: bool, region: str, layout: str
+    x: Array,
+    *,
+    size: int,
+    alpha: float,
+    beta: float,
+    kappa: float,
+    scaled: bool,
+    region: str,
+    layout: str,
+    quant: Quants,
 ) -> Array:
     axes = {"channels": [-1], "width": [-2], "plane": [-2, -3]}[region]
     check(size > 0 and kappa > 0 and alpha >= 0 and x.ndim > -min(axes), "the window or its constants are invalid")
-    y = _channels_last(x, layout)
+    y = _channels_last(load(x, quant.get("x")), layout)
     sums: Any = np.square(y)
     for axis in axes:
         terms, sums = np.moveaxis(sums, axis, 0), np.zeros_like(y)
         for shift in range(max(-((size - 1) // 2), -len(terms)), min(size // 2, len(terms)) + 1):
             start, stop = max(-shift, 0), len(terms) - max(shift, 0)
             np.moveaxis(sums, axis, 0)[start:stop] += terms[start + shift : stop + shift]
-    return _restored(y * (kappa + alpha / (size ** len(axes) if scaled else 1) * sums) ** -beta, x, layout)
+    return _restored(
+        y * (kappa + alpha / (size ** len(axes) if scaled else 1) * sums) ** -beta, x, layout, quant.get("out")
+    )

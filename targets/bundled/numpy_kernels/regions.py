@@ -3,7 +3,7 @@
 import numpy as np
 
 from kernelproof.core.dtypes import Array, Shape
-from kernelproof.targets.bundled.numpy_kernels.common import check, load, store
+from kernelproof.targets.bundled.numpy_kernels.common import Quants, check, load, store
 
 
 def _blank(x: Array, regions: Array, batches: Array, size: Shape) -> Array:
@@ -16,7 +16,15 @@ def _blend(places: Array, length: int) -> Array:
 
 
 def roi_align(
-    x: Array, regions: Array, batches: Array, *, size: Shape, spatial_scale: float, samples_per_side: int, aligned: bool
+    x: Array,
+    regions: Array,
+    batches: Array,
+    *,
+    size: Shape,
+    spatial_scale: float,
+    samples_per_side: int,
+    aligned: bool,
+    quant: Quants,
 ) -> Array:
     def pooling(first: Array, last: Array, bins: int, length: int) -> Array:
         step = np.maximum(last - first, 0 if aligned else 1) / bins
@@ -28,12 +36,14 @@ def roi_align(
     y = _blank(x, regions, batches, size)
     for patch, batch, (left, top, right, bottom) in zip(y, batches, regions * spatial_scale, strict=True):
         patch[...] = (
-            pooling(top, bottom, size[0], x.shape[2]) @ load(x[batch]) @ pooling(left, right, size[1], x.shape[3]).T
+            pooling(top, bottom, size[0], x.shape[2])
+            @ load(x[batch], quant.get("x"))
+            @ pooling(left, right, size[1], x.shape[3]).T
         )
-    return store(y, x.dtype)
+    return store(y, x.dtype, quant.get("out"))
 
 
-def roi_pool(x: Array, regions: Array, batches: Array, *, size: Shape, spatial_scale: float) -> Array:
+def roi_pool(x: Array, regions: Array, batches: Array, *, size: Shape, spatial_scale: float, quant: Quants) -> Array:
     def members(first: Array, last: Array, bins: int, length: int) -> Array:
         edges = np.arange(bins + 1, dtype=np.float32)[:, None] * (np.maximum(last - first + 1, 1) / bins)
         return np.asarray(
@@ -43,11 +53,11 @@ def roi_pool(x: Array, regions: Array, batches: Array, *, size: Shape, spatial_s
     y, whole = _blank(x, regions, batches, size), np.sign(regions) * np.floor(np.abs(regions * spatial_scale) + 0.5)
     for patch, batch, (left, top, right, bottom) in zip(y, batches, whole, strict=True):
         rows, columns = members(top, bottom, size[0], x.shape[2]), members(left, right, size[1], x.shape[3])
-        strips = np.where(rows[:, :, None], load(x[batch])[:, None], -np.inf).max(2)
+        strips = np.where(rows[:, :, None], load(x[batch], quant.get("x"))[:, None], -np.inf).max(2)
         patch[...] = np.where(
             np.outer(rows.any(1), columns.any(1)), np.where(columns, strips[:, :, None], -np.inf).max(3), 0
         )
-    return store(y, x.dtype)
+    return store(y, x.dtype, quant.get("out"))
 
 
 def crop_resize(x: Array, regions: Array, batches: Array, *, size: Shape, mode: str, outside: float) -> Array:

@@ -45,5 +45,5 @@ def erf(x: Array, *, quant: Quants) -> Array:
     return unary(scipy.special.erf, x, quant)
 
 
-def round_(x: Array, *, rounding: str) -> Array:
-    return unary(lambda x: to_whole(x, rounding), x, {})
+def round_(x: Array, *, rounding: str, quant: Quants) -> Array:
+    return unary(lambda x: to_whole(x, rounding), x, quant)
