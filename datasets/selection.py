@@ -1,17 +1,19 @@
 """Choosing the cases of a run."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache
 from itertools import zip_longest
+from math import prod
 from pathlib import Path
+from typing import Any
 
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import as_dtype
 from kernelproof.core.errors import BadInput, choose, located, nearest
 from kernelproof.datasets.combinators import check_size, stable_hash
 from kernelproof.datasets.loader import BUNDLED, MODES, read_entries
-from kernelproof.datasets.rows import Schema
+from kernelproof.datasets.rows import Schema, spelled
 from kernelproof.reference.operation import OPERATIONS
 
 INCLUDED = {"precommit": MODES[:1], "nightly": MODES[:2], "all": MODES[:2], "disabled": MODES[2:]}
@@ -64,3 +66,24 @@ def interleaved(cases: Iterable[Case]) -> list[Case]:
     for case in sorted(cases, key=lambda case: stable_hash(case.id)):
         by_op[case.op].append(case)
     return [case for turn in zip_longest(*by_op.values()) for case in turn if case]
+
+
+def shard_of(cases: Iterable[Case], number: int, count: int) -> list[Case]:
+    """Dealt out in order of kind and size, so that every shard gets much the same work."""
+    ordered = sorted(cases, key=lambda case: (case.op, case.dtype, sum(prod(x.shape) for x in case.inputs), case.id))
+    return ordered[number - 1 :: count]
+
+
+def _depth(value: Any) -> int:
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
+
+
+def attribute_values(op: str, attributes: Mapping[str, Any]) -> dict[str, set[str]]:
+    """From a value or a list of values for each attribute, as a user wrote them, to their spellings in an id."""
+    schema = Schema(OPERATIONS[op]) if attributes else None
+    return {
+        name: {spelled(schema.typed(name, each)[1]) for each in (value if several else [value])}
+        for name, value in attributes.items()
+        if schema
+        for several in [_depth(value) > schema.nesting(name)[0]]
+    }

@@ -5,8 +5,10 @@ import io
 import json
 import math
 import os
+import re
 import signal
 import sys
+import tempfile
 import traceback
 from collections.abc import Sequence
 from datetime import date
@@ -40,25 +42,90 @@ def _settings(arguments: argparse.Namespace) -> "Settings":
     return read_settings(arguments)
 
 
-def _run(arguments: argparse.Namespace) -> int:
-    import pytest
-
-    from kernelproof.validation.plugin import SUITE_FOLDER
-
+def _workers(arguments: argparse.Namespace) -> list[str]:
+    """As pytest-xdist's flags. A host's Python and folder are by default at the same paths as here."""
     workers = str(arguments.workers or _settings(arguments).workers)
     require(workers.isdigit() or workers in ("auto", "logical"), f"-n takes a number or `auto`, not {workers!r}")
-    words = [str(SUITE_FOLDER), "--config-file", os.devnull, "--rootdir", str(SUITE_FOLDER), "--noconftest"]
-    words += ["--assert=plain", "--disable-plugin-autoload", "-p", "kernelproof.validation.plugin"]
-    words += [f"-pno:{name}" for name in _UNUSED_PLUGINS.split()]
-    if workers not in ("0", "1"):
-        words += ["-p", "xdist.plugin", "-n", workers]
+    if not arguments.tx:
+        return [] if workers in ("0", "1") else ["-pxdist.plugin", f"-n{workers}"]
+    specs = ["popen"] * (int(workers) if workers.isdigit() else os.cpu_count() or 1)
+    for spec in arguments.tx:
+        require(re.match(r"(\d+\*)?ssh=\S", spec), f"--tx takes ssh=HOST[//python=PATH][//chdir=DIR], not {spec!r}")
+        usual = {"python": sys.executable, "chdir": Path.cwd()}
+        spec += "".join(f"//{key}={value}" for key, value in usual.items() if f"//{key}=" not in spec)
+        specs.append(spec.replace("ssh=", "ssh=-oServerAliveInterval=15 ", 1))  # or a silent host would hold the run
+    return ["-pxdist.plugin", "--dist=load", *(f"--tx={spec}" for spec in specs)]
+
+
+def _run_cases(arguments: argparse.Namespace) -> int:
+    import pytest
+
+    words = [f"--config-file={os.devnull}", "--rootdir=.", "--confcutdir=.", "--ignore-glob=*", "--noconftest"]
+    words += ["--assert=plain", "--disable-plugin-autoload", "-pkernelproof.validation.plugin"]
+    words += [*(f"-pno:{name}" for name in _UNUSED_PLUGINS.split()), *_workers(arguments)]
     for flag, definition in flags.RUN.items():
-        value = getattr(arguments, definition["dest"])
+        value = getattr(arguments, definition["dest"], None)
         values = value if isinstance(value, list) else [] if value is None else [value]
         words += [flag if each is True else f"{flag}={each}" for each in values]
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):  # those are for the user's own tests
         os.environ.pop(name, None)
     return int(pytest.main(words))
+
+
+def _run(arguments: argparse.Namespace) -> int:
+    if not arguments.baseline:
+        return _run_cases(arguments)
+    from kernelproof.evidence.diff import print_diff
+    from kernelproof.validation.results import read_results
+
+    settings, baseline = _settings(arguments), read_results(arguments.baseline)  # which --out may be about to move
+    require(not settings.shard, "a shard is part of a run; merge the shards, and give them to `kernelproof diff`")
+    with tempfile.TemporaryDirectory() as scratch:
+        arguments.kernelproof_out = settings.out or scratch
+        if not settings.out:
+            arguments.kernelproof_bundles = "0"
+        if (code := _run_cases(arguments)) in (INTERRUPTED, INTERNAL_ERROR, BAD_INPUT):
+            return code
+        return print_diff(baseline, read_results(Path(arguments.kernelproof_out))) or code
+
+
+def _diff(arguments: argparse.Namespace) -> int:
+    from kernelproof.evidence.diff import print_diff
+    from kernelproof.validation.results import read_results
+
+    return print_diff(read_results(arguments.baseline), read_results(arguments.folder), arguments.strict)
+
+
+def _merge(arguments: argparse.Namespace) -> int:
+    from kernelproof.evidence.merge import merge
+
+    return merge(arguments.folders, arguments.out)
+
+
+def _report(arguments: argparse.Namespace) -> int:
+    from kernelproof.evidence.report import write_reports
+
+    write_reports(arguments.folders, arguments.html, arguments.junit, arguments.markdown)
+    return 0
+
+
+def _certify(arguments: argparse.Namespace) -> int:
+    from kernelproof.evidence.certificate import issue
+
+    settings = _settings(arguments)
+    require(settings.profile and settings.out, "certify needs --profile and --out")
+    require(not arguments.sign or arguments.sign.is_file(), f"{arguments.sign}: no such key")
+    if (code := _run_cases(arguments)) in (INTERRUPTED, INTERNAL_ERROR, BAD_INPUT):
+        return code
+    return issue(settings, arguments.sign)
+
+
+def _verify(arguments: argparse.Namespace) -> int:
+    from kernelproof.evidence.verification import verify
+
+    rerun = _settings(arguments) if arguments.kernelproof_target else None
+    require(arguments.sample > 0, "--sample takes a positive number of cases")
+    return verify(arguments.certificate, arguments.signer, rerun, arguments.sample)
 
 
 def _fuzz(arguments: argparse.Namespace) -> int:
@@ -113,7 +180,7 @@ def _parser() -> argparse.ArgumentParser:
         return added
 
     run = command(_run, "run datasets on a target, and judge its outputs", flags.RUN)
-    run.add_argument("-n", dest="workers", metavar="WORKERS", help="processes to run cases in: a number, or auto")
+    run.add_argument("--baseline", type=Path, metavar="DIR", help="then list what changed since this run")
     fuzz = command(_fuzz, "run drawn cases on a target, and shrink those that fail", flags.FUZZ)
     fuzz.add_argument("--time", type=float, default=60, metavar="SECONDS", help="to draw cases for (default: 60)")
     replay = command(_replay, "run a repro bundle again, on its own target or another", flags.TARGET)
@@ -123,8 +190,29 @@ def _parser() -> argparse.ArgumentParser:
     waive.add_argument("folder", type=Path, metavar="DIR", help="what --out was")
     waive.add_argument("--reason", default="", help="for every new waiver")
     waive.add_argument("--expires", type=date.fromisoformat, metavar="YYYY-MM-DD", help="the last day that they apply")
-    listing = command(_list, "show the operations, targets or cases", flags.SELECTION)
-    listing.add_argument("what", choices=("ops", "targets", "cases"))
+    diff = command(_diff, "list what changed between two runs", {})
+    diff.add_argument("baseline", type=Path, metavar="BASELINE_DIR")
+    diff.add_argument("folder", type=Path, metavar="DIR")
+    diff.add_argument("--strict", action="store_true", help="accuracy drift and slowdowns are regressions too")
+    merge = command(_merge, "join the shards of a run", {})
+    merge.add_argument("folders", type=Path, nargs="+", metavar="SHARD_DIR")
+    merge.add_argument("--out", type=Path, required=True, metavar="DIR")
+    report = command(_report, "write an HTML report, and JUnit XML or Markdown if asked", {})
+    report.add_argument("folders", type=Path, nargs="+", metavar="DIR", help="a run, or a folder of runs")
+    report.add_argument("--html", type=Path, metavar="FILE", help="default: report.html in the first DIR")
+    report.add_argument("--junit", type=Path, metavar="FILE")
+    report.add_argument("--markdown", type=Path, metavar="FILE")
+    certify = command(_certify, "run a whole profile, and write a certificate", flags.CERTIFY)
+    certify.add_argument("--sign", type=Path, metavar="KEY", help="an SSH key to sign the certificate with")
+    for each in (run, certify):
+        each.add_argument("-n", dest="workers", metavar="WORKERS", help="processes to run cases in: a number, or auto")
+        each.add_argument("--tx", action="append", metavar="ssh=HOST", help="a worker on this host; may be repeated")
+    verify = command(_verify, "check a certificate against its results", flags.TARGET)
+    verify.add_argument("certificate", type=Path, metavar="DIR/certificate.json")
+    verify.add_argument("--signer", type=Path, metavar="KEY", help="the public SSH keys that are trusted, one a line")
+    verify.add_argument("--sample", type=int, default=500, metavar="N", help="cases to rerun on --target (500)")
+    listing = command(_list, "show the operations, targets, cases or profiles", flags.SELECTION)
+    listing.add_argument("what", choices=("ops", "targets", "cases", "profiles"))
     listing.add_argument("--json", action="store_true", help="print one array of objects")
     init = command(_init, "write a project with one kernel under test, a build file and a CI job", {})
     init.add_argument("kind", choices=scaffold.KINDS)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 
 from kernelproof.core.dtypes import as_dtype
+from kernelproof.datasets.profile import SHIPPED, read_profile
 from kernelproof.reference.operation import OPERATIONS, find_operation
 from kernelproof.targets.discovery import BUNDLED, named_targets
 from kernelproof.validation.settings import Settings
@@ -42,4 +43,9 @@ def _cases(settings: Settings) -> Entries:
         yield {"id": case.id, "op": case.op, "dtype": case.dtype, "inputs": inputs, "attributes": attributes}, case.id
 
 
-LISTINGS = {"ops": _ops, "targets": _targets, "cases": _cases}
+def _profiles(settings: Settings) -> Entries:
+    for profile, _ in map(read_profile, SHIPPED):
+        yield msgspec.to_builtins(profile), f"{profile.name:<14}version {profile.version}  {profile.description}"
+
+
+LISTINGS = {"ops": _ops, "targets": _targets, "cases": _cases, "profiles": _profiles}

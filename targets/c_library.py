@@ -17,6 +17,7 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from kernelproof.core.errors import BadInput, require
+from kernelproof.targets.provenance import USED
 
 INCLUDE_FOLDER = Path(__file__).parent  # holds kernelproof.h
 
@@ -56,6 +57,7 @@ def build(source: Path, flags: Sequence[str] = (), cc: Sequence[str] = (), share
     command += ["-lm", *flags, *shlex.split("" if cc else os.environ.get("CFLAGS", ""))]
     listing = subprocess.run([*command, "-MM"], capture_output=True, text=True, errors="replace", check=False)
     read = {Path(name) for name in shlex.split(listing.stdout.replace("\\\n", " ")) if not name.endswith(":")}
+    USED.update({*files, *read} - {INCLUDE_FOLDER / "kernelproof.h", INCLUDE_FOLDER / "runner.c"})
     contents = [path.read_bytes() for path in sorted({*files, *read})]
     digest = hashlib.sha256(repr((platform.machine(), command, contents)).encode()).hexdigest()
     cache = Path(os.environ.get("KERNELPROOF_CACHE") or user_cache_path("kernelproof"))
@@ -107,6 +109,8 @@ class CLibrary:
             self.handle = ctypes.CDLL(str(source if library == Path(source) else library))
         except OSError as error:
             raise BadInput(f"cannot load {source}: {error}") from None
+        if library == Path(source):  # the loader's record of it starts with its address and its path
+            USED.add(Path(os.fsdecode(ctypes.cast(self.handle._handle, ctypes.POINTER(ctypes.c_char_p))[1])))
 
     def has(self, symbol: str) -> bool:
         return hasattr(self.handle, symbol)

@@ -18,6 +18,7 @@ from kernelproof.targets.c_library import built
 from kernelproof.targets.interface import Target
 from kernelproof.targets.native import LocalLibrary
 from kernelproof.targets.options import offering
+from kernelproof.targets.provenance import USED
 from kernelproof.targets.python import PythonTarget
 from kernelproof.targets.remote import RemoteLibrary
 
@@ -119,6 +120,7 @@ def _library(source: TargetSource) -> Target:
 def load_target(source: TargetSource, specs: Sequence[OpSpec]) -> Target:
     """Runs the target's own code, so it belongs in the worker."""
     with offering(source.options):
+        USED.add(Path(source.location))
         if Path(source.location).is_absolute() and not source.location.endswith(".py"):
             return _library(source)
         require(not (source.launcher or source.runner), "a launcher runs a library that implements kernelproof.h")
@@ -126,6 +128,7 @@ def load_target(source: TargetSource, specs: Sequence[OpSpec]) -> Target:
             return PythonTarget(import_source(source.location), specs)
         module_name, _, attribute = source.location.partition(":")
         module = import_source(module_name)
+        USED.add(Path(module.__file__ or ""))
         if not attribute:
             return own if isinstance(own := getattr(module, "TARGET", None), Target) else PythonTarget(module, specs)
         factory = getattr(module, attribute, None)

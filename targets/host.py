@@ -18,6 +18,7 @@ from kernelproof.targets.discovery import TargetSource, load_target
 from kernelproof.targets.fp_state import FpState
 from kernelproof.targets.interface import Argument, Call, Crash, Fault, Support
 from kernelproof.targets.memory import Buffer, SharedMemory
+from kernelproof.targets.provenance import Provenance
 
 
 class Load(Struct, tag=True):
@@ -50,6 +51,8 @@ class Loaded(Struct, tag=True):
     details: dict[str, str]
     warnings: list[str]
     built: dict[str, str]
+    files: list[str]
+    libraries: list[str]
 
 
 class Supported(Struct, tag=True):
@@ -129,6 +132,7 @@ class Host:
 
     def _load(self, request: Load) -> Loaded:
         self._specs = {spec.name: spec for spec in request.specs}
+        provenance = Provenance()
         BUILT.clear()
         BUILT.update(request.built)
         self._target = target = load_target(request.source, request.specs)
@@ -136,7 +140,8 @@ class Host:
             own = convert(target.declarations or {}, Declarations)
         details = {str(key): str(value) for key, value in (target.details or {}).items()}
         declared = msgspec.structs.replace(own, **request.source.declarations)
-        return Loaded(declared, details, list(target.warnings), dict(BUILT))
+        libraries = sorted({*provenance.libraries(), *BUILT.values()})
+        return Loaded(declared, details, list(target.warnings), dict(BUILT), provenance.files(), libraries)
 
     def _release(self) -> None:
         if self._prepared:

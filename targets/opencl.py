@@ -12,6 +12,7 @@ from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.files import read_bytes
 from kernelproof.targets.options import option
+from kernelproof.targets.provenance import USED
 from kernelproof.targets.views import Mirror, allocation
 
 _INSTALL = "`pip install pyopencl pocl-binary-distribution` (the `opencl` extra) gives one that runs on the CPU"
@@ -86,6 +87,7 @@ class OpenCLProgram:
 
     def __init__(self, path: str | Path, options: str | Sequence[str] = ()) -> None:
         self.path, self.queue = Path(path).resolve(), _queue(option("device"))
+        USED.add(self.path)
         self.device = self.queue.device
         self.device_name = _label(self.device)
         self._alignment = max(self.device.mem_base_addr_align // 8, 1024)

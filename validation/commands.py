@@ -28,27 +28,29 @@ def fuzz(settings: Settings, seconds: float) -> int:
 
     known = settings.select()
     with closing(Runner(settings)) as runner:
-        ledger, start, code = Ledger(runner, "fuzz"), monotonic(), ExitCode.OK
+        ledger, start, code = Ledger(runner), monotonic(), ExitCode.OK
         print(f"kernelproof: fuzzing for {seconds:g} s, {ledger.title}", flush=True)
         try:
             with progress_bar(not settings.in_process, seconds) as bar:
                 for case in drawn_cases(known, runner.takes, settings.seed, start + seconds):
                     ledger.add(case, runner.run(case))
                     bar.update(bar.task_ids[0], completed=monotonic() - start, description=ledger.summary.totals())
-                    if runner.hopeless:
+                    if runner.hopeless or ledger.trouble:
                         break
         except KeyboardInterrupt:  # the usual way to end a long session: what it found is still worth shrinking
             code = ExitCode.INTERRUPTED
             runner.target.restart()
         ledger.write_bundles()
-        print("", *ledger.lines(complete=False), sep="\n")
+        print("", *ledger.lines(), sep="\n")
         if ledger.shrunk:
             (path := ledger.folder / "found.yaml").write_text(as_dataset(ledger.shrunk), "utf-8")
             print(f"\nas a dataset: {path}")
         print(f"\n{ledger.totals()}")
         if not code and not ledger.summary.statuses["pass"] + ledger.summary.failures:
             code = ExitCode.NO_TESTS_COLLECTED
-        if complaint := ledger.why_untested() if code == ExitCode.NO_TESTS_COLLECTED else runner.hopeless:
+        code = ExitCode.INTERRUPTED if ledger.trouble else code
+        untested = code == ExitCode.NO_TESTS_COLLECTED
+        if complaint := ledger.trouble or (ledger.why_untested() if untested else runner.hopeless):
             print(f"kernelproof: {complaint}", file=sys.stderr)
         code = code or ExitCode(ledger.summary.failures > 0)
         ledger.close(code.value)
@@ -78,10 +80,10 @@ def replay(settings: Settings, folder: Path, on_own_target: bool) -> int:
 
 
 def waive(settings: Settings, folder: Path, reason: str, expires: date | None) -> int:
-    description, results = read_results(folder)
-    mode = "nightly" if description.get("mode") in ("nightly", "all") else "precommit"
+    run = read_results(folder)
+    results, mode = [*run.results.values()], "precommit" if run.description.mode in ("precommit", "fuzz") else "nightly"
     ops = sorted({each.op for each in results if each.failed} & OPERATIONS.keys())
-    suite = structs.replace(settings, mode=mode, ops=ops, dtypes=[], cases=[]).select() if ops else []
+    suite = structs.replace(settings, mode=mode, ops=ops, dtypes=[], cases=[], profile="").select() if ops else []
     entries, path = list(entries_for(results, suite, reason, expires)), Path([*settings.waivers, "waivers.yaml"][0])
     if not entries:
         print(f"{folder} has no failure to waive")

@@ -26,6 +26,8 @@ from kernelproof.validation.results import Result, Status
 from kernelproof.validation.stage import NO_NEEDS, Setting, Side, Stage
 from kernelproof.validation.verdict import Judge, Verdict
 
+HAS_SPECIAL_VALUES = "the data has an infinity or a NaN"  # as a hint, which a target cannot give
+
 
 def obstacle(case: Case, support: Support, declared: Declarations) -> str:
     """Why a kernel that has the operation and the dtype still cannot take the case."""
@@ -108,7 +110,7 @@ class Fixture:
             ended = _ended_by(reply) if isinstance(reply, Stopped) and ended.status == "pass" else ended
         if self.trials:
             ended.details["elements"] = sum(tensor.num_elements for tensor in self.trials[0].tensors)
-            ended.details["seconds"] = round(self.trials[0].seconds, 7) or None
+            ended.details["seconds"] = round(min(each.seconds for each in self.trials), 7) or None
         verdict = ended.status, ended.check, ended.message
         return Result(case.id, case.op, case.dtype, *verdict, tolerance=self.tolerance, **ended.details)
 
@@ -138,7 +140,7 @@ class Fixture:
             return _Ended("unsupported", "", reason)
         self._support, trial = support, self._first_trial(inputs, quantizations)
         if not self._within_declarations(trial):
-            return _Ended("unsupported", "", "the target declares no special values")
+            return _Ended("unsupported", "", "the target declares no special values", hint=HAS_SPECIAL_VALUES)
         if self.case.spoils:
             return self._must_reject(trial)
         self._judge(trial)

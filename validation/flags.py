@@ -7,6 +7,10 @@ def _flag(name: str, metavar: str, help: str, repeats: bool = False) -> dict[str
     return {"dest": f"kernelproof_{name}", "metavar": metavar, "help": help, "action": "append" if repeats else "store"}
 
 
+def _switch(name: str, help: str) -> dict[str, Any]:
+    return {"dest": f"kernelproof_{name}", "action": "store_const", "const": True, "help": help}
+
+
 SELECTION = {
     "--mode": _flag("mode", "MODE", "precommit (the default) or nightly, which includes it and is also called all"),
     "--op": _flag("ops", "NAME", "only this operation; may be repeated", repeats=True),
@@ -15,6 +19,7 @@ SELECTION = {
     "--dataset": _flag(
         "only_datasets", "FILE", "this dataset in place of the usual ones; may be repeated", repeats=True
     ),
+    "--profile": _flag("profile", "P", "the cases that a profile requires: a name, or a YAML file"),
 }
 TARGET = {
     "--target": _flag("target", "T", "a target's name, or a Python file, shared library, C file or target YAML file"),
@@ -27,12 +32,7 @@ TARGET = {
     "--timeout": _flag("timeout", "SECONDS", "for one case (default: 60)"),
     "--memory-limit": _flag("memory_limit", "GIB", "for the target's process (default: a quarter of the machine's)"),
     "--sanitizer": _flag("sanitizer", "NAME", "run the target under address, valgrind or oclgrind"),
-    "--in-process": {
-        "dest": "kernelproof_in_process",
-        "action": "store_const",
-        "const": True,
-        "help": "run the target in this process, for a debugger; a crash or hang then ends the run",
-    },
+    "--in-process": _switch("in_process", "run the target in this process, for a debugger; a crash then ends the run"),
 }
 JUDGING = {
     "--seed": _flag("seed", "N", "with a case's id, it fixes the data (default: 0)"),
@@ -43,5 +43,12 @@ JUDGING = {
     "--out": _flag("out", "DIR", "write DIR/results.jsonl, and repro bundles under DIR/repro"),
     "--bundles": _flag("bundles", "N", "shrink and bundle a failure for at most this many causes (default: 10)"),
 }
-RUN = TARGET | SELECTION | JUDGING
-FUZZ = {flag: definition for flag, definition in RUN.items() if flag not in ("--mode", "--case")}
+NIGHTLY = {
+    "--shard": _flag("shard", "I/N", "only part I of N, from 1; `kernelproof merge` joins the parts"),
+    "--resume": _switch("resume", "finish the run in --out, if there is one"),
+    "--retries": _flag("retries", "N", "run a failed case again up to N times; if it then passes, it is flaky"),
+    "--label": _flag("label", "TEXT", "recorded with the results, such as a commit; shards must agree on it"),
+}
+RUN = TARGET | SELECTION | JUDGING | NIGHTLY
+FUZZ = {flag: definition for flag, definition in RUN.items() if flag not in ("--mode", "--case", *NIGHTLY)}
+CERTIFY = {flag: definition for flag, definition in RUN.items() if flag not in ("--mode", "--dataset", "--retries")}

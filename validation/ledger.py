@@ -2,55 +2,57 @@
 
 import sys
 import tempfile
-from collections.abc import Iterator
-from datetime import UTC, datetime
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from shlex import join
 from time import monotonic
 
-from msgspec import structs
-
 from kernelproof.core.case import Case
-from kernelproof.core.errors import BadInput
-from kernelproof.validation.bundle import write_bundle
-from kernelproof.validation.fixture import Fixture
-from kernelproof.validation.results import Result, ResultsFile, environment
+from kernelproof.validation.bundling import write_bundles
+from kernelproof.validation.results import Result, ResultsFile
 from kernelproof.validation.runner import Runner
-from kernelproof.validation.shrink import shrink
-from kernelproof.validation.summary import Group, Summary
+from kernelproof.validation.summary import Summary
 
-SHRINK_SECONDS = 15  # for all causes together
-ATTEMPTS = 3  # at seeing a failure again in a fresh process
+Parcel = tuple[dict[str, bytes], list[str]]  # a bundle that another machine made: its files, and remarks
 
 
 class Ledger:
-    def __init__(self, runner: Runner, mode: str, total: int | None = None) -> None:
-        self._runner, self._mode, self._start, self.summary = runner, mode, monotonic(), Summary()
-        self.shrunk: list[Case] = []
+    def __init__(self, runner: Runner, selection: Collection[Case] | None = None, share: Collection[Case] = ()) -> None:
+        """`share` is this shard's part of the `selection`, which a fuzzing session does not have."""
+        self._runner, self._start, self.summary = runner, monotonic(), Summary()
+        self.shrunk, self.done, self._failed = list[Case](), set[str](), dict[str, Case]()
+        self.trouble = ""  # why no more can be recorded
         self._bundles: Path | None = None
-        settings, source, loaded = runner.settings, runner.target.source, runner.target.loaded
-        self.title = ", ".join([f"target {source.name}", *loaded.details.values(), f"seed {settings.seed}"])
-        for warning in loaded.warnings:
+        settings, self._file = runner.settings, None
+        self.description = described = runner.describe(selection, share, with_digests=bool(settings.out))
+        self.title = ", ".join([f"target {described.target}", *described.details.values(), f"seed {settings.seed}"])
+        for warning in runner.target.loaded.warnings:
             print(f"warning: {warning}", file=sys.stderr)
-        description = {
-            "target": source.name,
-            "options": source.options,
-            "details": loaded.details,
-            "declarations": loaded.declarations,
-            "mode": mode,
-            "seed": settings.seed,
-            "tolerance": settings.tolerance,
-            "cases": total,
-            "started": datetime.now(UTC).isoformat(timespec="seconds"),
-            "environment": environment(),
-        }
-        self._file = ResultsFile(Path(settings.out), description) if settings.out else None
+        if settings.out:
+            file = ResultsFile(Path(settings.out), described, settings.resume)
+            for case in (case for case in share if case.id in file.earlier):
+                self.add(case, file.earlier[case.id])
+            self._file = file
 
     def add(self, case: Case, result: Result) -> None:
-        self.summary.add(case, result)
-        self._runner.waivers.note(case, result)
+        # A lost worker's cases are given out again, and some of them it had done.
+        if case.id in self.done or self.trouble:
+            return
         if self._file:
-            self._file.write(result)
+            try:
+                self._file.write(result)
+            except OSError as error:
+                self.trouble = f"cannot write {self._file.path}: {error.strerror}"
+                return
+        self.done.add(case.id)
+        self.summary.add(result)
+        self._runner.waivers.note(case, result)
+        if result.failed:
+            self._failed[case.id] = case
+
+    @property
+    def is_complete(self) -> bool:
+        return not self.trouble and self.description.cases in (None, len(self.done))
 
     @property
     def folder(self) -> Path:
@@ -58,49 +60,32 @@ class Ledger:
             self._bundles = Path(self._runner.settings.out or tempfile.mkdtemp(prefix="kernelproof-"))
         return self._bundles
 
-    def write_bundles(self) -> None:
-        groups = self.summary.largest_groups()[: self._runner.settings.bundles]
-        deadline = monotonic() + SHRINK_SECONDS
-        for index, group in enumerate(groups):
-            folder = self.folder / "repro" / f"{index + 1:02}-{group.case.op}-{group.example.check}"
-            try:
-                self._bundle(group, folder, (deadline - monotonic()) / (len(groups) - index))
-            except (OSError, BadInput) as error:  # the verdicts stand without it
-                group.remarks.append(f"no bundle: {error}")
+    def write_bundles(self, parcels: Mapping[str, Parcel] = {}) -> None:
+        """`parcels` are by the id of the case that failed."""
+        groups = {
+            self.folder / "repro" / f"{number:02}-{group.example.op}-{group.example.check}": group
+            for number, group in enumerate(self.summary.largest_groups()[: self._runner.settings.bundles], 1)
+        }
+        own = {folder: group.example for folder, group in groups.items() if group.example.id not in parcels}
+        failures = {folder: (self._failed[result.id], result) for folder, result in own.items()}
+        for folder, (case, remarks) in zip(own, write_bundles(self._runner, failures), strict=True):
+            self.shrunk += [case] if case else []
+            groups[folder].remarks += remarks
+        for folder, group in groups.items():
+            files, remarks = parcels.get(group.example.id, ({}, []))
+            for name, content in files.items():
+                folder.mkdir(parents=True, exist_ok=True)
+                (folder / Path(name).name).write_bytes(content)
+            replay = f"replay: kernelproof replay {join([str(folder), *self._runner.target.source.launcher_flags])}"
+            group.remarks += remarks + [replay] * (folder / "repro.py").exists()
 
-    def _bundle(self, group: Group, folder: Path, seconds: float) -> None:
-        runner, found, deadline = self._runner, group.example, monotonic() + seconds
-        last: list[tuple[Fixture, Result]] = []
-
-        def fails(case: Case, afresh: bool = False) -> bool:
-            check = last[0][1].check if last else ""
-            if afresh or check == "state":
-                runner.target.restart()
-            result = (fixture := runner.fixture(case)).run()
-            if alike := result.failed and check in ("", result.check):
-                last[:] = [(fixture, result)]
-            return alike
-
-        # With every follow-up call, a failure that came from an earlier case may well show within this one.
-        case, note = structs.replace(group.case, quick=False), ""
-        if found.status == "timeout" and runner.settings.timeout > seconds / 2:
-            note = "not shrunk: each attempt would wait for the timeout"
-        elif any(fails(case, afresh=True) for _ in range(ATTEMPTS)):
-            whole = last[:]
-            if (smallest := shrink(case, fails, deadline)).id != case.id and not fails(smallest, afresh=True):
-                last[:] = whole
-        else:
-            note = "it does not fail alone in a fresh process: it needs an earlier call, or chance"
-        fixture, result = last[0] if last else (runner.fixture(case).rehearsed(), found)
-        write_bundle(folder, fixture, result, found.id, note, runner.settings.operations)
-        self.shrunk.append(fixture.case)
-        group.remarks += [note] * bool(note) + [f"shrunk: {result.id}"] * (result.id != found.id)
-        group.remarks.append(f"replay: kernelproof replay {join([str(folder), *runner.target.source.launcher_flags])}")
-
-    def lines(self, complete: bool) -> Iterator[str]:
-        settings = self._runner.settings
-        yield from self.summary.lines(settings.rerun_command if self._mode != "fuzz" else None)
-        yield from (f"warning: {each}" for each in self._runner.waivers.stale(complete, settings.ops, settings.dtypes))
+    def lines(self) -> Iterator[str]:
+        settings, described = self._runner.settings, self.description
+        yield from self.summary.lines(settings.command if described.cases is not None else None)
+        whole = described.cases == len(self.done) and not (settings.cases or settings.shard or settings.profile)
+        known = self._runner.target.source.known_bugs  # those span both modes and several versions of a library
+        stale = self._runner.waivers.stale(whole, settings.ops, settings.dtypes)
+        yield from (f"warning: {each}" for each in stale if not (known and each.startswith(str(known))))
 
     def totals(self) -> str:
         return f"{self.summary.totals()} in {monotonic() - self._start:.1f} s"
@@ -112,5 +97,4 @@ class Ledger:
 
     def close(self, exit_code: int) -> None:
         if self._file:
-            self._file.write({"exit_code": exit_code, "counts": self.summary.statuses})
-            self._file.close()
+            self._file.close(exit_code, self.summary.statuses, self.is_complete)

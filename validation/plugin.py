@@ -11,40 +11,74 @@ from typing import Any
 
 import msgspec
 import pytest
+from msgspec import structs
 
 from kernelproof.core.case import Case
-from kernelproof.core.errors import BadInput
-from kernelproof.datasets.selection import interleaved
+from kernelproof.core.errors import BadInput, require
+from kernelproof.core.files import import_source
+from kernelproof.datasets.selection import interleaved, shard_of
 from kernelproof.targets.isolation import Link
 from kernelproof.validation.flags import RUN
+from kernelproof.validation.fleet import Courier, host_of
 from kernelproof.validation.recorder import Recorder
-from kernelproof.validation.results import Result
+from kernelproof.validation.results import SAME_TARGET, Result
 from kernelproof.validation.runner import Runner
 from kernelproof.validation.settings import read_settings
 
 SUITE_FOLDER = Path(__file__).resolve().parent
 BATCH = 64  # cases
 REPORT_SECONDS = 0.25
+# Plugins that own a flag's plain name, if they are installed.
+_OWNERS = {"--timeout": "timeout", "--profile": "profiling", "--retries": "pytest-retry"}
+
+
+def _is_command(config: pytest.Config) -> bool:
+    return not config.pluginmanager.has_plugin("skipping")
 
 
 class _Session:
     def __init__(self, config: pytest.Config) -> None:
-        self.config, self.settings = config, read_settings(config.option)
-        self.cases: list[Case] | None = None
-        if hasattr(config, "workerinput"):
-            self.cases = pickle.loads(config.workerinput["kernelproof"])  # from this run's own controller
-        elif self._wants_suite():
-            self.cases = interleaved(self.settings.select())
+        self.config, self.host = config, ""
+        self.courier: Courier | None = None
+        self.cases: list[Case] | None = None  # that are left to run
+        if hasattr(config, "workerinput"):  # from this run's own controller
+            self.settings, self.cases, self._controllers = pickle.loads(config.workerinput["kernelproof"])
+            self.host = config.workerinput["kernelproof_host"]
+            for source in self.settings.operations:
+                import_source(source)
+            return
+        self.settings = read_settings(config.option)
+        if self._wants_suite():
+            selection = self.settings.select()
+            self.cases = interleaved(shard_of(selection, *self.settings.shard_numbers))
+            if not config.option.collectonly:
+                config.pluginmanager.register(recorder := Recorder(config, self.runner, selection, self.cases))
+                self.cases = recorder.left
 
     def _wants_suite(self) -> bool:
         """If a target or this folder is named, or the project has a target and no particular tests are."""
-        if self.config.option.kernelproof_target or SUITE_FOLDER in (Path(each).resolve() for each in self.config.args):
+        config = self.config
+        if config.option.kernelproof_target or _is_command(config):
             return True
-        return bool(self.settings.target) and self.config.args_source is not pytest.Config.ArgsSource.ARGS
+        if SUITE_FOLDER in (Path(each).resolve() for each in config.args):
+            return True
+        return bool(self.settings.target) and config.args_source is not pytest.Config.ArgsSource.ARGS
 
     @cached_property
-    def packed_cases(self) -> bytes:
-        return pickle.dumps(self.cases)
+    def packed(self) -> bytes:
+        far = self.cases is not None and any("popen" not in spec for spec in self.config.option.tx)
+        return pickle.dumps((self.settings, self.cases, self.runner.describe() if far else None))
+
+    def run(self, case: Case) -> Result:
+        if self.host and not self.courier:
+            changed = self.runner.describe().differences(self._controllers, SAME_TARGET)
+            require(not changed, f"{self.host} differs from this machine in {changed}")
+            self.config.pluginmanager.register(courier := Courier(self.runner))
+            self.courier = courier
+        result = self.runner.run(case)
+        if self.courier:
+            self.courier.add(case, result := structs.replace(result, host=self.host))
+        return result
 
     @cached_property
     def runner(self) -> Runner:
@@ -60,7 +94,7 @@ class Suite(pytest.Collector):
     def collect(self) -> Iterator[pytest.Item]:
         cases = self.config.stash[_SESSION].cases or []
         # The command has no marks to honour and no names to match, and an item costs pytest as much as a case costs us.
-        if self.config.pluginmanager.has_plugin("skipping"):
+        if not _is_command(self.config):
             return (CaseItem.from_parent(self, name=case.id, cases=[case]) for case in cases)
         size = max(1, min(BATCH, len(cases) // BATCH))
         return (Batch.from_parent(self, name=f"{at}", cases=cases[at : at + size]) for at in range(0, len(cases), size))
@@ -73,11 +107,11 @@ class CaseItem(pytest.Item):
 
     def runtest(self) -> None:
         try:
-            runner = self.config.stash[_SESSION].runner
+            own = self.config.stash[_SESSION]
             for case in self.cases:
-                self.add(runner.run(case))
-                if runner.hopeless:
-                    self.stop = pytest.ExitCode.TESTS_FAILED.value, runner.hopeless
+                self.add(own.run(case))
+                if own.runner.hopeless:
+                    self.stop = pytest.ExitCode.TESTS_FAILED.value, own.runner.hopeless
                     break
         except BadInput as error:
             self.stop = pytest.ExitCode.USAGE_ERROR.value, str(error)
@@ -138,27 +172,22 @@ def _as_usage_error() -> Iterator[None]:
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     group = parser.getgroup("kernelproof")
     for flag, definition in RUN.items():
-        if flag != "--timeout":
-            group.addoption(flag, **definition)
-    # pytest-timeout, if installed, owns the plain name.
-    group.addoption("--case-timeout", *["--timeout"] * (not pluginmanager.has_plugin("timeout")), **RUN["--timeout"])
+        owner = _OWNERS.get(flag)
+        names = [f"--case{flag[1:]}"] * bool(owner) + [flag] * (not owner or not pluginmanager.has_plugin(owner))
+        group.addoption(*names, **definition)
 
 
 def pytest_configure(config: pytest.Config) -> None:
     if getattr(config.option, "maxschedchunk", 0) is None:
         # xdist's usual thousands would all have to run before an early stop.
-        config.option.maxschedchunk = BATCH if config.pluginmanager.has_plugin("skipping") else 1
+        config.option.maxschedchunk = 1 if _is_command(config) else BATCH
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session: pytest.Session) -> None:
     """Bad datasets and targets are found here, once, before any worker starts."""
-    config = session.config
-    with _as_usage_error():
-        with _never_collected():
-            config.stash[_SESSION] = own = _Session(config)
-        if own.cases is not None and not hasattr(config, "workerinput") and not config.option.collectonly:
-            config.pluginmanager.register(Recorder(config, own.runner, own.cases))
+    with _as_usage_error(), _never_collected():
+        session.config.stash[_SESSION] = _Session(session.config)
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
@@ -172,7 +201,8 @@ def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.It
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
     """Expanding the datasets takes seconds, so workers are handed the cases."""
-    node.workerinput["kernelproof"] = node.config.stash[_SESSION].packed_cases
+    node.workerinput["kernelproof"] = node.config.stash[_SESSION].packed
+    node.workerinput["kernelproof_host"] = host_of(node)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -188,7 +218,7 @@ def pytest_runtest_makereport(
     if item.stop and not result:
         report.outcome, report.longrepr = "failed", item.stop[1]
     elif result and result.failed:
-        rerun = item.config.stash[_SESSION].settings.rerun_command(result.id)
+        rerun = item.config.stash[_SESSION].settings.command(result.id)
         report.outcome, report.longrepr = "failed", f"{result}\nrerun: {rerun}"
     elif result and result.status != "pass":
         report.outcome, report.longrepr = "skipped", ("validation", 0, f"{result.status}: {result.message}")

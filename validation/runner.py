@@ -1,13 +1,15 @@
 """One process's share of a run: its target, and whether going on is worth it."""
 
 import ctypes
+from collections.abc import Collection
 
+from msgspec import structs
 from threadpoolctl import threadpool_limits
 
 from kernelproof.core.case import Case
 from kernelproof.targets.host import Stopped
 from kernelproof.validation.fixture import Fixture, obstacle
-from kernelproof.validation.results import Result
+from kernelproof.validation.results import Description, Result, digest_of_ids, digests, environment, now
 from kernelproof.validation.settings import Settings
 from kernelproof.validation.waivers import Waivers
 
@@ -33,6 +35,30 @@ class Runner:
         _keep_freed_memory()
         self._deaths: list[Result] | None = []
 
+    def describe(
+        self, selection: Collection[Case] | None = None, share: Collection[Case] = (), with_digests: bool = True
+    ) -> Description:
+        settings, source, loaded = self.settings, self.target.source, self.target.loaded
+        files = {"files": loaded.files, "libraries": loaded.libraries}
+        files |= {"datasets": [*map(str, settings.dataset_files())], "waivers": [*map(str, settings.waiver_files())]}
+        described = Description(
+            label=settings.label,
+            target=source.name,
+            options=source.options,
+            details=loaded.details,
+            declarations=loaded.declarations,
+            mode="fuzz" if selection is None else settings.run_mode,
+            seed=settings.seed,
+            tolerance=settings.tolerance,
+            cases=None if selection is None else len(share),
+            shard=settings.shard_numbers,
+            selection=digest_of_ids(case.id for case in selection or ()),
+            command=settings.command(),
+            started=now(),
+            environment=environment(),
+        )
+        return structs.replace(described, **{key: digests(paths) for key, paths in files.items() if with_digests})
+
     def takes(self, case: Case) -> bool:
         support = self.target.support(case.op, case.dtype)
         if isinstance(support, Stopped):
@@ -44,7 +70,9 @@ class Runner:
 
     def run(self, case: Case) -> Result:
         result = self.waivers.applied(case, self.fixture(case).run())
-        if self._deaths is not None and result.status not in ("unsupported", "waived"):
+        if result.failed and any(self.fixture(case).run().status == "pass" for _ in range(self.settings.retries)):
+            result = structs.replace(result, status="flaky")
+        if self._deaths is not None and result.status not in ("unsupported", "waived", "flaky"):
             if result.status in _DEATH_WEIGHTS:
                 self._deaths.append(result)
             elif result.elements:  # even a hopeless kernel can survive an empty tensor

@@ -1,6 +1,7 @@
 """A run's settings: flags, over the `[tool.kernelproof]` of the nearest pyproject.toml."""
 
 import os
+import re
 import shlex
 import sys
 import tomllib
@@ -11,10 +12,11 @@ from typing import Annotated, Any, Literal
 from msgspec import Meta, Struct, structs, to_builtins
 
 from kernelproof.core.case import Case, Tolerance
-from kernelproof.core.errors import BadInput, located, require
+from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.files import convert, import_source, read_bytes
-from kernelproof.datasets.loader import BUNDLED
-from kernelproof.datasets.selection import select
+from kernelproof.datasets.loader import BUNDLED, FOLDER
+from kernelproof.datasets.profile import read_profile
+from kernelproof.datasets.selection import INCLUDED, select
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.discovery import OptionValue, TargetSource, find_target, is_path
 from kernelproof.targets.isolation import IsolatedLink, Link
@@ -23,6 +25,9 @@ from kernelproof.validation.waivers import Waiver, read_waivers
 
 _Positive = Annotated[float, Meta(gt=0, le=1e9)]
 _PAIRS = ("options", "declarations", "tolerance")
+_RERUN_FLAGS = (
+    "--dataset --profile --option --declare --launcher --runner --seed --tolerance --timeout --memory-limit --sanitizer"
+)
 
 
 class Settings(Struct, frozen=True):
@@ -48,21 +53,59 @@ class Settings(Struct, frozen=True):
     out: str = ""
     bundles: Annotated[int, Meta(ge=0)] = 10
     workers: int | str = 0
+    profile: str = ""
+    shard: str = ""
+    resume: bool = False
+    retries: Annotated[int, Meta(ge=0, le=100)] = 0
+    label: str = ""
+
+    @property
+    def run_mode(self) -> str:
+        if self.profile:
+            return f"profile {read_profile(self.profile)[0].name}"
+        return "nightly" if (mode := choose("mode", self.mode, INCLUDED)) == "all" else mode
+
+    @property
+    def shard_numbers(self) -> tuple[int, int]:
+        match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", self.shard.replace(" ", "") or "1/1")
+        if not match or not 1 <= int(match[1]) <= int(match[2]):
+            raise BadInput(f"--shard takes I/N, where I is from 1 to N, not {self.shard!r}")
+        return int(match[1]), int(match[2])
+
+    def _datasets(self) -> list[Path]:
+        if self.profile:
+            profile, folder = read_profile(self.profile)
+            return [*BUNDLED, *(folder / name for name in profile.datasets)]
+        return [*map(Path, self.only_datasets)] or [*BUNDLED, *map(Path, self.datasets)]
+
+    def dataset_files(self) -> list[Path]:
+        """All that decide the cases and their references, beyond kernelproof's code."""
+        return [FOLDER / "sets.yaml", *self._datasets(), *map(Path, self.operations)]
 
     def select(self) -> list[Case]:
-        files = [*map(Path, self.only_datasets)] or [*BUNDLED, *map(Path, self.datasets)]
-        return select(self.mode, ops=self.ops, dtypes=self.dtypes, ids=self.cases, files=files)
+        """For all shards."""
+        if not self.profile:
+            return select(self.mode, ops=self.ops, dtypes=self.dtypes, ids=self.cases, files=self._datasets())
+        profile, folder = read_profile(self.profile)
+        if not (self.ops or self.dtypes or self.cases):
+            return profile.cases(folder)
+        chosen = select("nightly", ops=self.ops, dtypes=self.dtypes, ids=self.cases, files=self._datasets())
+        ids = {case.id for case in chosen}
+        return [case for case in profile.cases(folder) if case.id in ids]
 
     def _source(self) -> TargetSource:
         require(self.target, "no target: give --target, such as `--target native`, or set it in [tool.kernelproof]")
         source = find_target(self.target, self.options, self.declarations)
         return structs.replace(source, launcher=self.launcher or source.launcher, runner=self.runner or source.runner)
 
-    def read_waivers(self) -> list[Waiver]:
+    def waiver_files(self) -> list[Path]:
+        """The target file, if there is one, comes first."""
         source = self._source()
-        own = read_waivers(Path(source.file), in_target_file=True) if source.file else []
-        files = filter(None, [source.known_bugs, *map(Path, self.waivers)])
-        return [*own, *(waiver for path in files for waiver in read_waivers(path))]
+        return [Path(each) for each in (source.file, source.known_bugs, *self.waivers) if each]
+
+    def read_waivers(self) -> list[Waiver]:
+        own = Path(self._source().file)
+        return [waiver for path in self.waiver_files() for waiver in read_waivers(path, in_target_file=path == own)]
 
     def connect(self) -> Link:
         source, specs = self._source(), [op.spec for op in OPERATIONS.values()]
@@ -71,21 +114,10 @@ class Settings(Struct, frozen=True):
             return Link(source, specs)
         return IsolatedLink(source, specs, self.timeout, int(self.memory_limit * 2**30), self.sanitizer)
 
-    def rerun_command(self, case_id: str) -> str:
-        words = ["kernelproof", "run", "--target", self.target, "--case", case_id]
-        usual = Settings()
-        for flag in (
-            "--dataset",
-            "--option",
-            "--declare",
-            "--launcher",
-            "--runner",
-            "--seed",
-            "--tolerance",
-            "--timeout",
-            "--memory-limit",
-            "--sanitizer",
-        ):
+    def command(self, case_id: str = "") -> str:
+        """What runs a case again. Without one, `--case ID` is left to add."""
+        words, usual = ["kernelproof", "run", "--target", self.target, *["--case", case_id] * bool(case_id)], Settings()
+        for flag in _RERUN_FLAGS.split():
             name = RUN[flag]["dest"].removeprefix("kernelproof_")
             if (value := getattr(self, name)) != getattr(usual, name):
                 words += [word for item in _spelled(value) for word in (flag, item)]
@@ -124,6 +156,7 @@ def _project_defaults(start: Path) -> Settings:
         datasets=[*map(beside, settings.datasets)],
         only_datasets=[*map(beside, settings.only_datasets)],
         waivers=[*map(beside, settings.waivers)],
+        profile=beside(settings.profile) if is_path(settings.profile) else settings.profile,
         out=settings.out and beside(settings.out),
     )
 
@@ -140,6 +173,10 @@ def read_settings(arguments: Namespace) -> Settings:
     if getattr(arguments, "kernelproof_target", None) not in (None, settings.target) and settings.target:
         # Those were its own target's.
         settings = structs.replace(settings, options={}, declarations={}, waivers=[], launcher="", runner="")
+    if getattr(arguments, "kernelproof_profile", None):
+        settings = structs.replace(settings, ops=[], dtypes=[], cases=[])
+        chosen = (getattr(arguments, f"kernelproof_{name}", None) for name in ("mode", "only_datasets"))
+        require(not any(chosen), "a profile has its own mode and datasets, so --mode and --dataset cannot go with it")
     for flag, definition in RUN.items():
         name = definition["dest"].removeprefix("kernelproof_")
         if (value := getattr(arguments, definition["dest"], None)) is not None:
@@ -148,6 +185,7 @@ def read_settings(arguments: Namespace) -> Settings:
                     value = {**(getattr(settings, name) if name != "tolerance" else {}), **_pairs(value)}
                 kind = next(field.type for field in structs.fields(Settings) if field.name == name)
                 settings = structs.replace(settings, **{name: convert(value, kind)})
+    require(settings.out or not settings.resume, "--resume needs the --out of the run to finish")
     for source in settings.operations:
         import_source(source)
     return settings

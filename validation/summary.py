@@ -2,11 +2,10 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from textwrap import fill, indent
 
-from kernelproof.core.case import Case
 from kernelproof.validation.results import FAILURES, Result
 
 GROUPS_SHOWN = 30
@@ -22,33 +21,41 @@ def cause(result: Result) -> tuple[str, str]:
 
 @dataclass
 class Group:
-    case: Case
     example: Result
     remarks: list[str] = field(default_factory=list)
     members: Counter[tuple[str, str]] = field(default_factory=Counter)
     hints: Counter[str] = field(default_factory=Counter)
 
+    @property
+    def title(self) -> str:
+        count = self.members.total()
+        ops, dtypes = (", ".join(sorted(set(names))) for names in zip(*self.members, strict=True))
+        return f"{count:,} case{'s' * (count > 1)}, {self.example.check}: {ops} ({dtypes})"
+
 
 class Summary:
-    def __init__(self) -> None:
+    def __init__(self, results: Iterable[Result] = ()) -> None:
         self.statuses = Counter[str]()
         self.groups: dict[tuple[str, str], Group] = {}
-        self._counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        self.counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         self._untested = Counter[tuple[str, str]]()
         self._classic = 0
+        for result in results:
+            self.add(result)
 
-    def add(self, case: Case, result: Result) -> None:
+    def add(self, result: Result) -> None:
         self.statuses[result.status] += 1
-        self._counts[result.op][result.dtype]["fail" if result.failed else result.status] += 1
+        self.counts[result.op][result.dtype]["fail" if result.failed else result.status] += 1
         if result.failed:
-            group = self.groups.setdefault(cause(result), Group(case, result))
+            group = self.groups.setdefault(cause(result), Group(result))
             # The smallest case is the easiest to debug, but an empty one shows little.
             if min(group.example, result, key=lambda each: (each.elements == 0, each.elements, each.id)) is result:
-                group.case, group.example = case, result
+                group.example = result
             group.members[result.op, result.dtype] += 1
             group.hints[result.hint] += 1
         elif result.status != "pass":
-            self._untested[result.status, result.waiver or result.message] += 1
+            reason = f"{result.op}, {result.check}" if result.status == "flaky" else result.waiver or result.message
+            self._untested[result.status, reason] += 1
         self._classic += result.tolerance is not None and result.status != "unsupported"
 
     @property
@@ -79,14 +86,14 @@ class Summary:
     def _table(self) -> Iterator[str]:
         tested = {
             op: {dtype: counts for dtype, counts in sorted(dtypes.items()) if counts["pass"] or counts["fail"]}
-            for op, dtypes in sorted(self._counts.items())
+            for op, dtypes in sorted(self.counts.items())
         }
         if not any(tested.values()):
             return
         width = max(len("operation"), *map(len, tested))
         yield f"{'operation':<{width}}  passed  failed  untested  by dtype (passed, or passed/tested)"
         for op, dtypes in ((op, dtypes) for op, dtypes in tested.items() if dtypes):
-            counts = sum(self._counts[op].values(), Counter[str]())
+            counts = sum(self.counts[op].values(), Counter[str]())
             untested = counts.total() - counts["pass"] - counts["fail"]
             start = f"{op:<{width}}{counts['pass']:>8}{counts['fail']:>8}{untested:>10}  "
             cells = [
@@ -97,8 +104,7 @@ class Summary:
 
     def _failure(self, group: Group, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
         count, example = group.members.total(), group.example
-        ops, dtypes = (", ".join(sorted(set(names))) for names in zip(*group.members, strict=True))
-        yield f"\nFAILED {count:,} case{'s' * (count > 1)}, {example.check}: {ops} ({dtypes})"
+        yield f"\nFAILED {group.title}"
         yield indent(("smallest: " if count > 1 else "") + str(example), "  ")
         hint, hinted = group.hints.most_common(1)[0]
         if hint and count > 1 and (hint != example.hint or hinted < count):

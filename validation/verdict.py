@@ -16,6 +16,7 @@ from kernelproof.reference.expected import Expected
 from kernelproof.reference.operation import Inputs, Operation, Quantize
 
 BLIND_SHARE = 0.9  # of the elements: with this many unchecked, a case shows nothing
+PICTURE_CELLS = (16, 32)
 HINT_ELEMENTS = 1 << 20  # each hint tried costs a run of the reference
 
 # What a failure may be consistent with, and the declaration that would allow it.
@@ -24,6 +25,7 @@ EXCUSES = (
     ("flushed subnormals", "subnormals", "flush"),
     ("a maximum that drops NaN", "max_drops_nan", True),
     ("intermediates in the storage dtype", "narrow_intermediates", True),
+    ("constants in float32", "float32_constants", True),
     ("TF32 products", "products", "tf32"),
     ("bfloat16 products", "products", "bfloat16"),
     ("float16 arithmetic", "arithmetic", "float16"),
@@ -42,6 +44,8 @@ class Mismatch(Struct, frozen=True):
     got: str
     expected: str
     allowed: str
+    shape: tuple[int, ...] = ()
+    picture: tuple[str, ...] = ()
 
     def __str__(self) -> str:
         return (
@@ -156,7 +160,20 @@ def describe(name: str, expected: Expected, output: Array, wrong: Array) -> Mism
     allowed = (
         "any equally right answer" if expected.accepts else f"only {value}" if lower == upper else f"{lower} to {upper}"
     )
-    return Mismatch(name, int(wrong.sum()), wrong.size, locate(wrong), index, got, value, allowed)
+    return Mismatch(
+        name, int(wrong.sum()), wrong.size, locate(wrong), index, got, value, allowed, wrong.shape, picture(wrong)
+    )
+
+
+def picture(wrong: Array) -> tuple[str, ...]:
+    """The last two axes as rows of digits: in ninths, rounded up, how much of what falls in each cell is wrong."""
+    plane = np.atleast_2d(wrong)
+    shares = plane.reshape(-1, *plane.shape[-2:]).mean(0, dtype=np.float32)
+    for axis, cells in enumerate(PICTURE_CELLS):
+        starts = np.unique(np.arange(cells) * shares.shape[axis] // cells)
+        widths = np.expand_dims(np.diff(starts, append=shares.shape[axis]), 1 - axis)
+        shares = np.add.reduceat(shares, starts, axis) / widths
+    return tuple("".join(map(str, row)) for row in np.ceil(9 * shares).clip(0, 9).astype(int))
 
 
 def _pattern(hit: Any, one: str, many: str) -> Iterator[str]:

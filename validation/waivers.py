@@ -12,9 +12,10 @@ from kernelproof.core.arrangements import ARRANGEMENTS
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import as_dtype
 from kernelproof.core.errors import choose, located, require
-from kernelproof.core.files import Section, read_yaml, stated_fields
+from kernelproof.core.files import Section, convert, read_yaml, stated_fields
 from kernelproof.datasets.fills import FILLS
-from kernelproof.datasets.rows import Schema, spelled
+from kernelproof.datasets.rows import spelled
+from kernelproof.datasets.selection import attribute_values
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.results import CHECKS, Result
 
@@ -54,10 +55,6 @@ def factors(case: Case) -> dict[str, Any]:
     return {"dtype": case.dtype, **presented, **case.attributes}
 
 
-def _depth(value: Any) -> int:
-    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
-
-
 class Waiver:
     def __init__(self, section: Section) -> None:
         self.place, entry = section.place, _Entry(**stated_fields(section, _Entry))
@@ -75,7 +72,7 @@ class Waiver:
             known = {name for op in ops or OPERATIONS for name in OPERATIONS[op].spec.attributes}
             attributes = {choose("attribute", name, sorted(known)): value for name, value in entry.attributes.items()}
             self.allowed = {
-                op: {key: values for key, values in chosen.items() if values} | self._typed(op, attributes)
+                op: {key: values for key, values in chosen.items() if values} | attribute_values(op, attributes)
                 for op in ops or OPERATIONS
                 if attributes.keys() <= {*OPERATIONS[op].spec.attributes}
             }
@@ -86,19 +83,9 @@ class Waiver:
         """Whether a target with these details is the one meant: each must contain the text given, or one of them."""
         known = {key.lower(): text.lower() for key, text in details.items()}
         return all(
-            any(str(each).lower() in known.get(key.lower(), "") for each in (texts if _depth(texts) else [texts]))
+            any(str(each).lower() in known.get(key.lower(), "") for each in convert(texts, list[Any]))
             for key, texts in self._details.items()
         )
-
-    @staticmethod
-    def _typed(op: str, attributes: dict[str, Any]) -> dict[str, set[str]]:
-        schema = Schema(OPERATIONS[op]) if attributes else None
-        return {
-            name: {spelled(schema.typed(name, each)[1]) for each in (value if several else [value])}
-            for name, value in attributes.items()
-            if schema
-            for several in [_depth(value) > schema.nesting(name)[0]]
-        }
 
     def covers(self, case: Case) -> bool:
         if self.ids and case.id not in self.ids:

@@ -86,7 +86,7 @@ def score(chosen, arguments):
             errors.append(f"Survivor: {specimen.name} {specimen.story}")
         elif verdicts[OURS] and not specimen.kind:
             failure = ours.alarms[specimen.name][0]
-            rerun = settings_for(specimen, seed=arguments.seed).rerun_command(failure.id)
+            rerun = settings_for(specimen, seed=arguments.seed).command(failure.id)
             errors.append(f"Right kernel failed: {specimen.name}\n{failure}\n{rerun}")
     summarize(judges, rows)
     if others:

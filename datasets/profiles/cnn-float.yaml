@@ -1,0 +1,13 @@
+name: cnn-float
+version: 1
+description: Convolutional networks in float32, on contiguous tensors.
+special_values: false
+waivers: true
+may_declare: {max_drops_nan: true, deterministic: false}
+requires:
+  - ops: [conv2d, depthwise_conv2d, fully_connected, gemm, batch_norm, max_pool2d, avg_pool2d, reduce_mean, add, mul,
+          relu, leaky_relu, clip, sigmoid, tanh, hard_swish, softmax, concat, pad, reshape, transpose, resize]
+    dtypes: float32
+    attributes:
+      activation: [none, relu, clip]
+      dilations: [1, 1]

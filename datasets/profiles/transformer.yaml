@@ -1,0 +1,10 @@
+name: transformer
+version: 1
+description: Transformers in float32 and float16, on contiguous tensors, with the infinities that masks bring.
+waivers: true
+may_declare: {max_drops_nan: true, deterministic: false, narrow_intermediates: true}
+requires:
+  - ops: [matmul, fully_connected, attention, rotary_embedding, softmax, layer_norm, rms_norm, gelu, silu, tanh, add, sub,
+          mul, div, select, gather, concat, slice, reshape, transpose, argmax]
+    dtypes: [float32, float16]
+    attributes: {activation: none}

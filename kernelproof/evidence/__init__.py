@@ -1,0 +1,1 @@
+"""What is made from results alone: diffs, merged runs, reports and certificates."""

@@ -1,0 +1,66 @@
+"""Results for CI systems: JUnit XML, and a summary in Markdown."""
+
+import re
+from collections.abc import Iterator, Sequence
+from xml.etree import ElementTree
+
+from kernelproof.validation.results import RunRecord
+from kernelproof.validation.summary import GROUPS_SHOWN, Summary
+
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_TAGS = {"pass": "", "fail": "failure", "crash": "error", "timeout": "error", "flaky": "flakyFailure"}
+
+
+def junit(runs: Sequence[RunRecord]) -> str:
+    root = ElementTree.Element("testsuites")
+    for run in runs:
+        name = run.description.target
+        suite = ElementTree.SubElement(root, "testsuite", name=name, timestamp=run.description.started[:19])
+        for result in run.results.values():
+            case = ElementTree.SubElement(suite, "testcase", classname=f"{name}.{result.op}", name=result.id)
+            case.set("time", f"{result.seconds or 0:.6f}")
+            if tag := _TAGS.get(result.status, "skipped"):
+                message = f"{result.check or result.status}: {result.message}".partition("\n")[0]
+                note = ElementTree.SubElement(
+                    case, tag, message=f"waived: {result.waiver}" if result.waiver else message
+                )
+                note.text = f"{result}\nrerun: {run.description.rerun(result.id)}" if result.check else None
+        if shortfall := run.shortfall or ("" if run.counts["pass"] else "without a passing case"):
+            case = ElementTree.SubElement(suite, "testcase", classname=name, name="the whole run")
+            ElementTree.SubElement(case, "error", message=f"the run is {shortfall}")
+        suite.set("tests", str(len(suite)))
+        for key, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+            suite.set(key, str(len(suite.findall(f"testcase/{tag}"))))
+    return _NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, "unicode", xml_declaration=True)) + "\n"
+
+
+def _text(words: str) -> str:
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"\\{mark[0]}", " ".join(words.split()))
+
+
+def _block(text: str) -> str:
+    fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`*", text)))
+    return f"{fence}text\n{text}\n{fence}"
+
+
+def outcome(run: RunRecord, summary: Summary) -> str:
+    if run.shortfall:
+        return run.shortfall
+    return "failed" if summary.failures else "passed" if summary.statuses["pass"] else "no case passed"
+
+
+def _paragraphs(run: RunRecord) -> Iterator[str]:
+    described, summary = run.description, Summary(run.results.values())
+    yield f"## {_text(described.target)}: {outcome(run, summary)}"
+    facts = filter(None, [described.label, described.mode, f"seed {described.seed}", *described.details.values()])
+    yield f"{summary.totals()}. {_text(', '.join(facts))}"
+    groups = summary.largest_groups()
+    for group in groups[:GROUPS_SHOWN]:
+        yield f"### {_text(group.title)}"
+        yield _block(f"{group.example}\nrerun: {described.rerun(group.example.id)}")
+    if len(groups) > GROUPS_SHOWN:
+        yield f"There are {len(groups) - GROUPS_SHOWN} more causes."
+
+
+def markdown(runs: Sequence[RunRecord]) -> str:
+    return "\n\n".join(paragraph for run in runs for paragraph in _paragraphs(run)) + "\n"

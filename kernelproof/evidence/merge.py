@@ -1,0 +1,53 @@
+"""Joining the shards of a run."""
+
+import shutil
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import structs
+
+from kernelproof.core.errors import BadInput, require
+from kernelproof.validation.results import SAME_RUN, ResultsFile, RunRecord, digest_of_ids, exit_code, read_results
+from kernelproof.validation.summary import Summary
+
+
+def _check(shards: Sequence[RunRecord]) -> None:
+    first = shards[0]
+    count, numbers = first.description.shard[1], Counter(each.description.shard[0] for each in shards)
+    for each in shards:
+        changed = first.description.differences(each.description, SAME_RUN)
+        require(not changed, f"{first.path} and {each.path} are from different runs: they differ in {changed}")
+        number, of = each.description.shard
+        require(of == count, f"{first.path} is one of {count} shards, and {each.path} one of {of}")
+        require(numbers[number] == 1, f"{each.path}: shard {number}/{count} is given {numbers[number]} times")
+        require(not each.shortfall, f"{each.path} is {each.shortfall}; finish it with --resume")
+    missing = [f"{number}/{count}" for number in range(1, count + 1) if number not in numbers]
+    require(not missing, f"missing shards: {', '.join(missing[:20])}")
+    ids = digest_of_ids(id for each in shards for id in each.results)
+    require(ids == first.description.selection, "the shards do not hold exactly the cases that the run selected")
+
+
+def merge(folders: Sequence[Path], out: Path) -> int:
+    shards = sorted(map(read_results, folders), key=lambda each: each.description.shard)
+    _check(shards)
+    require(out.resolve() not in [each.path.parent.resolve() for each in shards], f"{out} is one of the shards")
+    results = [result for each in shards for result in each.results.values()]
+    started = min(each.description.started for each in shards)
+    file = ResultsFile(out, structs.replace(shards[0].description, shard=(1, 1), cases=len(results), started=started))
+    try:
+        for each in shards:
+            # Machines may differ in these, and the first line has only the first shard's.
+            file.write(
+                {key: getattr(each.description, key) for key in ("shard", "details", "environment", "libraries")}
+            )
+            for bundle in each.path.parent.glob("repro/*"):
+                shutil.copytree(bundle, out / "repro" / f"{each.description.shard[0]}-{bundle.name}")
+        for result in results:
+            file.write(result)
+    except OSError as error:
+        raise BadInput(f"cannot write to {out}: {error.strerror or error}") from None
+    summary = Summary(results)
+    file.close(code := exit_code(summary.statuses), summary.statuses, complete=True)
+    print(*summary.lines(shards[0].description.rerun), f"\n{summary.totals()}, in {file.path}", sep="\n")
+    return code

@@ -1,0 +1,36 @@
+"""The files that a target is made of, so that results can say exactly what was tested."""
+
+import re
+import sys
+import sysconfig
+from pathlib import Path
+
+USED: set[Path] = set()  # sources, programs and libraries that the target named while it loaded
+
+
+def _mapped() -> set[str]:
+    return {*re.findall(r" (/.*\.so[.\d]*)$", Path("/proc/self/maps").read_text(errors="replace"), re.MULTILINE)}
+
+
+def _is_own(name: str, path: Path) -> bool:
+    if name.startswith("kernelproof."):
+        return name.startswith(("kernelproof.targets.bundled.", "kernelproof.targets.bridges."))
+    return not ({"site-packages", "dist-packages"} & {*path.parts} or path.is_relative_to(sysconfig.get_path("stdlib")))
+
+
+class Provenance:
+    """Made before a target loads, and asked after."""
+
+    def __init__(self) -> None:
+        USED.clear()
+        self._modules, self._libraries = {*sys.modules}, _mapped()
+
+    def files(self) -> list[str]:
+        """The target's own: what it named, and the modules that it imported from outside any installed package."""
+        new = {name: vars(sys.modules[name]).get("__file__") for name in sys.modules.keys() - self._modules}
+        own = {Path(file) for name, file in new.items() if isinstance(file, str) and _is_own(name, Path(file))}
+        return sorted({str(path.resolve()) for path in USED | own if path.is_file()})
+
+    def libraries(self) -> set[str]:
+        """Every shared library that loading it brought in."""
+        return _mapped() - self._libraries
