@@ -9,6 +9,7 @@ import pytest
 from msgspec import structs
 
 from conftest import Workspace
+from benchmarks.zoo.scoring import TARGET as ZOO_TARGET
 from kernelproof import BadInput, Declarations
 from kernelproof.datasets.profile import SHIPPED, read_profile
 from kernelproof.evidence.verification import verify
@@ -64,15 +65,9 @@ def test_conformance_is_denied(here, source, flags, words):
 
 
 def test_a_zoo_kernel_is_denied(here):
-    from benchmarks.zoo.specimens import SPECIMENS, settings_for
-
-    specimen = next(each for each in SPECIMENS.values() if each.op == "gemm" and each.is_faulty)
-    settings = settings_for(specimen)
-    here.write("p.yaml", "mode: precommit\narrangements: all\nrequires: {ops: gemm, dtypes: float32}")
-    options = [f"--option={key}={value}" for key, value in settings.options.items()]
-    assert "in the way: fail" in here.command(
-        "certify --profile p.yaml --out out --bundles 0 --target", settings.target, *options, code=1
-    )
+    here.write("p.yaml", "mode: precommit\nrequires: {ops: gemm, dtypes: float32}")
+    words = "certify --profile p.yaml --out out --bundles 0 --option kernel=python.gemm.last_term --target"
+    assert "in the way: fail: values" in here.command(words, ZOO_TARGET, code=1)
 
 
 def test_waivers_are_printed_on_the_certificate(here):
@@ -200,7 +195,8 @@ def test_a_bad_profile_names_the_cause(here, text, words):
 
 def test_a_profile_as_a_windows_editor_saves_it(here):
     text = "name: p\nmax_elements: 1000\narrangements: padded\nrequires:\n- ops: relu\n  dtypes: float32\n"
-    typed = "\ufeffName: p\r\n\r\nMax-Elements: 1e3\r\nArrangements: Padded\r\nRequires:\r\n- Ops: ReLU\r\n  DTypes: F32\r\n"
+    typed = "\ufeffName: p\n\nMax-Elements: 1e3\nArrangements: Padded\nRequires:\n- Ops: ReLU\n  DTypes: F32\n"
+    typed = typed.replace("\n", "\r\n")
     clean = read_profile(str(here.write("clean.yaml", text)))
     assert read_profile(str(here.write("a.yaml", typed.encode()))) == clean
     assert read_profile(str(here.write("b.YML", typed.encode("utf-16-le")))) == clean

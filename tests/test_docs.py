@@ -12,8 +12,10 @@ import kernelproof
 from kernelproof import Declarations, Needs, formulas, strategies
 from kernelproof.core.arrangements import ARRANGEMENTS
 from kernelproof.datasets.fills import FILLS
+from kernelproof.datasets.profile import SHIPPED, Profile
+from kernelproof.evidence.certificate import Certificate
 from kernelproof.validation.flags import RUN
-from kernelproof.validation.results import CHECKS, Result
+from kernelproof.validation.results import CHECKS, Description, Result
 from kernelproof.validation.settings import Settings
 
 ROOT = Path(__file__).parent.parent
@@ -44,7 +46,8 @@ def test_examples_run(here, page):
         ("architecture", [*kernelproof.__all__, *formulas.__all__, *strategies.__all__]),
         ("checks", [*CHECKS, *ARRANGEMENTS]),
         ("numerics", [*FILLS, *Declarations.__struct_fields__]),
-        ("running", [*RUN, *Settings.__struct_fields__, *Result.__struct_fields__]),
+        ("running", [*RUN, *Settings.__struct_fields__, *Result.__struct_fields__, *Description.__struct_fields__]),
+        ("certification", [*Profile.__struct_fields__, *Certificate.__struct_fields__, *SHIPPED]),
         ("targets", Needs.__struct_fields__),
     ],
 )

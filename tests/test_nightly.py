@@ -10,12 +10,15 @@ import sys
 import threading
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
+import yaml
 
 from kernelproof.datasets.selection import select, shard_of
 from kernelproof.validation.results import read_results
 
+WORKFLOWS = Path(__file__).parent.parent / "examples" / "workflows"
 # It fails some cases, crashes on a few, and declines others.
 MIXED = """
     def relu(x):
@@ -186,3 +189,18 @@ def test_a_failure_that_passes_on_retry_is_flaky(here):
     """
     results = here.run(here.target(source), "relu", {"x": (7,)}, {"x": (8,)}, {"x": (9,)}, retries=2)
     assert [(each.status, each.check) for each in results] == [("flaky", "values"), ("pass", ""), ("fail", "values")]
+
+
+def test_the_example_workflows_run(here):
+    here.target("def tanh(x): return np.tanh(x)")
+    here.write("d.yaml", "tanh: {precommit: {dtype: float32, x: [[3], [4], [5], [6]]}}")
+    here.write("pyproject.toml", '[tool.kernelproof]\ntarget = "target.py"\nonly_datasets = ["d.yaml"]')
+    for name, number in (("commit", "1"), ("nightly", "1"), ("nightly", "2")):
+        for job in yaml.safe_load((WORKFLOWS / f"{name}.yml").read_text())["jobs"].values():
+            commands = [step["run"] for step in job["steps"] if not step.get("run", "pip").startswith("pip")]
+            for shard in job.get("strategy", {}).get("matrix", {}).get("shard", [""]):
+                names = {"SHARD": str(shard), "GITHUB_RUN_ID": number, "GITHUB_STEP_SUMMARY": f"{name}.md"}
+                printed = here.shell("sh", "-ec", "\n".join(commands), PYTEST_XDIST_AUTO_NUM_WORKERS="0", **names)
+        assert "4 passed, 0 failed" in (here.path / f"{name}.md").read_text()
+    assert "no regression" in printed
+    assert 'id="trends"' in (here.path / "report.html").read_text()

@@ -29,9 +29,18 @@ class Fleet:
         self.parcels, self._is_command = dict[str, Parcel](), is_command
 
     @pytest.hookimpl(optionalhook=True)
-    def pytest_xdist_setupnodes(self, config: Any) -> None:
-        if self._is_command:  # a host has kernelproof installed, so pytest's own files need not be copied there
-            config.pluginmanager.getplugin("dsession").nodemanager.roots = []
+    def pytest_xdist_setupnodes(self, config: Any, specs: list[Any]) -> None:
+        if not self._is_command:
+            return
+        # A host has kernelproof installed, so pytest's own files need not be copied there.
+        config.pluginmanager.getplugin("dsession").nodemanager.roots = []
+        for spec in {str(spec) for spec in specs if spec.ssh}:
+            try:
+                (probe := execnet.makegateway(spec)).remote_exec("import kernelproof.validation.flags").waitclose()
+                probe.exit()
+            except (execnet.HostNotFound, execnet.RemoteError, OSError, EOFError) as error:
+                cause = "ssh failed" if isinstance(error, execnet.HostNotFound) else str(error).strip().split("\n")[-1]
+                raise pytest.UsageError(f"cannot start kernelproof by {spec}: {cause}") from None
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_testnodedown(self, node: Any, error: object) -> None:

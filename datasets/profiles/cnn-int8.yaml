@@ -9,6 +9,7 @@ requires:
     dtypes: [qasymm8_signed, qsymm8_per_channel, qsymm32]
     attributes:
       activation: [none, relu, clip]
-      dilations: [1, 1]
+      dilations: [1, 1] # of the pools
+      scale: 1 # of mul
   - ops: [quantize, dequantize]
     dtypes: [float32, qasymm8_signed]
