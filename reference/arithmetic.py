@@ -47,6 +47,7 @@ class Arithmetic:
     working: Format
     products: Format | None  # factors are narrowed to this before a sum of products
     storage: Format | None  # the tensors' own type, if narrower than the registers
+    constants: Format | None  # the type of scalars, if narrower than the registers
 
 
 @cache
@@ -61,4 +62,6 @@ def arithmetic_for(dtype: DType, declared: Declarations) -> Arithmetic:
     elif narrowable and declared.products != "float32":
         products = Format.computing_in(DTYPES[declared.products], declared.may_flush)
     storage = Format.stored_as(dtype) if narrowable and dtype.size < registers.size else None
-    return Arithmetic(declared, registers, Format.computing_in(registers, declared.may_flush), products, storage)
+    constants = Format.stored_as(FLOAT32) if dtype is FLOAT64 and declared.float32_constants else None
+    working = Format.computing_in(registers, declared.may_flush)
+    return Arithmetic(declared, registers, working, products, storage, constants)

@@ -105,7 +105,7 @@ class Ball:
         if self.is_integer:
             return Ball(self.value.dtype.type(other), 0.0, self.arithmetic)
         constant = Ball(float(other), 0.0, self.arithmetic, pending=self.arithmetic.working.dtype is not None)
-        return constant.rounded()
+        return constant.rounded().through(self.arithmetic.constants)
 
     def rearranged(self, move: Callable[[Array], Array]) -> "Ball":
         """With elements moved or repeated by `move`."""

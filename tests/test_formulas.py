@@ -201,3 +201,14 @@ def test_a_free_element_frees_the_ranking_of_its_row_alone():
     assert allowed(formulas.argmax(x, axis=1), "int64").free.tolist() == [True, False]
     for output, dtype in zip(formulas.top_k(x, k=1), ("float32", "int64"), strict=True):
         assert allowed(output, dtype).free.tolist() == [[True], [False]]
+
+
+def test_float64_takes_a_float32_constant_only_if_that_is_declared():
+    def scaled(alpha, **declared):
+        x = SimpleTensor.of([7.0], "float64")
+        return formulas.linear(Ball.of(x, arithmetic_for(x.dtype, Declarations(**declared))), alpha=alpha)
+
+    narrow = [7 * float(np.float32(0.3))]
+    assert not accepts(scaled(0.3), narrow, "float64")
+    assert accepts(scaled(0.3, float32_constants=True), narrow, "float64")
+    assert not accepts(scaled(0.5, float32_constants=True), [3.5 + 1e-12], "float64")  # float32 holds this one exactly
