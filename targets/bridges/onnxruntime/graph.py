@@ -1,0 +1,188 @@
+"""Small ONNX graphs, written as expressions and run on the harness's own memory."""
+
+import inspect
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kernelproof.core.dtypes import Array
+from kernelproof.core.errors import choose, require
+from kernelproof.targets.bridges import extra, installed_by
+from kernelproof.targets.options import option
+from kernelproof.targets.python import kernel
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+with installed_by(extra("onnxruntime")):
+    import onnxruntime
+    from onnx import helper, numpy_helper
+
+CPU, MICROSOFT = "CPUExecutionProvider", "com.microsoft"
+SUFFIX = "ExecutionProvider"
+PROVIDERS = [name.removesuffix(SUFFIX) for name in onnxruntime.get_available_providers()]
+PROVIDER = choose("provider", option("provider", "cpu").removesuffix(SUFFIX), PROVIDERS) + SUFFIX
+THREADS = int(option("threads", "1"))
+# Kernels lag behind the newest versions of some operators, so a graph takes the first of these that has them all.
+OPSETS = [int(each) for each in option("opsets", "28,25,21").split(",")]
+DETAILS = {"version": onnxruntime.__version__, "provider": PROVIDER, "opsets": ",".join(map(str, OPSETS))}
+
+# The words with which ONNX Runtime says that it has no kernel for something.
+REFUSALS = re.compile(
+    "|".join(
+        (
+            r"Could not find an implementation for \w+",
+            r"Failed to find kernel for \w+",
+            r"No Op registered for \w+",
+            r"Type 'tensor\(\w+\)' of input parameter",
+            r"Unrecognized attribute: mode",  # in an older opset
+            r"fallback to CPU EP has been explicitly disabled",
+            r"operator does not support double yet",
+            r"data type is not supported with ScatterND",
+            r"Unsupported value attribute datatype",
+            r"Only power-of-two block sizes >= 16 are supported",
+            r"output_shape is smaller than minimum required",
+            r"Updating cos_cache and sin_cache in RotaryEmbedding is not currently supported",
+            r"not defined for empty set with bool type",
+            r"Pad reflect: \w+-pad \(\d+\) exceeds maximum allowed",
+        )
+    )
+)
+
+
+class Fixed(NamedTuple):
+    """An initializer, which a kernel may pack when the session starts. Other arrays are inputs."""
+
+    array: Array
+
+
+class Value:
+    """A node, and its first output. An input that is a list or a tuple is an int64 initializer."""
+
+    def __init__(self, domain: str, kind: str, *inputs: Any, **attributes: Any) -> None:
+        self.domain, self.kind, self.inputs = domain, kind, inputs
+        self.attributes = {name: value for name, value in attributes.items() if value not in (None, (), [])}
+
+
+class Domain:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, kind: str) -> Callable[..., Value]:
+        return partial(Value, self._name, kind)
+
+
+op, ms = Domain(""), Domain(MICROSOFT)
+
+
+def fixed(array: Any, dtype: Any = None) -> Fixed | None:
+    return None if array is None else Fixed(np.asarray(array).astype(dtype or array.dtype))
+
+
+def element_type(dtype: Any) -> int:
+    return int(helper.np_dtype_to_tensor_dtype(np.dtype(dtype)))
+
+
+def as_attribute(array: Array) -> Any:
+    return numpy_helper.from_array(array)
+
+
+class Graph:
+    def __init__(self, results: Value | Sequence[Value], count: int) -> None:
+        """The outputs are `count` of one node, or one of each of several."""
+        self._model = helper.make_model(helper.make_graph([], "case", [], []))
+        self.inputs: dict[str, Array] = {}
+        self._names: dict[int, list[str]] = {}
+        self.outputs = self._add(results, count) if isinstance(results, Value) else [self._add(x)[0] for x in results]
+        self._model.graph.output.extend(map(helper.make_empty_tensor_value_info, self.outputs))
+        self.session = _first_session(self._model)
+
+    def _add(self, item: Any, count: int = 1) -> list[str]:
+        if item is None:
+            return [""]
+        if id(item) in self._names:
+            return self._names[id(item)]
+        names = self._names[id(item)] = [f"t{len(self._names)}_{index}" for index in range(count)]
+        graph = self._model.graph
+        if isinstance(item, Value):
+            inputs = [self._add(each)[0] for each in item.inputs]
+            while not inputs[-1]:
+                inputs.pop()
+            graph.node.append(helper.make_node(item.kind, inputs, names, domain=item.domain, **item.attributes))
+        elif isinstance(item, np.ndarray):
+            self.inputs[names[0]] = item
+            graph.input.append(helper.make_tensor_value_info(names[0], element_type(item.dtype), item.shape))
+        else:
+            array = item.array if isinstance(item, Fixed) else np.array(item, np.int64)
+            graph.initializer.append(numpy_helper.from_array(array, names[0]))
+        return names
+
+    def write(self, outputs: Sequence[Array]) -> None:
+        binding = self.session.io_binding()
+        for bind, names, arrays in (
+            (binding.bind_input, self.inputs, self.inputs.values()),
+            (binding.bind_output, self.outputs, outputs),
+        ):
+            for name, array in zip(names, arrays, strict=True):
+                bind(name, "cpu", 0, element_type(array.dtype), array.shape, array.ctypes.data)
+        self.session.run_with_iobinding(binding)
+        binding.synchronize_outputs()
+
+    def evaluate(self) -> Any:
+        """For an output whose shape depends on the data."""
+        return self.session.run(self.outputs, self.inputs)[0]
+
+
+def _first_session(model: Any) -> Any:
+    refusals = []
+    for opset in OPSETS:
+        del model.opset_import[:]
+        model.opset_import.extend([helper.make_opsetid("", opset), helper.make_opsetid(MICROSOFT, 1)])
+        model.ir_version = helper.find_min_ir_version_for(model.opset_import[:1])
+        try:
+            return _session(model.SerializeToString())
+        except Exception as error:
+            if not REFUSALS.search(str(error)):
+                raise
+            refusals.append(error)
+    raise refusals[0]
+
+
+@lru_cache(4)
+def _session(model: bytes) -> Any:
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads, options.log_severity_level, options.enable_cpu_mem_arena = THREADS, 4, False
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")
+    options.add_session_config_entry("session.disable_cpu_ep_fallback", str(int(PROVIDER != CPU)))
+    # Constants are folded by the CPU's kernels, whatever the provider.
+    session = onnxruntime.InferenceSession(
+        model, options, [PROVIDER], enable_fallback=False, disabled_optimizers=["ConstantFolding"]
+    )
+    require(session.get_providers()[0] == PROVIDER, f"{PROVIDER} did not start")
+    return session
+
+
+def as_kernel(build: Callable[..., Any], on_stored: bool) -> Callable[..., None]:
+    """From a function that returns nodes, or writes `out`. `on_stored`: it takes quantized tensors as they are."""
+    parameters = dict(inspect.signature(build).parameters)
+    takes_out = "out" in parameters
+
+    @kernel(strides="dense")
+    def run(*operands: Any, out: Any, **attributes: Any) -> None:
+        if on_stored and len({*attributes.pop("quant").values()}) > 1:
+            raise NotImplementedError("the operator does not requantize")
+        outputs = out if isinstance(out, tuple) else (out,)
+        try:
+            if results := build(*operands, **attributes, **({"out": out} if takes_out else {})):
+                Graph(results, len(outputs)).write(outputs)
+        except Exception as error:
+            if refusal := REFUSALS.search(str(error)):
+                raise NotImplementedError(f"ONNX Runtime: {refusal[0]}") from None
+            raise
+
+    for name in ("out", *["quant"] * on_stored):
+        parameters[name] = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY)
+    run.__dict__["__signature__"] = inspect.Signature(sorted(parameters.values(), key=lambda each: each.kind))
+    return run

@@ -1,0 +1,56 @@
+# Each reason starts with a heading in docs/findings/torch.md.
+waivers:
+  - reason: _int_mm returns garbage for a transposed column
+    op: matmul_integer
+    check: values
+    arrangement: [transposed, column_major, mixed]
+    details: {device: cpu}
+  - reason: A bfloat16 convolution spreads NaN beyond its window
+    op: [conv1d, conv2d, conv3d]
+    dtype: bfloat16
+    check: values
+    fill: [nan, inf, minus_inf, special]
+    message: got nan
+    details: {device: cpu}
+  - reason: fmod and remainder give NaN when the quotient overflows
+    op: mod
+    dtype: [float32, bfloat16, float64]
+    check: values
+    fill: [special, wide]
+    message: got nan
+    details: {device: cpu}
+  - reason: GELU overflows
+    op: gelu
+    dtype: [float32, bfloat16]
+    check: values
+    fill: [special, wide, inf]
+    attributes: {approximate: none}
+    details: {device: cpu}
+  - reason: 8-bit max pooling fails with channels last
+    op: [max_pool2d, max_pool3d, max_pool2d_with_indices]
+    dtype: [int8, uint8]
+    check: exception
+    message: input_depth * input_height * input_width
+    details: {device: cpu}
+  - reason: instance_norm fails on an empty batch
+    op: instance_norm
+    check: exception
+    message: index 0 out of range
+  - reason: prod multiplies in 16 bits
+    op: reduce_prod
+    dtype: [float16, bfloat16]
+    check: values
+    fill: [random, near_one]
+    details: {device: cpu}
+  - reason: floor_divide works in 16 bits
+    op: floor_div
+    dtype: [float16, bfloat16]
+    check: values
+    fill: [random, special, wide]
+    details: {device: cpu}
+  - reason: Bilinear interpolation of uint8 rounds twice
+    op: resize
+    dtype: uint8
+    check: values
+    attributes: {mode: bilinear}
+    details: {device: cpu}
