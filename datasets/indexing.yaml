@@ -19,6 +19,8 @@ gather:
       dtype: float32
     - {x: [3, 4], indices: [5], dtype: float32,
        invalid: [{axis: [2, -3]}, {x: [[0, 4], []]}, {batch_dims: [1, -1]}, {axis: 1, batch_dims: 1}]}
+    # The 0 that an index outside reads has other bits in each kind of dtype.
+    - &outside {x: [7, 5], indices: [35], index_range: any, dtype: [int8, int32, bool, quantized, {any: other_float}]}
   nightly:
     - {chain: [{x: [[9, tails]], indices: [5]}, {x: [40], indices: [[tails]]}], dtype: [float32, {any: others}]}
     - {x: [5, 7, 19], indices: [2, 6], axis: 1, fill: special, arrangement: [padded, subtensor, {any: strided}]}
@@ -39,6 +41,7 @@ gather_elements:
       dtype: float32
     - {x: [3, 4], indices: [5, 4], dtype: float32,
        invalid: [{axis: [1, 2, -3]}, {indices: [[5], [5, 5]]}, {x: [0, 4]}]}
+    - {<<: *outside, indices: [35, 5]}
   nightly:
     - {x: [[67, 9]], indices: [[tails, 5]], dtype: [float32, {any: others}]}
     - {x: [5, 7, 19], indices: [5, 9, 19], axis: 1, fill: special, arrangement: [padded, subtensor, {any: strided}]}
@@ -60,6 +63,7 @@ gather_nd:
       dtype: float32
     - {x: [3, 4], indices: [5, 1], dtype: float32,
        invalid: [{indices: [[5, 3], [5, 0], []]}, {batch_dims: [1, 2, -1]}, {x: [0, 4]}]}
+    - {<<: *outside, indices: [35, 2]}
   nightly:
     - {chain: [{x: [[9, tails]], indices: [5, 1]}, {x: [6, 7], indices: [[tails, 2]]}], dtype: [float32, {any: others}]}
     - {x: [5, 7, 19], indices: [6, 2], fill: special, arrangement: [padded, subtensor, {any: strided}]}

@@ -18,6 +18,8 @@ resize:
     - {x: [[0, 2, 3, 4], [1, 2, 1, 1]], size: [3, 5], dtype: float32}
     - {x: [1, 2, 5, 7], size: [7, 9], dtype: float32, arrangement: strided}
     - {x: [1, 2, 5, 7], size: [7, 9], invalid: [{size: [[0, 9], [7, -1]]}, {x: [[2, 5, 7], [1, 2, 0, 7]]}], dtype: float32}
+    # Infinity and NaN must not reach the pixels that lie beside them.
+    - {x: [1, 6, 13, 19], size: [[26, 38], [9, 14]], mode: [modes, area], dtype: [float32, float16], fill: [random, special]}
   nightly:
     - {x: [[1, {any: few}, {any: medium}, edges]], size: [[{any: medium}, {any: edges}]], mode: [modes, area],
        coordinates: {any: grids}, rounding: {any: roundings}, dtype: [float32, uint8, {any: others}]}
@@ -34,6 +36,7 @@ warp_affine:
     - &every {x: [9, 17], matrix: [1, 0, 0.5, 0, 1, -1.5], fill: positive}
     - {<<: *every, dtype: uint8, arrangement: strided}
     - {<<: *every, dtype: uint8, invalid: [{x: [[17], [0, 17]]}, {size: [0, 3]}]}
+    - {x: [6, 13, 19], matrix: {any: affines}, mode: modes, dtype: float32, fill: [positive, special]}
   nightly:
     - {<<: *warps, x: [[{any: medium}, tails], [480, 640]], matrix: {any: affines}}
 
@@ -55,5 +58,6 @@ remap:
     - {x: [9, 17], size: [5, 7], fill: positive}
     - {x: [9, 17], size: [5, 7], dtype: uint8, arrangement: strided}
     - {x: [9, 17], rows: [5, 7], columns: [5, 7], invalid: [{rows: [[5, 6], [7]]}, {x: [0, 17]}], dtype: uint8}
+    - {x: [6, 13, 19], size: [9, 14], mode: modes, dtype: float32, fill: [positive, special]}
   nightly:
     - {x: [[{any: medium}, {any: edges}]], size: [[{any: medium}, tails]], mode: modes, border: [constant, replicate]}

@@ -251,6 +251,8 @@ pad:
     - {x: [[3, lengths]], padding: [1, 0, 2, 1], mode: {any: pad_modes}, dtype: float32}
     - {x: [3, 19], padding: [1, 0, 2, 3], dtype: quantized, value: [0, -0.3]}
     - {x: [3, 19], padding: [1, 0, 2, 3], dtype: float32, value: [-0.0, 0.1, -.inf]}
+    # An axis this short folds onto itself: the period of `reflect` is 0, or 2.
+    - {x: [[1, 2], [2, 1]], padding: [2, 3, 3, 2], mode: pad_modes, dtype: float32}
     - &pad
       chain:
         - {x: [4, 5], padding: [[1, 2, 3, 0], [0, 7, 11, 1], [-1, 2, 1, -2]], mode: pad_modes}

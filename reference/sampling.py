@@ -82,6 +82,10 @@ def sampled(
             )
             # A kernel may skip a pixel without weight, or multiply it by 0.
             doubt = ~np.isfinite(pixel.value) | (pixel.magnitude > x.arithmetic.working.largest / 2)
+            if border != "constant" and (unbounded := ~np.isfinite(x.value)).any():
+                # PyTorch clamps the coordinate and not the pixels, so before the image it reads the second one too.
+                row, column = np.floor(down.clip(0)) + below, np.floor(across.clip(0)) + beside
+                doubt = doubt | pixels_at(Ball(unbounded, 0.0, x.arithmetic), row, column, "replicate", 0).value
             value = value + weight * np.where(np.isfinite(pixel.value), pixel.value, 0)
             error = error + np.where(doubt, np.inf, own + np.where(weight > 0, weight * pixel.error, 0))
         return Ball(value, error, x.arithmetic, pending=True)

@@ -33,6 +33,12 @@
     - 'tensor.c/axis_last (int64_t i = `0 => -1`; i <'
     - 'tensor.c/axis_last = 0; i `< => <=` tensor->rank; i++)'
 
+- kind: memory
+  reason: >-
+    Reads and writes one element before two scratch arrays, in the padding of their headers, and reads beside the scales.
+  mutants:
+    - 'conversion.c/quantize (int64_t i = `0 => -1`, count ='
+
 - kind: right
   reason: >-
     Another order of summation: other lanes, one lane, or another depth of tile.
@@ -49,6 +55,8 @@
   mutants:
     - 'floating.inc/larger { return a `> => >=` b ||'
     - 'elements.inc/top UNARY(relu, x `< => <=` 0 ?'
+    - 'elements.inc/top BINARY(maximum, a `> => >=` b ||'
+    - 'activation.inc/activate FUSED(relu, x `< => <=` 0 ?'
 
 - kind: equivalent
   reason: >-
@@ -62,6 +70,12 @@
     The counter starts at or below its limit and rises by one, so it meets the limit exactly.
   mutants:
     - 'movement.c/concat_bits = call->inputs; part `< => !=` call->inputs +'
+    - 'movement.c/pad_bits - cut; i `< => !=` length; i++,'
+    - 'movement.c/pad_bits = 0; i `< => !=` padding->count; i++)'
+    - 'movement.c/pick * size; at `< => !=` end; at'
+    - 'conversion.c/run_on_real_values = 0; i `< => !=` call->output_count; i++)'
+    - 'resize.inc/resize = rows; down `< => !=` rows +'
+    - 'transformer.inc/rotary_embedding = 0; index `< => !=` extent(x, 0,'
     - 'reductions.inc/argmax = 0; i `< => !=` count; i++)'
     - 'reductions.inc/max_of = 0; lane `< => !=` LANES; lane++)'
     - 'reductions.inc/max_of = 0; lane `< => !=` LANES; lane++) (2)'
@@ -175,3 +189,15 @@
     - 'tensor.c/type_of sizeof word - `3 => 2`), " ");'
     - 'tensor.c/type_of sizeof word - `3 => 4`), " ");'
     - 'tensor.c/type_of tensor->dtype, sizeof word `- => +` 3), "'
+
+- kind: equivalent
+  reason: >-
+    Zero over any divisor is 0. A divisor of 0 now traps, which a right kernel may do, so no case has one.
+  mutants:
+    - 'integer.c/quotient b) { return `b => a` ? a'
+
+- kind: equivalent
+  reason: >-
+    Every negative place stands for the constant.
+  mutants:
+    - 'movement.c/folded "mode", "constant")) return -`1 => 2`;'
