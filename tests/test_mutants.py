@@ -55,7 +55,7 @@ def test_stale_and_repeated_entries_are_errors():
     [
         ("pools.inc/span_at return (Span){start `< => <=`", "equivalent"),
         ("reductions.inc/sum_of EACH(i, length, lanes[`i - start => 0`]", "right"),
-        ("products.inc/batched matrices->rank - 2, `2 => 3`", "memory"),
+        ("tensor.c/axis_last (int64_t i = `0 => -1`", "memory"),
     ],
 )
 def test_an_uncaught_mutant_is_told_by_its_runs(text, kind):
