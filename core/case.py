@@ -6,6 +6,7 @@ from msgspec import Meta, Struct
 
 from kernelproof.core.dtypes import Shape
 from kernelproof.core.quantization import Quantization
+from kernelproof.core.stored import Stored
 
 _Size = Annotated[float, Meta(ge=0, le=1e308)]
 
@@ -31,6 +32,7 @@ class Slot(Struct, frozen=True, gc=False):
     channel_axis: int = 0  # where a per-channel dtype has its scales
     variant: int = 0  # of the arrangement
     block_size: int | None = None  # elements along `channel_axis` that share a scale
+    data: Stored | None = None  # in place of the fill
 
 
 class Case(Struct, frozen=True):

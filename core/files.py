@@ -149,8 +149,9 @@ class _Dumper(yaml.SafeDumper):
 _Dumper.add_representer(list, _Dumper.represent_list)
 
 
-def to_yaml(value: Any) -> str:
-    return yaml.dump(plain(value, float), Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=1000)
+def to_yaml(value: Any, one_line: bool = False) -> str:
+    style: dict[str, Any] = {"default_flow_style": one_line, "width": 1000, "sort_keys": False, "allow_unicode": True}
+    return str(yaml.dump(plain(value, float), Dumper=_Dumper, **style))
 
 
 def stated_fields(given: Any, kind: type[msgspec.Struct]) -> dict[str, Any]:

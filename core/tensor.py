@@ -3,6 +3,7 @@
 import ctypes
 from collections.abc import Iterable, Sequence
 from math import prod
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from numpy.typing import ArrayLike, DTypeLike
 from kernelproof.core.dtypes import Array, DType, Shape, as_dtype
 from kernelproof.core.errors import BadInput, choose, require
 from kernelproof.core.quantization import Quantization
+from kernelproof.core.tensor_files import Form, read_tensor, write_tensors
 from kernelproof.core.tensor_info import Padding
 
 LAYOUTS = ("NCHW", "NHWC")
@@ -105,6 +107,15 @@ class SimpleTensor:
         if stored.size != prod(extents):
             raise BadInput(f"{stored.size} values do not fill shape {extents}")
         self.array: Array = np.asarray(stored, order="C").reshape(extents)
+
+    @classmethod
+    def load(cls, path: str | Path, dtype: Any = None, shape: Shape | None = None, name: str = "") -> Self:
+        """From any file that `kernelproof compare` reads. `name` picks one of several tensors."""
+        return cls.of(np.array(read_tensor(Path(path), Form(shape, dtype and as_dtype(dtype)), name)), dtype)
+
+    def save(self, path: str | Path, name: str = "tensor") -> None:
+        """The stored values, in the format that the end of `path` names."""
+        write_tensors(Path(path), {name: self.array})
 
     @classmethod
     def of(cls, data: Any, dtype: Any = None, quantization: Quantization | None = None) -> Self:

@@ -10,7 +10,7 @@ from kernelproof.core.arrangements import long_axis
 from kernelproof.core.case import Case, Slot
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import DTYPES, Array, DType, Shape
-from kernelproof.core.errors import BadInput, require
+from kernelproof.core.errors import BadInput, located, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.combinators import stable_hash
@@ -67,6 +67,13 @@ class CaseData:
         layout = self.case.attributes.get("layout", "NCHW")
         if not prod(slot.shape):
             return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout)
+
+        if slot.data:
+            values = slot.data.read(dtype)
+            with located(slot.data.file):
+                if quantization and values.dtype != dtype.storage:  # real values, and not stored ones
+                    values = dtype.round(quantization.to_steps(values.astype(np.float64)))
+                return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=values)
 
         if draw := self.operation.given.get(slot.name, Given()).draw:
             real = self._drawn(draw, slot.shape)

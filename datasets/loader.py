@@ -8,10 +8,13 @@ from math import prod
 from pathlib import Path
 from typing import Any
 
+from msgspec import structs
+
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import DTYPES, FLOAT, FLOAT8
 from kernelproof.core.errors import BadInput, choose, located, nearest, require
 from kernelproof.core.files import MAX_DEPTH, Section, convert, read_yaml
+from kernelproof.core.stored import Stored
 from kernelproof.datasets.combinators import AnyOf, Dataset, chain, check_size, product, zipped
 from kernelproof.datasets.conditions import condition
 from kernelproof.datasets.rows import Schema, typed_value
@@ -58,9 +61,10 @@ class Entry:
     section: Section
     sets: Mapping[str, Any]
     quick: bool
+    folder: Path
 
     def cases(self, schema: Schema) -> list[Case]:
-        rows = _Reader(schema, {**_dtype_sets(schema.spec.dtypes), **self.sets}).entry(self.section)
+        rows = _Reader(schema, {**_dtype_sets(schema.spec.dtypes), **self.sets}, self.folder).entry(self.section)
         with located(self.section.place):
             return list(schema.cases(rows, self.section.place, self.quick))
 
@@ -81,7 +85,7 @@ def read_entries(path: Path) -> list[Entry]:
                 for section in _listed(sections or []):
                     require(isinstance(section, Section), f"expected an entry of `key: values`, got {section!r:.60}")
                     quick = mode == "precommit" and path in BUNDLED
-                    entries += [Entry(op, mode, section, sets, quick) for op in ops if op != "sets"]
+                    entries += [Entry(op, mode, section, sets, quick, path.parent) for op in ops if op != "sets"]
     return entries
 
 
@@ -89,6 +93,7 @@ def read_entries(path: Path) -> list[Entry]:
 class _Reader:
     schema: Schema
     sets: Mapping[str, Any]
+    folder: Path  # which files of data are relative to
 
     def entry(self, section: Section, zipping: bool = False) -> Dataset:
         parts, filters = [], []
@@ -162,6 +167,10 @@ class _Reader:
             if isinstance(value, str) and "did you mean" not in str(error) and (name := nearest(value, self.sets)):
                 raise BadInput(f"unknown set {value!r}; did you mean {name!r}?") from None
             raise
+        if isinstance(item, Stored):
+            item = structs.replace(
+                item, file=str((self.folder / Path(item.file.replace("\\", "/")).expanduser()).resolve())
+            )
         for _ in range(depth):  # a bare size is a shape of rank 1
             item = (item,)
         return [item]

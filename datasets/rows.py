@@ -1,6 +1,8 @@
 """What the keys of a row mean for an operation, and the case that a row becomes."""
 
+import re
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from types import UnionType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
@@ -13,12 +15,14 @@ from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.files import convert
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import Operand
+from kernelproof.core.stored import Stored
 from kernelproof.datasets.combinators import Row, stable_hash
 from kernelproof.datasets.fills import FILLS
 from kernelproof.reference.operation import Given, Operation, call_with, find_operation, parameters_of
 
 MAX_ELEMENTS = 1 << 28
 MAX_PARTS = 64
+LISTED_SCALES = 16  # in an id; more are given by a hash
 
 _Shape = Annotated[tuple[Annotated[int, msgspec.Meta(ge=0)], ...], msgspec.Meta(max_length=MAX_RANK)]
 
@@ -41,13 +45,14 @@ class Schema:
             **{
                 f"{each.name}.{key}": kind
                 for each in self.spec.operands
-                for key, kind in {**placed, "fill": fill}.items()
+                for key, kind in {**placed, "fill": fill, "data": Stored}.items()
             },
             **{f"{name}.{key}": kind for name in self.spec.outputs for key, kind in placed.items()},
             "dtype": DType,
             "fill": fill,
             "arrangement": Literal[(*ARRANGEMENTS, "mixed")],
             "tolerance": Tolerance,
+            "backdrop": Stored,
             "samples": int,
             "invalid": dict[str, Any],
         }
@@ -114,7 +119,25 @@ class Schema:
         require(count <= MAX_PARTS, f"{count} outputs are past the limit of {MAX_PARTS}")
         return max(count, 1)
 
+    def _pinned(self, stated: Row) -> Row:
+        """An operand from a file has the file's shape, and by default the operation's layout."""
+        row = dict(stated)
+        for key, data in ((key, value) for key, value in stated.items() if isinstance(value, Stored)):
+            if key == "backdrop":
+                require(data.is_image, f"{data.file}: a backdrop is an image")
+                row[key] = data.pinned(None)
+                continue
+            name, layout = key.removesuffix(".data"), {**self.spec.defaults, **row}.get("layout", "")
+            is_list = any(each.variadic and each.name == name for each in self.spec.operands)
+            require(not is_list, f"{name} is a list of tensors, which a file cannot give")
+            data = msgspec.structs.replace(data, layout=data.layout or layout, shape=row.get(name, data.shape))
+            row[key] = data = data.pinned(DTYPES[row.get(f"{name}.dtype", row["dtype"])])
+            row[name] = data.shape
+        return row
+
     def _case(self, stated: Row, source: str, quick: bool) -> Case:
+        if any(isinstance(value, Stored) for value in stated.values()):
+            stated = self._pinned(stated)
         row, dtype = {**self.spec.defaults, **stated}, DTYPES[stated["dtype"]]
         shapes = self._shapes(row)
         attributes = {name: row[name] for name in self.spec.attributes}
@@ -137,13 +160,14 @@ class Schema:
             pick, variant = (0, 0) if placed == "contiguous" else divmod(stable_hash(f"{case_id}{position}"), 251)
             if placed == "mixed":
                 placed = MIXED[pick % len(MIXED)]
-            elif placed == "broadcast" and (position < 0 or self.operation.given.get(name, Given()).draw):
+            elif placed == "broadcast" and (
+                position < 0 or f"{name}.data" in row or self.operation.given.get(name, Given()).draw
+            ):
                 # An output's elements cannot share a place, and drawn ones may have to differ.
                 placed = "contiguous"
             extras = row.get(f"{name}.quantization"), row.get(f"{name}.channel_axis", 0), variant
-            return Slot(
-                name, stored, shape, row.get(f"{name}.fill", fill), placed, *extras, row.get(f"{name}.block_size")
-            )
+            rare = row.get(f"{name}.block_size"), row.get(f"{name}.data")
+            return Slot(name, stored, shape, row.get(f"{name}.fill", fill), placed, *extras, *rare)
 
         inputs = []
         for position, (operand, shape) in enumerate(shapes):
@@ -177,11 +201,18 @@ def _bare(kind: Any) -> Any:
 
 
 def typed_value(value: Any, kind: Any) -> Any:
+    if kind is Stored and isinstance(value, str):
+        return Stored(value)
     return as_dtype(value).name if kind is DType else convert(value, kind)
 
 
 def spelled(value: Any) -> str:
     """In characters that no shell treats specially."""
+    if isinstance(value, Stored):  # by its content, since a path differs between machines
+        how = msgspec.json.encode(msgspec.structs.replace(value, file="")).decode()
+        return f"{re.sub(r'[^A-Za-z0-9.]', '_', Path(value.file).name)}:{stable_hash(how) % 2**32:08x}"
+    if isinstance(value, Quantization) and isinstance(value.scale, tuple) and len(value.scale) > LISTED_SCALES:
+        return f"{len(value.scale)}_scales:{stable_hash(msgspec.json.encode(value).decode()) % 2**32:08x}"
     if isinstance(value, msgspec.Struct):
         value = msgspec.to_builtins(value)
     if isinstance(value, Mapping):

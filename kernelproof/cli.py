@@ -36,6 +36,14 @@ class _Parser(argparse.ArgumentParser):
         self.exit(BAD_INPUT, f"{self.format_usage()}{self.prog}: {message}\n")
 
 
+def shape(text: str) -> tuple[int, ...]:
+    return tuple(int(size) for size in re.split("[x, ]+", text.lower().strip("()[] ")) if size)
+
+
+def numbers(text: str) -> list[float]:
+    return [float(each) for each in text.split(",")]
+
+
 def _settings(arguments: argparse.Namespace) -> "Settings":
     from kernelproof.validation.settings import read_settings
 
@@ -128,6 +136,31 @@ def _verify(arguments: argparse.Namespace) -> int:
     return verify(arguments.certificate, arguments.signer, rerun, arguments.sample)
 
 
+def _compare(arguments: argparse.Namespace) -> int:
+    from kernelproof.core.case import Tolerance
+    from kernelproof.core.dtypes import as_dtype
+    from kernelproof.core.files import convert
+    from kernelproof.core.tensor_files import Form
+    from kernelproof.evidence.comparing import Limits, compare
+
+    tolerance = arguments.kernelproof_tolerance and convert(flags.pairs(arguments.kernelproof_tolerance), Tolerance)
+    form = Form(arguments.shape, arguments.dtype and as_dtype(arguments.dtype))
+    return compare(arguments.expected, arguments.actual, form, Limits(tolerance, arguments.cosine, arguments.mean_bias))
+
+
+def _import(arguments: argparse.Namespace) -> int:
+    from kernelproof.models.importing import import_model
+
+    return import_model(arguments.model, flags.pairs(arguments.dim), arguments.out)
+
+
+def _model(arguments: argparse.Namespace) -> int:
+    from kernelproof.models.validating import validate_model
+
+    scaling = {"mean": arguments.mean, "scale": arguments.scale}
+    return validate_model(_settings(arguments), arguments.model, flags.pairs(arguments.dim), arguments.input, scaling)
+
+
 def _fuzz(arguments: argparse.Namespace) -> int:
     from kernelproof.validation import commands
 
@@ -211,6 +244,26 @@ def _parser() -> argparse.ArgumentParser:
     verify.add_argument("certificate", type=Path, metavar="DIR/certificate.json")
     verify.add_argument("--signer", type=Path, metavar="KEY", help="the public SSH keys that are trusted, one a line")
     verify.add_argument("--sample", type=int, default=500, metavar="N", help="cases to rerun on --target (500)")
+    compare = command(_compare, "judge tensors in files against others", {"--tolerance": flags.RUN["--tolerance"]})
+    compare.add_argument("expected", type=Path, metavar="EXPECTED", help="a file, or a folder of them")
+    compare.add_argument("actual", type=Path, metavar="ACTUAL")
+    compare.add_argument("--cosine", type=float, metavar="LEAST", help="the least cosine similarity")
+    compare.add_argument(
+        "--mean-bias", type=float, nargs="?", const=0.5, metavar="PERCENT", help="MindSpore Lite's rule"
+    )
+    compare.add_argument("--shape", type=shape, metavar="1x3x4", help="of raw files (default: their counterparts')")
+    compare.add_argument("--dtype", metavar="NAME", help="of raw files")
+    importing = command(_import, "write a dataset of a model's distinct layers", {})
+    importing.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
+    model = command(_model, "validate a target on a model, layer by layer", flags.MODEL)
+    model.add_argument("--input", action="append", default=[], metavar="[NAME=]FILE", help="default: random data")
+    for name in ("mean", "scale"):
+        model.add_argument(
+            f"--{name}", type=numbers, default=[], metavar="R,G,B", help="an image is (pixel - mean) * scale"
+        )
+    for each in (importing, model):
+        each.add_argument("model", type=Path, metavar="MODEL", help="an ONNX or TFLite file")
+        each.add_argument("--dim", action="append", default=[], metavar="NAME=SIZE", help="sets a symbolic dimension")
     listing = command(_list, "show the operations, targets, cases or profiles", flags.SELECTION)
     listing.add_argument("what", choices=("ops", "targets", "cases", "profiles"))
     listing.add_argument("--json", action="store_true", help="print one array of objects")

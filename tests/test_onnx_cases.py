@@ -1,12 +1,14 @@
 """The references agree with ONNX's node test cases, and each case that is left out has a reason that still holds."""
 
+from dataclasses import replace
+
 import numpy as np
 import onnx
 import pytest
-from onnx_cases.adapters import ADAPTERS
 from onnx_cases.exceptions import DECLARED, LEFT_OUT, UNCOMPARED, matches
 from onnx_cases.nodes import AGREES, collect, outcome
 
+from kernelproof.models.onnx_adapters import ADAPTERS
 from kernelproof.reference.operation import OPERATIONS
 
 AGREEING = 915  # with the version of onnx in constraints.txt
@@ -73,7 +75,7 @@ def test_a_wrong_answer_would_not_agree(nodes, outcomes):
         )
 
     agreeing = [node for node in nodes if outcomes[node.name][0] == AGREES]
-    unnoticed = [node for node in agreeing if judged(node.with_outputs(spoiled))[0] == AGREES]
+    unnoticed = [node for node in agreeing if judged(replace(node, results=[*map(spoiled, node.results)]))[0] == AGREES]
     assert [node.name for node in unnoticed if not is_empty(node.outputs)] == []
 
 

@@ -116,11 +116,20 @@ def _store_call(folder: Path, prefix: str, trial: Trial, with_arrays: bool) -> _
 
 
 @np.errstate(all="ignore")
-def write_bundle(folder: Path, fixture: Fixture, result: Result, found_as: str, note: str, sources: list[str]) -> None:
+def write_bundle(
+    folder: Path,
+    fixture: Fixture,
+    result: Result,
+    found_as: str,
+    note: str,
+    sources: list[str],
+    keep_arrays: bool = False,
+) -> None:
+    """`keep_arrays` is for data that nothing could make again."""
     case, target, trials = fixture.case, fixture.target, fixture.trials
     folder.mkdir(parents=True)
     stored = (sum(x.size for _, x in each.data.inputs) + 5 * sum(x.size for x in each.blanks) for each in trials)
-    with_arrays = 2 * sum(stored) <= MAX_BYTES  # twice, for the types that are widened
+    with_arrays = keep_arrays or 2 * sum(stored) <= MAX_BYTES  # twice, for the types that are widened
     bundle = Bundle(
         id=case.id,
         op=case.op,

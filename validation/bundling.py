@@ -54,7 +54,8 @@ def _bundle(runner: Runner, case: Case, found: Result, folder: Path, seconds: fl
     else:
         note = "it does not fail alone in a fresh process: it needs an earlier call, or chance"
     fixture, result = hunt.last or (runner.fixture(case).rehearsed(), found)
-    write_bundle(folder, fixture, result, found.id, note, runner.settings.operations)
+    from_files = any(slot.data for slot in fixture.case.inputs)
+    write_bundle(folder, fixture, result, found.id, note, runner.settings.operations, keep_arrays=from_files)
     return Bundled(fixture.case, [note] * bool(note) + [f"shrunk: {result.id}"] * (result.id != found.id))
 
 

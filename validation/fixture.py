@@ -21,6 +21,7 @@ from kernelproof.targets.host import Release, Run, Stopped
 from kernelproof.targets.interface import Fault, Support
 from kernelproof.targets.isolation import Link
 from kernelproof.targets.memory import Buffer
+from kernelproof.validation.boxes import boxes_of
 from kernelproof.validation.diagnosis import HINTS, origin, same_bits
 from kernelproof.validation.results import Result, Status
 from kernelproof.validation.stage import NO_NEEDS, Setting, Side, Stage
@@ -98,11 +99,19 @@ class Fixture:
         self.trials: list[Trial] = []
         self._declared, self._dice = target.loaded.declarations, stable_hash(f"{case.id}/{seed}")
 
-    def run(self, inputs: Mapping[int, SimpleTensor] = {}, quantizations: Mapping[str, Quantization] = {}) -> Result:
-        """With stored data, if given. Raises BadInput if the case makes no sense, or the target cannot be used."""
+    def run(
+        self,
+        inputs: Mapping[int, SimpleTensor] = {},
+        quantizations: Mapping[str, Quantization] = {},
+        once: bool = False,
+    ) -> Result:
+        """With stored data, if given; `once` leaves out the follow-up calls.
+
+        Raises BadInput if the case makes no sense, or the target cannot be used.
+        """
         case = self.case
         try:
-            ended = self._check(inputs, quantizations)
+            ended = self._check(inputs, quantizations, once)
         except _Ended as early:
             ended = early
         if self.trials and self._support.prepared is not None:
@@ -132,7 +141,9 @@ class Fixture:
         dice = (self._dice >> 16 + 2 * (position % 50) for position in range(len(case.inputs) + len(case.outputs)))
         return Trial(data, judge, Setting(tuple("end" if each % 4 else "start" for each in dice), self._dice % 6))
 
-    def _check(self, inputs: Mapping[int, SimpleTensor], quantizations: Mapping[str, Quantization]) -> _Ended:
+    def _check(
+        self, inputs: Mapping[int, SimpleTensor], quantizations: Mapping[str, Quantization], once: bool
+    ) -> _Ended:
         support = self.target.support(self.case.op, self.case.dtype)
         if isinstance(support, Stopped):
             return _ended_by(support)
@@ -151,7 +162,7 @@ class Fixture:
                 [] if skip and self.case.dtype == "float32" else [follow_ups[(0, 0, 1, 2, 2)[turn]], self._in_place]
             )
         try:
-            for follow_up in follow_ups:
+            for follow_up in () if once else follow_ups:
                 follow_up(self.trials[-1])
         except _Ended as ended:
             if ended.status != "unsupported":  # a kernel may decline the new values, or working in place
@@ -203,9 +214,9 @@ class Fixture:
             return
         if not (verdict := trial.judge.verdict(outputs)).mismatch:
             return
-        check = self._origin(trial, verdict)
+        boxes, check = boxes_of(self.case, trial.judge, outputs), self._origin(trial, verdict)
         hint = HINTS.get(check) or trial.judge.hint(trial.outputs)
-        raise _Ended("fail", check, str(verdict.mismatch), mismatch=verdict.mismatch, hint=hint)
+        raise _Ended("fail", check, str(verdict.mismatch), mismatch=verdict.mismatch, hint=hint, boxes=boxes)
 
     def _origin(self, trial: Trial, verdict: Verdict) -> str:
         def call(setting: Setting) -> Sequence[Array]:

@@ -2,6 +2,14 @@
 
 from typing import Any
 
+from kernelproof.core.errors import require
+
+
+def pairs(items: list[str]) -> dict[str, str]:
+    for item in items:
+        require("=" in item, f"expected KEY=VALUE, got {item!r}")
+    return dict(item.split("=", 1) for item in items)
+
 
 def _flag(name: str, metavar: str, help: str, repeats: bool = False) -> dict[str, Any]:
     return {"dest": f"kernelproof_{name}", "metavar": metavar, "help": help, "action": "append" if repeats else "store"}
@@ -52,3 +60,6 @@ NIGHTLY = {
 RUN = TARGET | SELECTION | JUDGING | NIGHTLY
 FUZZ = {flag: definition for flag, definition in RUN.items() if flag not in ("--mode", "--case", *NIGHTLY)}
 CERTIFY = {flag: definition for flag, definition in RUN.items() if flag not in ("--mode", "--dataset", "--retries")}
+MODEL = (
+    TARGET | JUDGING | {"--case": _flag("cases", "ID", "record only this layer's case; may be repeated", repeats=True)}
+)

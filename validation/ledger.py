@@ -7,6 +7,8 @@ from pathlib import Path
 from shlex import join
 from time import monotonic
 
+from msgspec import structs
+
 from kernelproof.core.case import Case
 from kernelproof.validation.bundling import write_bundles
 from kernelproof.validation.results import Result, ResultsFile
@@ -17,14 +19,16 @@ Parcel = tuple[dict[str, bytes], list[str]]  # a bundle that another machine mad
 
 
 class Ledger:
-    def __init__(self, runner: Runner, selection: Collection[Case] | None = None, share: Collection[Case] = ()) -> None:
-        """`share` is this shard's part of the `selection`, which a fuzzing session does not have."""
+    def __init__(
+        self, runner: Runner, selection: Collection[Case] | None = None, share: Collection[Case] = (), **said: str
+    ) -> None:
+        """`share` is this shard's part of the `selection`, if there is one. `said` goes into the description."""
         self._runner, self._start, self.summary = runner, monotonic(), Summary()
         self.shrunk, self.done, self._failed = list[Case](), set[str](), dict[str, Case]()
         self.trouble = ""  # why no more can be recorded
         self._bundles: Path | None = None
         settings, self._file = runner.settings, None
-        self.description = described = runner.describe(selection, share, with_digests=bool(settings.out))
+        self.description = described = structs.replace(runner.describe(selection, share, bool(settings.out)), **said)
         self.title = ", ".join([f"target {described.target}", *described.details.values(), f"seed {settings.seed}"])
         for warning in runner.target.loaded.warnings:
             print(f"warning: {warning}", file=sys.stderr)
@@ -76,8 +80,10 @@ class Ledger:
             for name, content in files.items():
                 folder.mkdir(parents=True, exist_ok=True)
                 (folder / Path(name).name).write_bytes(content)
-            replay = f"replay: kernelproof replay {join([str(folder), *self._runner.target.source.launcher_flags])}"
-            group.remarks += remarks + [replay] * (folder / "repro.py").exists()
+            group.remarks += remarks + [self.replay_line(folder)] * (folder / "repro.py").exists()
+
+    def replay_line(self, folder: Path) -> str:
+        return f"replay: kernelproof replay {join([str(folder), *self._runner.target.source.launcher_flags])}"
 
     def lines(self) -> Iterator[str]:
         settings, described = self._runner.settings, self.description

@@ -21,6 +21,7 @@ from msgspec import Struct, structs
 from kernelproof.core.case import Tolerance
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.errors import BadInput, require
+from kernelproof.validation.boxes import Boxes
 from kernelproof.validation.verdict import Mismatch
 
 FORMAT = 1
@@ -49,6 +50,7 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
     hint: str = ""
     waiver: str = ""
     mismatch: Mismatch | None = None
+    boxes: Boxes | None = None
     signal: str = ""
     stderr: str = ""
     usage: float | None = None
@@ -56,6 +58,8 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
     elements: int = 0
     tolerance: Tolerance | None = None
     host: str = ""
+    layer: str = ""
+    end_to_end: float | None = None
 
     @property
     def failed(self) -> bool:

@@ -20,7 +20,7 @@ from kernelproof.datasets.selection import INCLUDED, select
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.discovery import OptionValue, TargetSource, find_target, is_path
 from kernelproof.targets.isolation import IsolatedLink, Link
-from kernelproof.validation.flags import RUN
+from kernelproof.validation.flags import RUN, pairs
 from kernelproof.validation.waivers import Waiver, read_waivers
 
 _Positive = Annotated[float, Meta(gt=0, le=1e9)]
@@ -161,12 +161,6 @@ def _project_defaults(start: Path) -> Settings:
     )
 
 
-def _pairs(items: list[str]) -> dict[str, str]:
-    for item in items:
-        require("=" in item, f"expected KEY=VALUE, got {item!r}")
-    return dict(item.split("=", 1) for item in items)
-
-
 def read_settings(arguments: Namespace) -> Settings:
     """Also registers the project's own operations."""
     settings = _project_defaults(Path.cwd())
@@ -182,7 +176,7 @@ def read_settings(arguments: Namespace) -> Settings:
         if (value := getattr(arguments, definition["dest"], None)) is not None:
             with located(flag):
                 if name in _PAIRS:
-                    value = {**(getattr(settings, name) if name != "tolerance" else {}), **_pairs(value)}
+                    value = {**(getattr(settings, name) if name != "tolerance" else {}), **pairs(value)}
                 kind = next(field.type for field in structs.fields(Settings) if field.name == name)
                 settings = structs.replace(settings, **{name: convert(value, kind)})
     require(settings.out or not settings.resume, "--resume needs the --out of the run to finish")

@@ -65,12 +65,15 @@ class Summary:
     def largest_groups(self) -> list[Group]:
         return sorted(self.groups.values(), key=lambda group: (-group.members.total(), group.example.id))
 
-    def lines(self, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
+    def overview(self) -> Iterator[str]:
         yield from self._table()
         for (status, reason), count in self._untested.most_common(GROUPS_SHOWN):
             yield f"{count:>7,} {status}: {reason}"
         if self._classic:
             yield f"{self._classic:>7,} judged by a stated tolerance, not by the derived bound"
+
+    def lines(self, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
+        yield from self.overview()
         groups = self.largest_groups()
         for group in groups[:GROUPS_SHOWN]:
             yield from self._failure(group, rerun_command)

@@ -177,8 +177,10 @@ def picture(wrong: Array) -> tuple[str, ...]:
 
 
 def _pattern(hit: Any, one: str, many: str) -> Iterator[str]:
-    places = np.flatnonzero(hit)
-    first, last, count = int(places[0]), int(places[-1]), len(places)
+    """It makes no array, since `hit` may take a gigabyte."""
+    first, count = int(hit.argmax()), np.count_nonzero(hit)
+    block = next(start for start in range(len(hit) - 1 & -4096, -1, -4096) if hit[start : start + 4096].any())
+    last = block + int(np.flatnonzero(hit[block : block + 4096])[-1])
     if count == len(hit):
         return
     if last - first + 1 == count:
@@ -187,8 +189,15 @@ def _pattern(hit: Any, one: str, many: str) -> Iterator[str]:
             yield f"the {end} {one}" if count == 1 else f"the {end} {count} {many}"
         else:
             yield f"{one} {first}" if count == 1 else f"{many} {first} to {last}"
-    elif count > 2 and len(steps := np.unique(np.diff(places))) == 1:
-        yield f"one {one} in {steps[0]}, from {first} to {last}"
+    elif (
+        count > 2 and (last - first) % (count - 1) == 0 and hit[first : last + 1 : (last - first) // (count - 1)].all()
+    ):
+        yield f"one {one} in {(last - first) // (count - 1)}, from {first} to {last}"
+
+
+def _along(wrong: Array, axis: int) -> Any:
+    others = tuple(other for other in range(wrong.ndim) if other != axis)
+    return wrong.reshape(-1) if wrong.size == wrong.shape[axis] else wrong.any(others)
 
 
 def locate(wrong: Array) -> str:
@@ -198,9 +207,7 @@ def locate(wrong: Array) -> str:
     nouns = [(f"index of axis {axis}", f"indices of axis {axis}") for axis in range(wrong.ndim - 2)]
     nouns += [("row", "rows"), ("column", "columns")] if wrong.ndim > 1 else [("element", "elements")]
     findings = [
-        finding
-        for axis, noun in reversed(list(enumerate(nouns)))
-        for finding in _pattern(wrong.any(tuple(other for other in range(wrong.ndim) if other != axis)), *noun)
+        finding for axis, noun in reversed(list(enumerate(nouns))) for finding in _pattern(_along(wrong, axis), *noun)
     ]
     findings = findings or list(_pattern(wrong.reshape(-1), "element", "elements"))
     return f"only {' and '.join(findings)}" if findings else "scattered"

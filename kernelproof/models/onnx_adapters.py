@@ -3,41 +3,49 @@
 An adapter may rearrange tensors and compute attributes. It never computes an answer, and never gives a tolerance.
 """
 
+from collections.abc import Callable, Iterable, Iterator
 from math import floor, prod
+from typing import Any
 
 import numpy as np
 from onnx import TensorProto
 
-from kernelproof import Quantization, SimpleTensor
+from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import require
+from kernelproof.core.quantization import Quantization
+from kernelproof.core.tensor import SimpleTensor
+from kernelproof.models.network import Step
+from kernelproof.models.onnx_node import Node
+
+Adapter = Callable[[Node], Step | Iterable[Step]]
 
 
-def direct(op, **attributes):
+def direct(op: str, **attributes: Any) -> Adapter:
     """The node's inputs are our operands. Each of our attributes is given by ONNX's name for it."""
     return lambda n: n.call(op, *n.inputs, **{ours: n[theirs] for ours, theirs in attributes.items()})
 
 
-def translated(value, **words):
+def translated(value: Any, **words: Any) -> Any:
     require(value in words, f"we have nothing for {value}")
     return words[value]
 
 
-def binary(op):
-    def adapter(n):
+def binary(op: str) -> Adapter:
+    def adapter(n: Node) -> Step:
         require(len(n.inputs) == 2, f"{op} has two operands")
         return n.call(op, *n.inputs)
 
     return adapter
 
 
-def recast(array, dtype):
+def recast(array: Array, dtype: Any) -> Array:
     """The same values in another dtype."""
     converted = array.astype(dtype)
     require(np.array_equal(converted, array), f"the values do not fit {dtype}")
     return converted
 
 
-def by_axis(pads):
+def by_axis(pads: Any) -> list[int]:
     """ONNX lists what goes before every axis, and then what goes after. We list both for each axis in turn."""
     return np.reshape(pads, (2, -1)).T.ravel().tolist()
 
@@ -45,8 +53,8 @@ def by_axis(pads):
 # Reductions and normalization
 
 
-def reduction(op, of_bool=None):
-    def adapter(n):
+def reduction(op: str, of_bool: Any = None) -> Adapter:
+    def adapter(n: Node) -> Step:
         axes = n.get(1) or n["axes"] or (() if n["noop_with_empty_axes"] else range(n[0].ndim))
         chosen = of_bool if n[0].dtype == bool else op
         return n.call(chosen, n[0], axes=tuple(axes), keepdims=bool(n["keepdims"]))
@@ -54,18 +62,34 @@ def reduction(op, of_bool=None):
     return adapter
 
 
-def arg(op):
+def arg(op: str) -> Adapter:
     return lambda n: n.call(
         op, n[0], axis=n["axis"], keepdims=bool(n["keepdims"]), ties="last" if n["select_last_index"] else "first"
     )
 
 
-def layer_norm(n):
+def softmax(op: str) -> Adapter:
+    def adapter(n: Node) -> Step:
+        if n.version >= 13 or n["axis"] in (-1, n[0].ndim - 1):
+            return n.call(op, n[0], axis=n["axis"])
+        x, out = (each.reshape(prod(each.shape[: n["axis"]]), -1) for each in (n[0], n.output()))  # as it once was
+        return n.call(op, x, out=out)
+
+    return adapter
+
+
+def batch_norm(n: Node) -> Step:
+    n.implied("momentum")
+    return n.call("batch_norm", n[0], n[3], n[4], n[1], n[2], epsilon=n["epsilon"])
+
+
+def layer_norm(n: Node) -> Iterator[Step]:
     yield n.call("layer_norm", *n.inputs, epsilon=n["epsilon"], first_axis=n["axis"])
-    yield n.call("reduce_mean", n[0], axes=tuple(range(n[0].ndim)[n["axis"] :]), keepdims=True, out=n.output(1))
+    if n.output(1) is not None:
+        yield n.call("reduce_mean", n[0], axes=tuple(range(n[0].ndim)[n["axis"] :]), keepdims=True, out=n.output(1))
 
 
-def lp_norm(n):
+def lp_norm(n: Node) -> Step:
     require(n["p"] == 2, "we have only the 2-norm")
     least = float(np.finfo(n[0].dtype).smallest_normal)  # ONNX has no epsilon, yet takes zeros to zeros
     return n.call("l2_normalize", n[0], axis=n["axis"], epsilon=least)
@@ -73,10 +97,10 @@ def lp_norm(n):
 
 # Conversion
 
-QUANTIZED = {"uint8": "qasymm8", "int8": "qasymm8_signed", "uint16": "qasymm16", "int16": "qsymm16"}
+QUANTIZED = {"uint8": "qasymm8", "int8": "qasymm8_signed", "uint16": "qasymm16", "int16": "qsymm16", "int32": "qsymm32"}
 
 
-def quantized(stored, scale, zero_point, axis=None, block_size=None):
+def quantized(stored: Array, scale: Array, zero_point: Any, axis: Any = None, block_size: Any = None) -> SimpleTensor:
     dtype = translated(stored.dtype.name, **QUANTIZED)
     zero_point = np.zeros(scale.shape, int) if zero_point is None else zero_point
     if scale.size == 1:
@@ -85,12 +109,12 @@ def quantized(stored, scale, zero_point, axis=None, block_size=None):
     return SimpleTensor.of(stored, dtype, Quantization(scales, zero_points, axis % stored.ndim, block_size or None))
 
 
-def quantize(n):
+def quantize(n: Node) -> Step:
     n.implied("output_dtype")
     return n.call("quantize", n[0], out=quantized(n.output(), n[1], n[2], n["axis"], n["block_size"]))
 
 
-def cast(n):
+def cast(n: Node) -> Step:
     n.implied("to", "input 1")
     saturates = n["saturate"] and n.output().dtype.name.startswith("float8")
     return n.call("cast", n[0], overflow="saturate" if saturates else "wrap")
@@ -99,16 +123,17 @@ def cast(n):
 # Shapes and indices
 
 
-def pad(n):
+def pad(n: Node) -> Step:
     return n.call("pad", n[0], padding=by_axis(n[1]), value=n.get(2, 0), axes=n.get(3, ()), mode=n["mode"])
 
 
-def split(n):
-    how = {"sizes": n.get(1)} if n[1] is not None else {"count": n.get("num_outputs", len(n.outputs))}
+def split(n: Node) -> Step:
+    sizes = n.get(1, n["split"])
+    how = {"sizes": sizes} if sizes else {"count": n.get("num_outputs", len(n.outputs))}
     return n.call("split", n[0], axis=n["axis"], **how, out=n.outputs)
 
 
-def split_to_sequence(n):
+def split_to_sequence(n: Node) -> Step:
     if n[1] is None and not n["keepdims"]:
         return n.call("unstack", n[0], axis=n["axis"])
     sizes = n.get(1, 1)
@@ -118,12 +143,12 @@ def split_to_sequence(n):
     return n.call("split", n[0], axis=n["axis"], sizes=sizes)
 
 
-def identity(n):
+def identity(n: Node) -> Step:
     require(isinstance(n[0], np.ndarray), "copy takes one tensor")
     return n.call("copy", n[0])
 
 
-def one_hot(n):
+def one_hot(n: Node) -> Step:
     off, on = n.get(2)
     return n.call("one_hot", recast(n[0], np.int64), depth=int(n.get(1)), axis=n["axis"], on=on, off=off)
 
@@ -131,7 +156,7 @@ def one_hot(n):
 # Matrices
 
 
-def matmul(n):
+def matmul(n: Node) -> Step:
     """A vector is a row on the left, and a column on the right."""
     a, b, out = n[0], n[1], n.output()
     if b.ndim == 1:
@@ -141,11 +166,11 @@ def matmul(n):
     return n.call("matmul", a, b, out=out)
 
 
-def as_rows(x):
+def as_rows(x: Array) -> Array:
     return x.reshape(prod(x.shape[:-1]), x.shape[-1])
 
 
-def gemm(n):
+def gemm(n: Node) -> Iterator[Step]:
     """At a rank other than 2, the leading axes of `a` are all rows. A plain layer is also `fully_connected`."""
     a, c, out, transpose_a = n[0], n[2], n.output(), bool(n["transA"])
     if not transpose_a and n["alpha"] == n["beta"] == 1 and (c is None or c.shape == out.shape[-1:]):
@@ -157,7 +182,7 @@ def gemm(n):
     yield n.call("gemm", a, n[1], c, alpha=n["alpha"], beta=n["beta"], **transposes, out=out)
 
 
-def quantized_matmul(n):
+def quantized_matmul(n: Node) -> Step:
     a, b = quantized(n[0], n[1], n[2], -2), quantized(n[3], n[4], n[5], -1)
     return n.call("matmul", a, b, out=quantized(n.output(), n[6], n[7]))
 
@@ -165,19 +190,19 @@ def quantized_matmul(n):
 # Convolution and pooling
 
 
-def geometry(n, kernel):
+def geometry(n: Node, kernel: Any) -> tuple[Array, Array, Array]:
     """The strides, the dilations, and how far the dilated kernel reaches."""
     stride, dilation = (np.array(n.get(key, [1] * len(kernel))) for key in ("strides", "dilations"))
     return stride, dilation, (np.array(kernel) - 1) * dilation + 1
 
 
-def halved(total, mode):
+def halved(total: Any, mode: str) -> list[int]:
     """Padding, with the odd element at the end for SAME_UPPER."""
     before = total // 2 if mode == "SAME_UPPER" else total - total // 2
     return by_axis([before, total - before])
 
 
-def window(n, kernel, dilation_key="dilation"):
+def window(n: Node, kernel: Any, dilation_key: str = "dilation") -> dict[str, Any]:
     stride, dilation, span = geometry(n, kernel)
     padding = by_axis(n.get("pads", [0, 0] * len(kernel)))
     if n["auto_pad"] in ("SAME_UPPER", "SAME_LOWER"):
@@ -186,7 +211,7 @@ def window(n, kernel, dilation_key="dilation"):
     return {"stride": stride.tolist(), "padding": padding, dilation_key: dilation.tolist()}
 
 
-def planar(call):
+def planar(call: Step) -> Step:
     """A call over one spatial axis, as a call over two with a height of 1."""
     if call.outputs[0].ndim != 3:
         return call
@@ -201,19 +226,20 @@ def planar(call):
     return call._replace(operands=operands, attributes=attributes, outputs=outputs)
 
 
-def conv(n):
+def conv(n: Node) -> Step:
     n.implied("kernel_shape")
     kernel = n[1].shape[2:]
     return n.call(f"conv{len(kernel)}d", *n.inputs, groups=n["group"], **window(n, kernel))
 
 
-def quantized_conv(n):
+def quantized_conv(n: Node) -> Step:
     n.implied("kernel_shape")
     x, w, out = quantized(n[0], n[1], n[2]), quantized(n[3], n[4], n[5], 0), quantized(n.output(), n[6], n[7])
-    return n.call("conv2d", x, w, groups=n["group"], **window(n, w.shape[2:]), out=out)
+    bias = None if n[8] is None else quantized(n[8], n[1] * n[4], None, 0)
+    return n.call("conv2d", x, w, bias, groups=n["group"], **window(n, w.shape[2:]), out=out)
 
 
-def conv_transpose(n):
+def conv_transpose(n: Node) -> Step:
     n.implied("kernel_shape")
     image, kernel = np.array(n[0].shape[2:]), n[1].shape[2:]
     require(len(kernel) < 3, "we transpose no convolution of a volume")
@@ -226,34 +252,34 @@ def conv_transpose(n):
     return planar(n.call("conv_transpose2d", *n.inputs, groups=n["group"], padding=padding, **sizes))
 
 
-def col2im(n):
+def col2im(n: Node) -> Step:
     require(len(n[1]) == 2, "col2im makes planes")
     return n.call("col2im", n[0], image=n.get(1), kernel=n.get(2), **window(n, n.get(2)))
 
 
-def pool(n, kind, suffix="", **attributes):
+def pool(n: Node, kind: str, suffix: str = "", **attributes: Any) -> Step:
     """Without `kernel_shape`, it is global."""
     kernel = n.get("kernel_shape", list(n[0].shape[2:]))
     attributes |= {"kernel": kernel, "ceil_mode": bool(n["ceil_mode"]), **window(n, kernel, "dilations")}
     return planar(n.call(f"{kind}_pool{max(len(kernel), 2)}d{suffix}", n[0], **attributes, out=n.outputs))
 
 
-def max_pool(n):
+def max_pool(n: Node) -> Step:
     if n.output(1) is None:
         return pool(n, "max")
     return pool(n, "max", "_with_indices", indexing="column_major" if n["storage_order"] else "tensor")
 
 
-def lp_pool(n):
+def lp_pool(n: Node) -> Step:
     require(n["p"] == 2, "we have only the 2-norm")
     return pool(n, "l2")
 
 
-def global_average_pool(n):
+def global_average_pool(n: Node) -> list[Step]:
     return [n.call("adaptive_avg_pool2d", n[0], output_size=(1, 1)), pool(n, "avg")]
 
 
-def max_unpool(n):
+def max_unpool(n: Node) -> Step:
     require(n[0].ndim < 5, "we unpool planes")
     sizes = {key: value for key, value in window(n, n["kernel_shape"]).items() if key != "dilation"}
     sizes |= {} if n[2] is None else {"output_size": n.get(2)[2:]}
@@ -263,8 +289,8 @@ def max_unpool(n):
 # Sequences
 
 
-def recurrent(op, states, attributes=lambda n: {}):
-    def adapter(n):
+def recurrent(op: str, states: int, attributes: Any = lambda n: {}) -> Adapter:
+    def adapter(n: Node) -> Step:
         x, out = n[0], n.output()
         first, last = [n[5 + each] for each in range(states)], [n.output(1 + each) for each in range(states)]
         if n["layout"]:  # the batch comes first
@@ -279,18 +305,18 @@ def recurrent(op, states, attributes=lambda n: {}):
     return adapter
 
 
-def by_heads(x, heads):
+def by_heads(x: Array, heads: int) -> Array:
     """(batch, length, heads * depth) as (batch, heads, length, depth)."""
     return x if x.ndim == 4 else x.reshape(*x.shape[:2], heads, -1).swapaxes(1, 2)
 
 
-def rotary_embedding(n):
+def rotary_embedding(n: Node) -> Step:
     x, out = (by_heads(each, n["num_heads"]) for each in (n[0], n.output()))
     n.implied("rotary_embedding_dim")
     return n.call("rotary_embedding", x, n[1], n[2], n[3], interleaved=bool(n["interleaved"]), out=out)
 
 
-def attention(n):
+def attention(n: Node) -> Iterator[Step]:
     """A call for each sample, with the keys that are not padding. A sliding window is a mask."""
     q, out = (by_heads(each, n["q_num_heads"]) for each in (n[0], n.output()))
     k, v = (by_heads(each, n["kv_num_heads"]) for each in (n[1], n[2]))
@@ -324,7 +350,7 @@ def attention(n):
         )
 
 
-def dft(n):
+def dft(n: Node) -> Step:
     axis = n.get(2, n.get("axis", -2))
     return n.call("ifft" if n["inverse"] else "fft", n[0], axes=(axis,))
 
@@ -334,7 +360,7 @@ def dft(n):
 NEAREST = {"round_prefer_floor": "half_down", "round_prefer_ceil": "half_up", "floor": "floor", "ceil": "ceil"}
 
 
-def resized(n, scales, sizes):
+def resized(n: Node, scales: Any, sizes: Any) -> list[int]:
     """The height and the width."""
     shape, axes = list(n[0].shape), n.get("axes", range(4))
     if sizes and (policy := n["keep_aspect_ratio_policy"]) != "stretch":
@@ -350,7 +376,7 @@ def resized(n, scales, sizes):
     return shape[2:]
 
 
-def resize(n):
+def resize(n: Node) -> Step:
     size, mode = resized(n, n.get(2), n.get(3)), translated(n["mode"], nearest="nearest", linear="bilinear")
     if (coordinates := n["coordinate_transformation_mode"]) != "tf_crop_and_resize":
         return n.call(
@@ -362,12 +388,12 @@ def resize(n):
     return n.call("crop_resize", x, region, np.zeros(1, np.int32), size=size, mode=mode, outside=outside, out=out)
 
 
-def upsample(n):
+def upsample(n: Node) -> Step:
     size = resized(n, n.get(1), None)
     return n.call("resize", n[0], size=size, mode=n["mode"], coordinates="asymmetric", rounding="floor")
 
 
-def grid_sample(n):
+def grid_sample(n: Node) -> Iterator[Step]:
     """The grid runs from -1 to 1, and our maps are in pixels."""
     require(n[0].ndim == 4, "remap reads planes")
     sides, grid = np.array(n[0].shape[:1:-1]), n[1].astype(np.float64)
@@ -378,7 +404,7 @@ def grid_sample(n):
         yield n.call("remap", x, at[..., 0], at[..., 1], mode=mode, border=border, out=out)
 
 
-def roi_align(n):
+def roi_align(n: Node) -> Step:
     return n.call(
         "roi_align",
         *n.inputs,
@@ -389,7 +415,7 @@ def roi_align(n):
     )
 
 
-def non_max_suppression(n):
+def non_max_suppression(n: Node) -> Step:
     """ONNX lists (batch, class, box). We have a row for each batch and class, which ends in -1s."""
     capacity, iou, score = (n[position].item() for position in (2, 3, 4))
     out = np.full((*n[1].shape[:2], capacity), -1)
@@ -401,10 +427,10 @@ def non_max_suppression(n):
     return n.call("non_max_suppression", n[0], n[1], **limits, form=form, out=out)
 
 
-ADAPTERS = {
+ADAPTERS: dict[str, Adapter] = {
     # Arithmetic
     "Add": direct("add"),
-    "Clip": lambda n: n.call("clip", n[0], low=n.get(1), high=n.get(2)),
+    "Clip": lambda n: n.call("clip", n[0], low=n.get(1, n["min"]), high=n.get(2, n["max"])),
     "Div": direct("div"),
     "Max": binary("maximum"),
     "Min": binary("minimum"),
@@ -451,11 +477,11 @@ ADAPTERS = {
     "HardSigmoid": direct("hard_sigmoid", alpha="alpha", beta="beta"),
     "HardSwish": direct("hard_swish"),
     "LeakyRelu": direct("leaky_relu", alpha="alpha"),
-    "LogSoftmax": direct("log_softmax", axis="axis"),
+    "LogSoftmax": softmax("log_softmax"),
     "Mish": direct("mish"),
     "Relu": direct("relu"),
     "Sigmoid": direct("sigmoid"),
-    "Softmax": direct("softmax", axis="axis"),
+    "Softmax": softmax("softmax"),
     "Softplus": direct("softplus"),
     "Swish": direct("silu", alpha="alpha"),
     "Tanh": direct("tanh"),
@@ -466,7 +492,7 @@ ADAPTERS = {
     "DynamicQuantizeLinear": lambda n: n.call("dynamic_quantize", n[0], out=n.outputs),
     "QuantizeLinear": quantize,
     # Normalization
-    "BatchNormalization": lambda n: n.call("batch_norm", n[0], n[3], n[4], n[1], n[2], epsilon=n["epsilon"]),
+    "BatchNormalization": batch_norm,
     "GroupNormalization": direct("group_norm", groups="num_groups", epsilon="epsilon"),
     "InstanceNormalization": direct("instance_norm", epsilon="epsilon"),
     "LayerNormalization": layer_norm,
@@ -489,7 +515,7 @@ ADAPTERS = {
     "TopK": lambda n: n.call("top_k", n[0], k=n[1].item(), axis=n["axis"], largest=bool(n["largest"]), out=n.outputs),
     # Shape
     "Concat": lambda n: n.call("concat", n.inputs, axis=n["axis"]),
-    "ConstantOfShape": lambda n: n.call("fill", shape=n.get(0), value=n["value"].item()),
+    "ConstantOfShape": lambda n: n.call("fill", shape=n.get(0), value=np.ravel(n.get("value", 0))[0].item()),
     "Expand": lambda n: n.call("broadcast_to", n[0], shape=n.get(1)),
     "Flatten": direct("flatten", axis="axis"),
     "Identity": identity,
@@ -513,7 +539,9 @@ ADAPTERS = {
     # Matrix
     "Gemm": gemm,
     "MatMul": matmul,
-    "MatMulInteger": lambda n: n.call("matmul_integer", n[0], n[1], n[2].squeeze(), n[3].squeeze()),
+    "MatMulInteger": lambda n: n.call(
+        "matmul_integer", n[0], n[1], *(each if each is None else each.squeeze() for each in (n[2], n[3]))
+    ),
     "QLinearMatMul": quantized_matmul,
     # Convolution and pooling
     "AveragePool": lambda n: pool(n, "avg", count_include_pad=bool(n["count_include_pad"])),

@@ -1,0 +1,1 @@
+"""Networks in ONNX and TFLite files, as calls of our operations."""

@@ -1,0 +1,200 @@
+"""What a model is, whichever file it came from, and how values pass through one of its layers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from kernelproof.core.case import Case
+from kernelproof.core.declarations import Declarations
+from kernelproof.core.dtypes import Array, DType
+from kernelproof.core.errors import BadInput, require
+from kernelproof.core.quantization import Quantization
+from kernelproof.core.tensor import SimpleTensor
+from kernelproof.datasets.combinators import Row
+from kernelproof.datasets.data import CaseData
+from kernelproof.datasets.rows import cases
+from kernelproof.reference.operation import find_operation
+
+Values = dict[str, Array]  # by the names of a model's tensors
+
+
+class Step(NamedTuple):
+    """A call of one of our operations. Its outputs are views of its layer's; one that the layer omits is None."""
+
+    op: str
+    operands: Sequence[Any]
+    attributes: dict[str, Any]
+    outputs: list[Any]
+
+
+def steps_of(adapter: Callable[..., Any], *arguments: Any) -> list[Step]:
+    try:
+        found = adapter(*arguments)
+        return [found] if isinstance(found, Step) else [*found]
+    except BadInput:
+        raise
+    except (TypeError, AttributeError, IndexError, ZeroDivisionError, ValueError) as error:  # an old or a damaged form
+        raise BadInput(f"we cannot read this form: {error}") from None
+
+
+class Bound(NamedTuple):
+    """A step as a case, with its data."""
+
+    case: Case
+    inputs: dict[int, SimpleTensor]
+    quantizations: dict[str, Quantization]
+
+    def reference(self) -> list[Array]:
+        data = CaseData(self.case, 0, 0, self.inputs, self.quantizations)
+        return [each.value.array for each in data.expected(Declarations())]
+
+
+def bind(step: Step) -> Bound:
+    operation = find_operation(step.op)
+    spec, row = operation.spec, dict[str, Any]()
+    inputs: list[tuple[str, SimpleTensor]] = []
+    for operand, given in zip(spec.operands, step.operands, strict=False):
+        if tensors := [SimpleTensor.of(each) for each in (given if operand.variadic else [given]) if each is not None]:
+            require(len({(each.dtype, each.quantization) for each in tensors}) == 1, "the tensors of a list are unlike")
+            inputs += [(operand.name, each) for each in tensors]
+            row[operand.name] = tuple(each.shape for each in tensors) if operand.variadic else tensors[0].shape
+    named = zip(operation.output_names(len(step.outputs)), step.outputs, strict=False)
+    outputs = [(name, SimpleTensor.of(each)) for name, each in named if each is not None]
+    tensors_by_name = dict([*inputs, *outputs])
+    dtype = (inputs or outputs)[0][1].dtype
+    row |= {key: value for key, value in step.attributes.items() if value is not None} | {"dtype": dtype.name}
+    row |= {f"{name}.dtype": each.dtype.name for name, each in tensors_by_name.items() if each.dtype != dtype}
+    quantizations = {name: each.quantization for name, each in tensors_by_name.items() if each.quantization}
+    row |= {f"{name}.quantization": each for name, each in quantizations.items()}
+    return Bound(cases(step.op, [row])[0], {at: each for at, (_, each) in enumerate(inputs)}, quantizations)
+
+
+def plain_row(case: Case) -> Row:
+    """Without the keys that say only what is so by default."""
+    row = dict(case.row)
+    for key in case.row:
+        shorter = {name: value for name, value in row.items() if name != key}
+        try:
+            same = cases(case.op, [shorter])[0] if key != "dtype" and "quantization" not in key else None
+        except BadInput:
+            continue
+        if same and (same.attributes, same.inputs, same.outputs) == (case.attributes, case.inputs, case.outputs):
+            row = shorter
+    return row
+
+
+class Port(NamedTuple):
+    """An input of a model. A symbolic dimension is its name."""
+
+    shape: tuple[int | str, ...]
+    dtype: DType
+    quantization: Quantization | None = None
+    table: int = 0  # the rows of the table that it indexes, if it does
+
+
+class Layer(NamedTuple):
+    name: str
+    kind: str  # in the file's own terms
+    inputs: Sequence[str]  # empty where one is omitted
+    outputs: Sequence[str]
+    source: Any
+
+
+class Model(ABC):
+    ports: dict[str, Port]
+    constants: Values
+    layers: list[Layer]
+    outputs: list[str]
+
+    def start(self, feed: Values) -> None:  # noqa: B027
+        """Before each pass through the layers."""
+
+    def real(self, name: str, array: Array) -> Array:
+        return array.astype(np.float64)
+
+    @abstractmethod
+    def blanks(self, layer: Layer, inputs: Sequence[Any]) -> list[Any]:
+        """Arrays for its outputs. This and the next two raise BadInput for what they cannot do."""
+
+    @abstractmethod
+    def steps(self, layer: Layer, inputs: Sequence[Any], outputs: Sequence[Any]) -> list[Step]:
+        """Steps whose outputs overlap are other ways to one result. A step may read an earlier one's output."""
+
+    @abstractmethod
+    def evaluate(self, layer: Layer, inputs: Sequence[Any]) -> list[Any]:
+        """The outputs by the format's own means, for a layer that we cannot map."""
+
+
+def read_model(path: Path) -> Model:
+    suffix = path.suffix.lower()
+    require(suffix in (".onnx", ".tflite"), f"{path}: a model's name ends in .onnx or .tflite")
+    try:
+        if suffix == ".onnx":
+            from kernelproof.models.onnx_model import OnnxModel
+
+            return OnnxModel(path)
+        from kernelproof.models.tflite_model import TfliteModel
+
+        return TfliteModel(path)
+    except ImportError as error:
+        raise BadInput(f"{error}. Install the `models` extra: `pip install '.[models]'` in a clone") from None
+    except OSError as error:
+        raise BadInput(f"{path}: {error.strerror}") from None
+    except BadInput as error:
+        raise BadInput(f"{path}: {error}") from None
+
+
+Perform = Callable[[Bound], Sequence[Array] | None]
+
+
+def pass_through(model: Model, layer: Layer, values: Values, perform: Perform) -> str:
+    """Adds the layer's outputs to `values`. Returns why it could not be mapped, if it could not.
+
+    `perform` gives a step's outputs, or None to leave them to another way to them or, failing that, the reference.
+    """
+    if any(name and name not in values for name in layer.inputs):
+        return "it follows a layer that could not be evaluated"
+    inputs, reason = [values[name] if name else None for name in layer.inputs], ""
+    try:
+        outputs, written = model.blanks(layer, inputs), list[Array]()
+        for step in model.steps(layer, inputs, outputs):
+            places = [each.array if isinstance(each, SimpleTensor) else each for each in step.outputs]
+            results = perform(bound := bind(step))
+            is_done = places[0] is not None and any(np.shares_memory(each, places[0]) for each in written)
+            if results is None and is_done and not any(each is step.outputs[0] for each in step.operands):
+                continue
+            for place, result in zip(places, results or bound.reference(), strict=False):
+                if place is not None:
+                    require(place.shape == result.shape, f"we get the shape {result.shape}, and not {place.shape}")
+                    place[...] = result
+                    written.append(place)
+    except MemoryError as error:
+        raise BadInput(f"the layer {layer.name!r} is too large: {error}") from None
+    except BadInput as error:
+        try:
+            reason, outputs = str(error), model.evaluate(layer, inputs)
+        except BadInput as other:
+            return f"{error}; and it cannot be evaluated: {other}"
+    values.update((name, each) for name, each in zip(layer.outputs, outputs, strict=False) if name)
+    return reason
+
+
+def walk(model: Model, feed: Values, copies: int = 1) -> Iterator[tuple[Layer, list[Values]]]:
+    """Each layer, with sets of values for the caller to pass through it. A tensor is dropped after its last use."""
+    model.start(feed)
+    last = {name: layer for layer in model.layers for name in layer.inputs if name not in model.outputs}
+    sets = [{**model.constants, **feed} for _ in range(copies)]
+    for layer in model.layers:
+        yield layer, sets
+        for values in sets:
+            for name in (name for name in layer.inputs if last.get(name) is layer):
+                values.pop(name, None)
+
+
+def unmapped_lines(reasons: Mapping[tuple[str, str], Sequence[str]]) -> Iterator[str]:
+    """From the names of the layers, by their kind and the reason."""
+    for (kind, reason), names in reasons.items():
+        yield f"{kind}, {len(names):,} layer(s) such as {names[0]!r}: {' '.join(reason.split()):.300}"

@@ -1,0 +1,160 @@
+"""A model in a TFLite file: its first subgraph."""
+
+import struct
+from collections.abc import Sequence
+from functools import cached_property
+from math import prod
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from ai_edge_litert import interpreter, schema_py_generated
+
+from kernelproof.core.dtypes import DTYPES, Array, DType, Shape
+from kernelproof.core.errors import BadInput, require
+from kernelproof.core.quantization import Quantization
+from kernelproof.core.tensor import SimpleTensor
+from kernelproof.datasets.rows import MAX_ELEMENTS
+from kernelproof.models.network import Layer, Model, Port, Step, Values, steps_of
+from kernelproof.models.tflite_adapters import ADAPTERS
+
+schema: Any = schema_py_generated
+_KINDS, _TYPES = (
+    {code: name for name, code in vars(each).items() if name.isupper()}
+    for each in (schema.BuiltinOperator, schema.TensorType)
+)
+_QUANTIZED = {"uint8": "qasymm8", "int8": "qasymm8_signed", "int16": "qsymm16", "int32": "qsymm32"}
+
+
+def _listed(vector: Any) -> list[Any]:
+    return [] if vector is None else np.asarray(vector).tolist()
+
+
+class _Tensor:
+    def __init__(self, source: Any, name: str) -> None:
+        self.name, self.shape = name, tuple(_listed(source.shape))
+        require(
+            min(self.shape, default=0) >= 0 and prod(self.shape) <= MAX_ELEMENTS,
+            f"the tensor {name!r} claims the shape {self.shape}",
+        )
+        self.dtype: DType | None = None if source.sparsity else DTYPES.get(_TYPES.get(source.type, "").lower())
+        self.quantization, given = None, source.quantization
+        if self.dtype and self.dtype.name in _QUANTIZED and given and (scales := _listed(given.scale)):
+            zero_points, self.dtype = _listed(given.zeroPoint) or [0], DTYPES[_QUANTIZED[self.dtype.name]]
+            self.quantization = Quantization(scales[0], zero_points[0])
+            if len(scales) > 1:
+                axis = given.quantizedDimension if len(self.shape) > 1 else 0
+                self.quantization = Quantization(tuple(scales), tuple(zero_points) if any(zero_points) else 0, axis)
+                self.dtype = (
+                    DTYPES["qsymm8_per_channel"] if self.dtype.size == 1 and not any(zero_points) else self.dtype
+                )
+
+    def holding(self, array: Array) -> SimpleTensor:
+        require(self.dtype, f"the tensor {self.name!r} is sparse, or of a type that we lack")
+        return SimpleTensor.of(array, self.dtype, self.quantization)
+
+
+class TfliteModel(Model):
+    def __init__(self, path: Path) -> None:
+        self._content = path.read_bytes()
+        require(self._content[4:8] == b"TFL3", "it is not a TFLite model")
+        try:
+            self._parse(schema.ModelT.InitFromPackedBuf(self._content))
+        except BadInput:
+            raise
+        except (struct.error, IndexError, ValueError, TypeError, AttributeError, OverflowError):
+            raise BadInput("it is cut short, or damaged") from None
+
+    def _parse(self, model: Any) -> None:
+        graph = model.subgraphs[0]
+        labels = [(each.name or b"").decode(errors="replace") for each in graph.tensors]
+        names = [label if label and labels.count(label) == 1 else f"{label}#{at}" for at, label in enumerate(labels)]
+        self._tensors = {name: _Tensor(each, name) for name, each in zip(names, graph.tensors, strict=True)}
+        self._indices = {name: at for at, name in enumerate(names)}
+        self.outputs, self.layers, self.ports, self.constants = [names[at] for at in graph.outputs], [], {}, {}
+        for operator in graph.operators:
+            code = model.operatorCodes[operator.opcodeIndex]
+            kind = (code.customCode or b"").decode(errors="replace") or _KINDS.get(
+                max(code.builtinCode, code.deprecatedBuiltinCode), "?"
+            )
+            inputs, outputs = (
+                [names[at] if at >= 0 else "" for at in _listed(side)] for side in (operator.inputs, operator.outputs)
+            )
+            self.layers.append(Layer(next(iter(outputs), kind), kind, inputs, outputs, operator.builtinOptions))
+        for at in _listed(graph.inputs):
+            tensor, signature = self._tensors[names[at]], _listed(graph.tensors[at].shapeSignature)
+            if tensor.dtype is None:
+                raise BadInput(f"the input {tensor.name!r} is of a type that we lack")
+            shape = tuple(
+                size if size >= 0 else f"{tensor.name}.{axis}" for axis, size in enumerate(signature or tensor.shape)
+            )
+            self.ports[tensor.name] = Port(shape, tensor.dtype, tensor.quantization)
+        computed = {"", *self.ports, *(name for layer in self.layers for name in layer.outputs)}
+        for name in {name for layer in self.layers for name in layer.inputs} - computed:
+            source = graph.tensors[self._indices[name]]
+            self.constants[name] = self._constant(self._tensors[name], model.buffers[source.buffer], source.isVariable)
+
+    def _constant(self, tensor: _Tensor, buffer: Any, is_variable: bool) -> Array:
+        outside = self._content[buffer.offset : buffer.offset + buffer.size] if buffer.offset > 1 else b""
+        data = np.frombuffer(outside, np.uint8) if buffer.data is None else buffer.data
+        if tensor.dtype is None or (is_variable and not data.size):
+            return np.zeros(tensor.shape, tensor.dtype.storage if tensor.dtype else np.uint8)
+        wanted = prod(tensor.shape) * tensor.dtype.size
+        found = f"has {data.size:,}" if data.size else "is empty or missing"
+        require(
+            data.size == wanted,
+            f"the tensor {tensor.name!r}, of shape {tensor.shape}, takes {wanted:,} bytes, but its buffer {found}",
+        )
+        return np.array(data.view(tensor.dtype.storage).reshape(tensor.shape))
+
+    def start(self, feed: Values) -> None:
+        self._feed = feed
+        self.__dict__.pop("_whole_run", None)
+
+    @cached_property
+    def _whole_run(self) -> Any:
+        """LiteRT's reference kernels, after a run; or why they cannot run."""
+        try:
+            resolver = interpreter.OpResolverType.BUILTIN_REF
+            runner = interpreter.Interpreter(
+                model_content=self._content,
+                experimental_op_resolver_type=resolver,
+                experimental_preserve_all_tensors=True,
+            )
+            for name, array in self._feed.items():
+                runner.resize_tensor_input(self._indices[name], array.shape)
+            runner.allocate_tensors()
+            for name, array in self._feed.items():
+                runner.set_tensor(self._indices[name], array)
+            runner.invoke()
+        except (RuntimeError, ValueError) as error:
+            return str(error)
+        return runner
+
+    def _shape(self, name: str) -> Shape:
+        if all(array.shape == self._tensors[each].shape for each, array in self._feed.items()):
+            return self._tensors[name].shape
+        require(not isinstance(self._whole_run, str), f"LiteRT cannot resize the model: {self._whole_run}")
+        return tuple(self._whole_run.get_tensor(self._indices[name]).shape)
+
+    def real(self, name: str, array: Array) -> Array:
+        quantization = self._tensors[name].quantization
+        return quantization.to_real(array) if quantization else super().real(name, array)
+
+    def blanks(self, layer: Layer, inputs: Sequence[Any]) -> list[Any]:
+        dtypes = (self._tensors[name].dtype or DTYPES["uint8"] for name in layer.outputs)
+        return [np.zeros(self._shape(name), dtype.storage) for name, dtype in zip(layer.outputs, dtypes, strict=True)]
+
+    def steps(self, layer: Layer, inputs: Sequence[Any], outputs: Sequence[Any]) -> list[Step]:
+        require(layer.kind in ADAPTERS and len(outputs) == 1, "kernelproof has no such operation")
+        named = zip((*layer.outputs, *layer.inputs), (*outputs, *inputs), strict=True)
+        tensors = [self._tensors[name].holding(each) if name else None for name, each in named]
+        return steps_of(ADAPTERS[layer.kind], layer.source, *tensors)
+
+    def evaluate(self, layer: Layer, inputs: Sequence[Any]) -> list[Any]:
+        """LiteRT cannot run one layer, so these are of a whole run of its own."""
+        require(not isinstance(self._whole_run, str), f"LiteRT cannot run the model: {self._whole_run}")
+        try:
+            return [self._whole_run.get_tensor(self._indices[name]) for name in layer.outputs]
+        except ValueError as error:
+            raise BadInput(str(error)) from None

@@ -1,0 +1,154 @@
+"""A target on a model. Each layer is judged on the reference's values, so that a fault stays in its own layer."""
+
+import re
+import shlex
+import sys
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec import structs
+
+from kernelproof.core.dtypes import Array
+from kernelproof.core.errors import BadInput
+from kernelproof.models.feeding import feeds
+from kernelproof.models.network import Bound, Layer, Model, Values, pass_through, read_model, unmapped_lines, walk
+from kernelproof.validation.bundle import write_bundle
+from kernelproof.validation.fixture import Fixture
+from kernelproof.validation.ledger import Ledger
+from kernelproof.validation.results import Result, exit_code
+from kernelproof.validation.runner import Runner
+from kernelproof.validation.settings import Settings
+
+MILESTONES = 24  # layers in the table of errors, beyond faulty ones and the model's outputs
+
+
+class _Unusable(Exception):
+    """The target's BadInput, on its way past the code that takes one for a layer that cannot be mapped."""
+
+
+class _Row(NamedTuple):
+    layer: Layer
+    error: float | None
+    is_faulty: bool
+
+
+@np.errstate(all="ignore")
+def _error(layer: Layer, exact: Values, own: Values, model: Model) -> float | None:
+    """The norm of the difference, over that of the reference's values."""
+    right, got = (values.get(layer.outputs[0]) if layer.outputs else None for values in (exact, own))
+    if not (isinstance(right, np.ndarray) and isinstance(got, np.ndarray)) or right.shape != got.shape:
+        return None
+    right, got = (model.real(layer.outputs[0], each) for each in (right, got))
+    counted = np.isfinite(right)
+    distance = np.linalg.norm((got - right)[counted]) / (np.linalg.norm(right[counted]) or 1)
+    return float(f"{np.nan_to_num(distance, nan=1e99, posinf=1e99):.3g}")
+
+
+class _Validation:
+    def __init__(self, runner: Runner, ledger: Ledger, model: Model) -> None:
+        self._runner, self._ledger, self._model = runner, ledger, model
+        self.unmapped = defaultdict[tuple[str, str], list[str]](list)
+        self.faulty = defaultdict[str, list[str]](list)  # what to say of each layer
+        self._bundles = 0
+
+    def _try(self, bound: Bound) -> tuple[Fixture, Result]:
+        try:
+            fixture = self._runner.fixture(bound.case)
+            return fixture, fixture.run(bound.inputs, bound.quantizations, once=True)
+        except BadInput as error:
+            bound.reference()  # if the arguments are to blame, this raises
+            raise _Unusable(error) from None
+
+    def _on_target(self, bound: Bound) -> Sequence[Array] | None:
+        trials = self._try(bound)[0].trials
+        return (trials and trials[0].outputs) or None
+
+    def _record(self, layer: Layer, fixture: Fixture, result: Result) -> None:
+        self._ledger.add(structs.replace(fixture.case, id=result.id), result)
+        if not result.failed:
+            return
+        self.faulty[f"{layer.name} ({layer.kind})"] += [f"{result.check}: {result.message}", result.hint]
+        if self._bundles < self._runner.settings.bundles and fixture.trials:
+            self._bundles += 1
+            folder = (
+                self._ledger.folder / "repro" / f"{self._bundles:02}-{re.sub('[^A-Za-z0-9]+', '_', layer.name):.80}"
+            )
+            write_bundle(folder, fixture, result, result.id, f"the layer {layer.name}", [], keep_arrays=True)
+            self.faulty[f"{layer.name} ({layer.kind})"].append(self._ledger.replay_line(folder))
+
+    def _layer(self, layer: Layer, exact: Values, own: Values, place: str) -> _Row:
+        judged: list[tuple[Fixture, Result]] = []
+
+        def judge(bound: Bound) -> list[Array] | None:
+            judged.append(found := self._try(bound))
+            return [each.array for each in found[0].trials[0].blanks] if found[0].trials else None
+
+        if reason := pass_through(self._model, layer, exact, judge):
+            self.unmapped[layer.kind, reason].append(layer.name)
+            judged.clear()
+        pass_through(self._model, layer, own, self._on_target)
+        error, results = _error(layer, exact, own, self._model), []
+        # Of several ways to one result, a target needs only one.
+        judged = [each for each in judged if each[1].status != "unsupported"] or judged
+        for number, (fixture, result) in enumerate(judged):
+            result = self._runner.waivers.applied(fixture.case, result)
+            id = f"{result.id}/{place}" + f".{number}" * bool(number)
+            results.append(structs.replace(result, id=id, layer=layer.name, end_to_end=error))
+            if not self._runner.settings.cases or id in self._runner.settings.cases:
+                self._record(layer, fixture, results[-1])
+        return _Row(layer, error, any(each.failed for each in results))
+
+    def run(self, feed: Values, sample: int) -> list[_Row]:
+        return [
+            self._layer(layer, exact, own, f"sample={sample}/" * (sample > 1) + f"layer={number}")
+            for number, (layer, (exact, own)) in enumerate(walk(self._model, feed, copies=2), 1)
+        ]
+
+
+def _growth(rows: Sequence[_Row], outputs: Sequence[str]) -> Iterator[str]:
+    measured = [(number, row) for number, row in enumerate(rows, 1) if row.error or row.is_faulty]
+    shown = dict(measured[:: -(-len(measured) // MILESTONES) or 1])
+    shown |= dict([(number, row) for number, row in measured if row.is_faulty][:MILESTONES])
+    shown |= {number: row for number, row in enumerate(rows, 1) if {*row.layer.outputs} & {*outputs}}
+    yield "\nend to end, the error relative to the reference (a # is a factor of 3, from 1e-9):"
+    for number, (layer, error, is_faulty) in sorted(shown.items()):
+        bar = "#" * int(np.clip(2 * np.log10(error or 1e-99) + 19, 0, 20))
+        figure = "-" if error is None else f"{error:.1e}"
+        yield f"{number:>6}  {figure:>8} {bar:<20} {layer.name} ({layer.kind})" + ", faulty" * is_faulty
+
+
+def validate_model(
+    settings: Settings, path: Path, dims: Mapping[str, str], files: Sequence[str], scaling: Mapping[str, Any]
+) -> int:
+    model = read_model(path)
+    samples = feeds(model, dims, files, scaling, settings.seed)
+    words = [
+        str(path),
+        *(f"--dim={name}={size}" for name, size in dims.items()),
+        *(f"--input={each}" for each in files),
+    ]
+    words += [f"--{key}={','.join(map(str, values))}" for key, values in scaling.items() if values]
+    command = settings.command().replace("kernelproof run", f"kernelproof model {shlex.join(words)}", 1)
+    with closing(Runner(settings)) as runner:
+        ledger = Ledger(runner, mode=f"model {path.name}", command=command)
+        print(f"kernelproof: {path.name}, {len(model.layers):,} layers, {ledger.title}", flush=True)
+        validation = _Validation(runner, ledger, model)
+        try:
+            for number, feed in enumerate(samples, 1):
+                print(*_growth(validation.run(feed, number), model.outputs), sep="\n", flush=True)
+        except _Unusable as error:
+            raise BadInput(str(error)) from None
+        print("", *ledger.summary.overview(), sep="\n")
+        for line in unmapped_lines(validation.unmapped):
+            print(f"not checked: {line}")
+        for layer, lines in validation.faulty.items():
+            print(f"\nFAULTY {layer}", *(f"  {line}" for text in lines for line in text.splitlines()), sep="\n")
+        print(f"\n{len(validation.faulty):,} faulty layer(s); {ledger.totals()}")
+        ledger.close(code := 2 if ledger.trouble else exit_code(ledger.summary.statuses))
+        if complaint := ledger.trouble or ledger.why_untested() * (code == 5):
+            print(f"kernelproof: {complaint}", file=sys.stderr)
+    return code
