@@ -8,7 +8,7 @@ from msgspec import Struct
 class Declarations(Struct, frozen=True):
     accuracy: Literal["inference", "strict"] = "inference"
     # These three apply to float32 and narrower types; float64 is always computed in float64.
-    arithmetic: Literal["float32", "float16", "bfloat16"] = "float32"
+    arithmetic: Literal["float32", "float16", "bfloat16", "storage"] = "float32"  # `storage`: both 16-bit types
     products: Literal["float32", "tf32", "float16", "bfloat16"] = "float32"
     narrow_intermediates: bool = False
     float32_constants: bool = False  # even beside float64 tensors

@@ -55,7 +55,8 @@ def arithmetic_for(dtype: DType, declared: Declarations) -> Arithmetic:
     """Quantized kernels may compute in float32; integer and fixed-point arithmetic is no less accurate."""
     narrowable = dtype.kind == "float" and dtype is not FLOAT64
     # A target with 16-bit arithmetic uses it for tensors of that type.
-    registers = dtype if dtype is FLOAT64 or dtype.name == declared.arithmetic else FLOAT32
+    own = narrowable and dtype.size == 2 and declared.arithmetic in (dtype.name, "storage")
+    registers = dtype if dtype is FLOAT64 or own else FLOAT32
     products = None
     if narrowable and declared.products == "tf32":
         products = Format(DTYPES["float16"].eps, FLOAT32.smallest_normal, FLOAT32.limits[1], DTYPES["float16"])

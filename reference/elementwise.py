@@ -149,12 +149,17 @@ def mod(a: Ball, b: Ball, *, sign: Literal["divisor", "dividend"] = "divisor") -
     """The remainder of `a / b`, with the sign of the divisor (Python's `%`, ONNX's `fmod=0`, LiteRT's `FLOOR_MOD`) or
     of the dividend (C's `%` and `fmod`).
 
-    Bound: correctly rounded. Integers are free as in `div`.
+    Bound: correctly rounded. Integers are free as in `div`. Where subnormals may be flushed, so is a subnormal
+    remainder that needs the divisor added.
     Known as: - | - | Mod
     """
     a, b = a.rounded(), b.rounded()
     y = a.result((np.remainder if sign == "divisor" else np.fmod)(a.value, b.value))
-    return y.free_where(_traps(a, b) if a.is_integer else a.error + b.error != 0)
+    if a.is_integer:
+        return y.free_where(_traps(a, b))
+    # A kernel that takes a subnormal remainder for 0 does not add the divisor to it.
+    rest = a.result(np.fmod(a.value, b.value))
+    return y.free_where((a.error + b.error != 0) | ((functions.flushed(rest) == 0) & (rest.value != y.value)))
 
 
 @operation(

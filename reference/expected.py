@@ -49,6 +49,7 @@ class Expected:
     accepts: Callable[[Array], Array] | None = None
     mismatches: float = 0
     others: tuple["Expected", ...] = ()  # as right, element by element
+    underflows: Array | bool = False  # before the last rounding, which may lift it to the smallest normal value
 
     def rejects(self, output: Array) -> Array:
         """The wrong elements of an output of the right shape and dtype."""
@@ -62,7 +63,7 @@ class Expected:
             right |= np.isnan(got) & np.isnan(value)
             if self.may_flush:
                 normal = self.value.dtype.smallest_normal
-                right |= (got == 0) & (lower < normal) & (upper > -normal)
+                right |= (got == 0) & (self.underflows | ((lower < normal) & (upper > -normal)))
         for other in self.others if not right.all() else ():
             right = right | ~other.rejects(output)
         return np.asarray(~right)
@@ -131,4 +132,5 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
         keeps_sign_of_zero=fidelity == "copies" and dtype.kind == "float",
         may_flush=fidelity != "copies" and arithmetic.declared.may_flush,
         accepts=accepts,
+        underflows=dtype.kind == "float" and np.abs(value) < dtype.smallest_normal,
     )

@@ -190,7 +190,8 @@ def by_sign(x: Ball, negative: Ball) -> Ball:
     """`negative` where `x` is below 0, and elsewhere `x`."""
     x = x.rounded()
     below = x.value < 0
-    in_doubt = np.abs(x.value) < x.error
+    # A comparison that takes a subnormal for 0 chooses `x`, which is then copied and so not flushed.
+    in_doubt = (np.abs(x.value) < x.error) | (below & (flushed(x) == 0))
     either = x.error + negative.error + np.abs(x.value - negative.value)
     error = np.where(in_doubt, either, np.where(below, negative.error, x.error))
     return x.result(np.where(below, negative.value, x.value), error)

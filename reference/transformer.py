@@ -66,7 +66,8 @@ def attention(
     k, v = k[:, shared], v[:, shared]
     factor, keys = 1 / sqrt(q.shape[3]) if scale is None else scale, k.transpose(0, 1, 3, 2)
     narrow = q.arithmetic.declared.narrow_intermediates and q.arithmetic.storage
-    split = 4 * (narrow or q.arithmetic.constants or q.arithmetic.working).eps * abs(factor) * (q.magnitude @ keys.magnitude)
+    coarsest = narrow or q.arithmetic.constants or q.arithmetic.working
+    split = 4 * coarsest.eps * abs(factor) * (q.magnitude @ keys.magnitude)
     scores = (factor * matmul(q, keys)).widened(split).stored()
     if softcap:
         scores = softcap * functions.tanh(scores / softcap)

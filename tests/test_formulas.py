@@ -212,3 +212,34 @@ def test_float64_takes_a_float32_constant_only_if_that_is_declared():
     assert not accepts(scaled(0.3), narrow, "float64")
     assert accepts(scaled(0.3, float32_constants=True), narrow, "float64")
     assert not accepts(scaled(0.5, float32_constants=True), [3.5 + 1e-12], "float64")  # float32 holds this one exactly
+
+
+@pytest.mark.parametrize("dtype", ["float16", "bfloat16"])
+def test_storage_arithmetic_covers_both_narrow_types(dtype):
+    def summed(arithmetic):
+        x = SimpleTensor.of([2048] + [1] * 16, dtype)
+        return total(Ball.of(x, arithmetic_for(x.dtype, Declarations(arithmetic=arithmetic))), 0)
+
+    assert accepts(summed("storage"), 2048, dtype)  # each 1 is lost
+    assert not accepts(summed("float32"), 2048, dtype)
+
+
+def test_a_negative_subnormal_may_compare_as_zero():
+    x = [-1.0762296e-38]
+    assert accepts(formulas.leaky_relu(ball(x, "inference")), x)
+    assert not accepts(formulas.leaky_relu(ball(x, "strict")), x)
+
+
+def test_a_subnormal_remainder_may_keep_its_sign():
+    for accuracy in ("inference", "strict"):
+        y = formulas.mod(ball([7e-45, 1e-30], accuracy), ball([-7633.304] * 2, accuracy))
+        assert accepts(y, [7e-45, -7633.304]) == (accuracy == "inference")
+        assert not accepts(y, [-7633.304, 1e-30])
+
+
+def test_a_result_may_be_flushed_before_it_rounds_up_to_a_normal_value():
+    def product(factor):
+        return ball([2.0**-126], "inference", "bfloat16") * ball([factor], "inference", "bfloat16")
+
+    assert accepts(product(1 - 2.0**-8), [0], "bfloat16")
+    assert not accepts(product(1), [0], "bfloat16")
