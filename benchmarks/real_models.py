@@ -18,12 +18,15 @@ from safetensors.numpy import load_file
 
 from kernelproof.validation.results import read_results
 
-FAULTS = {"resnet18": ("python.max_pool2d.zero_padding", "MaxPool"), "minilm": ("python.softmax.tail", "Softmax")}
+FAULTS = {"resnet18": ("python.conv2d.stale_border", "Conv"), "minilm": ("python.softmax.narrow_sum", "Softmax")}
 SWAPPED = """
+import sys
+sys.path.append({root!r})
 from benchmarks.zoo.specimens import specimens
-from kernelproof.targets.bundled.numpy_kernels import *
-from kernelproof.targets.bundled.numpy_kernels import __all__
+from kernelproof.targets.bundled import numpy_kernels
 
+__all__ = numpy_kernels.__all__
+globals().update((name, getattr(numpy_kernels, name)) for name in __all__)
 specimen = specimens()[{name!r}]
 globals()[specimen.op] = specimen.load()
 """
@@ -51,16 +54,35 @@ def resnet18(path):
         y = convolve(y, f"{block}.conv2", f"{block}.bn2")
         x = convolve(x, f"{block}.downsample.0", f"{block}.downsample.1", 2) if stride == 2 else x
         x = node("Relu", f"{block}.act2", node("Add", f"{block}.add", x, y))
-    node("Gemm", "fc", node("Flatten", "flatten", node("GlobalAveragePool", "pool", x)), "fc.weight", "fc.bias", transB=1)
-    ends = [helper.make_tensor_value_info(*each) for each in (("image", TensorProto.FLOAT, ["batch", 3, 224, 224]), ("fc", TensorProto.FLOAT, None))]
-    graph = helper.make_graph(nodes, "resnet18", ends[:1], ends[1:], [numpy_helper.from_array(each, name) for name, each in weights.items()])
+    node(
+        "Gemm", "fc", node("Flatten", "flatten", node("GlobalAveragePool", "pool", x)), "fc.weight", "fc.bias", transB=1
+    )
+    ends = [
+        helper.make_tensor_value_info(*each)
+        for each in (("image", TensorProto.FLOAT, ["batch", 3, 224, 224]), ("fc", TensorProto.FLOAT, None))
+    ]
+    graph = helper.make_graph(
+        nodes, "resnet18", ends[:1], ends[1:], [numpy_helper.from_array(each, name) for name, each in weights.items()]
+    )
     onnx.save(helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)]), path)
     return path
 
 
 def validate(model, target, out, *flags):
     start = perf_counter()
-    command = [sys.executable, "-m", "kernelproof", "model", model, "--target", target, "--out", out, "--bundles=0", *flags]
+    command = [
+        sys.executable,
+        "-m",
+        "kernelproof",
+        "model",
+        model,
+        "--target",
+        target,
+        "--out",
+        out,
+        "--bundles=0",
+        *flags,
+    ]
     usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)[2]
     return read_results(Path(out)), perf_counter() - start, usage.ru_maxrss / 1e6
 
@@ -74,10 +96,16 @@ def main(folder):
         for target in ("native", "onnxruntime"):
             run, seconds, gigabytes = validate(model, target, f"{folder}/out", *flags)
             error = [*run.results.values()][-1].end_to_end
-            print(f"{name} on {target}: {dict(run.counts)}, end-to-end error {error}, {seconds:.0f} s, {gigabytes:.2f} GB")
+            print(
+                f"{name} on {target}: {dict(run.counts)}, end-to-end error {error}, {seconds:.0f} s, {gigabytes:.2f} GB"
+            )
         fault, kind = FAULTS[name]
-        (target := Path(folder, "swapped.py")).write_text(SWAPPED.format(name=fault))
-        named = {each.layer for each in validate(model, target, f"{folder}/out", *flags)[0].results.values() if each.failed}
+        (target := Path(folder, "swapped.py")).write_text(
+            SWAPPED.format(name=fault, root=str(Path(__file__).parents[1]))
+        )
+        named = {
+            each.layer for each in validate(model, target, f"{folder}/out", *flags)[0].results.values() if each.failed
+        }
         users = {each.name for each in onnx.load(model).graph.node if each.op_type == kind}
         print(f"{name} with {fault}: {len(named)} layers named, {len(named & users)} of the {len(users)} that use it")
 

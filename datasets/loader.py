@@ -23,6 +23,7 @@ from kernelproof.reference.operation import OPERATIONS
 MODES = ("precommit", "nightly", "disabled")
 FOLDER = Path(__file__).parent
 BUNDLED = tuple(sorted(path for path in FOLDER.glob("*.yaml") if path.name != "sets.yaml"))
+NETWORKS = {path.stem: path for path in sorted((FOLDER / "networks").glob("*.yaml"))}
 
 _COMBINATORS = ("product", "zip", "chain", "filter", "reason")
 
@@ -67,6 +68,14 @@ class Entry:
         rows = _Reader(schema, {**_dtype_sets(schema.spec.dtypes), **self.sets}, self.folder).entry(self.section)
         with located(self.section.place):
             return list(schema.cases(rows, self.section.place, self.quick))
+
+
+def find_datasets(name: str) -> list[Path]:
+    """A file; or a shipped network's by its name, or all of those as `networks`."""
+    if "/" in name or "." in name or Path(name).exists():
+        return [Path(name)]
+    name = choose("dataset", name, [*NETWORKS, "networks"])
+    return [NETWORKS[name]] if name in NETWORKS else [*NETWORKS.values()]
 
 
 def read_entries(path: Path) -> list[Entry]:

@@ -14,7 +14,7 @@ from msgspec import Meta, Struct, structs, to_builtins
 from kernelproof.core.case import Case, Tolerance
 from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.files import convert, import_source, read_bytes
-from kernelproof.datasets.loader import BUNDLED, FOLDER
+from kernelproof.datasets.loader import BUNDLED, FOLDER, find_datasets
 from kernelproof.datasets.profile import read_profile
 from kernelproof.datasets.selection import INCLUDED, select
 from kernelproof.reference.operation import OPERATIONS
@@ -76,7 +76,8 @@ class Settings(Struct, frozen=True):
         if self.profile:
             profile, folder = read_profile(self.profile)
             return [*BUNDLED, *(folder / name for name in profile.datasets)]
-        return [*map(Path, self.only_datasets)] or [*BUNDLED, *map(Path, self.datasets)]
+        named = [path for name in self.only_datasets or self.datasets for path in find_datasets(name)]
+        return named if self.only_datasets else [*BUNDLED, *named]
 
     def dataset_files(self) -> list[Path]:
         """All that decide the cases and their references, beyond kernelproof's code."""
@@ -153,8 +154,8 @@ def _project_defaults(start: Path) -> Settings:
         settings,
         target=beside(settings.target) if is_path(settings.target) else settings.target,
         operations=[beside(name) if name.endswith(".py") else name for name in settings.operations],
-        datasets=[*map(beside, settings.datasets)],
-        only_datasets=[*map(beside, settings.only_datasets)],
+        datasets=[beside(name) if is_path(name) else name for name in settings.datasets],
+        only_datasets=[beside(name) if is_path(name) else name for name in settings.only_datasets],
         waivers=[*map(beside, settings.waivers)],
         profile=beside(settings.profile) if is_path(settings.profile) else settings.profile,
         out=settings.out and beside(settings.out),

@@ -16,6 +16,7 @@ from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.combinators import Row
 from kernelproof.datasets.data import CaseData
 from kernelproof.datasets.rows import cases
+from kernelproof.datasets.variation import case_of
 from kernelproof.reference.operation import find_operation
 
 Values = dict[str, Array]  # by the names of a model's tensors
@@ -74,15 +75,12 @@ def bind(step: Step) -> Bound:
 
 def plain_row(case: Case) -> Row:
     """Without the keys that say only what is so by default."""
-    row = dict(case.row)
-    for key in case.row:
+    spec = find_operation(case.op).spec
+    row = {key: value for key, value in case.row.items() if value != spec.defaults.get(key, ...)}
+    for key in [key for key in row if key.endswith(".dtype")]:
         shorter = {name: value for name, value in row.items() if name != key}
-        try:
-            same = cases(case.op, [shorter])[0] if key != "dtype" and "quantization" not in key else None
-        except BadInput:
-            continue
-        if same and (same.attributes, same.inputs, same.outputs) == (case.attributes, case.inputs, case.outputs):
-            row = shorter
+        usual = case_of(case.op, shorter)
+        row = shorter if usual and (usual.inputs, usual.outputs) == (case.inputs, case.outputs) else row
     return row
 
 

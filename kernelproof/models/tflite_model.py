@@ -2,8 +2,10 @@
 
 import struct
 from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from functools import cached_property
 from math import prod
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +30,20 @@ _QUANTIZED = {"uint8": "qasymm8", "int8": "qasymm8_signed", "int16": "qsymm16", 
 
 def _listed(vector: Any) -> list[Any]:
     return [] if vector is None else np.asarray(vector).tolist()
+
+
+def _interpret(content: bytes, feed: dict[int, Array], wanted: list[int]) -> dict[int, Array]:
+    kernels = interpreter.OpResolverType.BUILTIN_WITHOUT_DEFAULT_DELEGATES
+    runner = interpreter.Interpreter(
+        model_content=content, experimental_op_resolver_type=kernels, experimental_preserve_all_tensors=True
+    )
+    for index, array in feed.items():
+        runner.resize_tensor_input(index, array.shape)
+    runner.allocate_tensors()
+    for index, array in feed.items():
+        runner.set_tensor(index, array)
+    runner.invoke()
+    return {index: runner.get_tensor(index) for index in wanted}
 
 
 class _Tensor:
@@ -112,30 +128,25 @@ class TfliteModel(Model):
         self.__dict__.pop("_whole_run", None)
 
     @cached_property
-    def _whole_run(self) -> Any:
-        """LiteRT's reference kernels, after a run; or why they cannot run."""
+    def _whole_run(self) -> dict[int, Array] | str:
+        """Each layer's outputs, or why there are none. It has a process of its own, since a model can crash LiteRT."""
+        feed = {self._indices[name]: array for name, array in self._feed.items()}
+        wanted = [self._indices[name] for layer in self.layers for name in layer.outputs if self._tensors[name].dtype]
         try:
-            resolver = interpreter.OpResolverType.BUILTIN_REF
-            runner = interpreter.Interpreter(
-                model_content=self._content,
-                experimental_op_resolver_type=resolver,
-                experimental_preserve_all_tensors=True,
-            )
-            for name, array in self._feed.items():
-                runner.resize_tensor_input(self._indices[name], array.shape)
-            runner.allocate_tensors()
-            for name, array in self._feed.items():
-                runner.set_tensor(self._indices[name], array)
-            runner.invoke()
+            with ProcessPoolExecutor(1, get_context("fork")) as child:
+                return child.submit(_interpret, self._content, feed, wanted).result()
         except (RuntimeError, ValueError) as error:
-            return str(error)
-        return runner
+            return "it crashed" if isinstance(error, BrokenExecutor) else str(error)
+
+    def _interpreted(self, name: str) -> Array:
+        if isinstance(found := self._whole_run, str):
+            raise BadInput(f"LiteRT cannot run the model: {found}")
+        return found.get(self._indices[name], np.zeros(0, np.uint8))  # a handle to a variable has no values
 
     def _shape(self, name: str) -> Shape:
         if all(array.shape == self._tensors[each].shape for each, array in self._feed.items()):
             return self._tensors[name].shape
-        require(not isinstance(self._whole_run, str), f"LiteRT cannot resize the model: {self._whole_run}")
-        return tuple(self._whole_run.get_tensor(self._indices[name]).shape)
+        return self._interpreted(name).shape
 
     def real(self, name: str, array: Array) -> Array:
         quantization = self._tensors[name].quantization
@@ -153,8 +164,4 @@ class TfliteModel(Model):
 
     def evaluate(self, layer: Layer, inputs: Sequence[Any]) -> list[Any]:
         """LiteRT cannot run one layer, so these are of a whole run of its own."""
-        require(not isinstance(self._whole_run, str), f"LiteRT cannot run the model: {self._whole_run}")
-        try:
-            return [self._whole_run.get_tensor(self._indices[name]) for name in layer.outputs]
-        except ValueError as error:
-            raise BadInput(str(error)) from None
+        return [self._interpreted(name) for name in layer.outputs]
