@@ -5,6 +5,15 @@ waivers:
     check: values
     arrangement: [transposed, column_major, mixed]
     details: {device: cpu}
+  - reason: A grouped convolution misreads channels-last filters of width 1
+    cases: ["conv2d/bfloat16/x=1x7x9x9/w=6x3x1x3/bias=6/stride=2,2/groups=3/layout=NHWC/positive/mixed"]
+    details: {device: cpu}
+  - reason: A strided output switches oneDNN off for the process
+    op: [matmul, gemm]
+    dtype: bfloat16
+    check: state
+    message: switched oneDNN off
+    details: {device: cpu}
   - reason: A bfloat16 convolution spreads NaN beyond its window
     op: [conv1d, conv2d, conv3d]
     dtype: bfloat16
@@ -18,6 +27,12 @@ waivers:
     check: values
     fill: [special, wide]
     message: got nan
+    details: {device: cpu}
+  - reason: Fake quantization by channel saturates to the wrong end
+    op: fake_quantize
+    check: values
+    fill: [special, wide]
+    message: got -
     details: {device: cpu}
   - reason: GELU overflows
     op: gelu

@@ -66,7 +66,7 @@ TABLE: dict[str, Function] = {
     **_named(jnp, "argmax argmin", lambda function: lambda x, *, axis, keepdims: function(x, axis, keepdims=keepdims)),
     "cumsum": lambda x, *, axis, reverse: lax.cumsum(x, axis % x.ndim, reverse),
     "top_k": layers.top_k,
-    "mean_stddev_norm": lambda x, *, axes, epsilon: nn.standardize(x, axes, epsilon=epsilon),
+    "mean_stddev_norm": lambda x, *, axes, epsilon: nn.standardize(x, axes, epsilon=epsilon, algorithm="stable"),
     # Shapes and indices
     "fill": lambda *, shape, value, dtype: jnp.full(shape, value, dtype),
     "reshape": lambda x, *, shape, allow_zero: x.reshape(

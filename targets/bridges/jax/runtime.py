@@ -32,9 +32,7 @@ try:
 except (RuntimeError, AssertionError) as error:
     raise BadInput(f"JAX cannot use the device {DEVICE!r}; a GPU needs `pip install 'jax[cuda13]'`. {error}") from None
 
-REFUSALS = re.compile(
-    r"does not accept dtype \w+|only accepts? (floating|integer)|RFFT input must be float32 or float64"
-)
+REFUSALS = re.compile(r"does not accept dtype \w+|The precision '\w+' is not supported by dot_general on CPU")
 KEPT = 256  # executables, each of which holds memory and mappings
 
 _compiled: dict[str, Function] = {}

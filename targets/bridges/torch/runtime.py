@@ -39,6 +39,7 @@ REFUSALS = re.compile(
             r"Unsupported dtype \w+",
             r"MKL FFT doesn't support tensors of type: \w+",
             r"cuFFT only supports dimensions whose sizes are powers of two",
+            r"invalid output_size .* must be between",
             r"upper bound and lower bound inconsistent with step sign",
             r"per channel quantization is supported only for axis = 0 or 1",
             r"inputs to Matmul must have the same quantization scheme|MatMul operands should have same data type",
@@ -80,7 +81,7 @@ def as_kernel(function: Function, quantized: Function | None = None, in_place: b
             if quantized and (quant := attributes.pop("quant")):
                 return on_quantized(operands, quant, **attributes)
             return function(*operands, **attributes)
-        except RuntimeError as error:
+        except (RuntimeError, ValueError) as error:
             if refusal := REFUSALS.search(str(error)):
                 raise NotImplementedError(f"PyTorch: {refusal[0]}") from None
             raise
