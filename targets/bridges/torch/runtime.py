@@ -40,6 +40,7 @@ REFUSALS = re.compile(
             r"MKL FFT doesn't support tensors of type: \w+",
             r"cuFFT only supports dimensions whose sizes are powers of two",
             r"invalid output_size .* must be between",
+            r"`zero_point` must be between `quant_min` and `quant_max`",
             r"upper bound and lower bound inconsistent with step sign",
             r"per channel quantization is supported only for axis = 0 or 1",
             r"inputs to Matmul must have the same quantization scheme|MatMul operands should have same data type",
