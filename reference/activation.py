@@ -84,7 +84,7 @@ def gelu(x: Ball, *, approximate: Literal["none", "tanh"] = "none") -> Ball:
     """`x` times the normal distribution function of `x`, or its approximation by `tanh`.
 
     Bound: carried through the formula; `inference` adds `4 eps max(1, abs(x))`. Free at `-inf`.
-    Known as: NEActivationLayer | Activation | Gelu
+    Known as: NEActivationLayer | Activation (after 23.08) | Gelu
     """
     if approximate == "none":
         gate = erf(x * sqrt(0.5))

@@ -197,7 +197,7 @@ def compute_anchors(anchors: Ball, *, grid: Pair, spatial_scale: float = 0.0625)
     """The anchors, as (left, top, right, bottom), moved to each cell of `grid`, which is `1 / spatial_scale` wide.
 
     Bound: a quotient and a sum.
-    Known as: NEComputeAllAnchors | - | -
+    Known as: NEComputeAllAnchors (removed in 21.02) | - | -
     """
     require(anchors.shape[1:] == (4,) and min(grid) >= 0 and spatial_scale > 0, "anchors are rows of 4, on a grid")
     cells = np.tile(np.indices(grid).reshape(2, -1).T[:, None, ::-1], 2)
@@ -216,7 +216,7 @@ def bounding_box_transform(
     """Each box, as (left, top, right, bottom), moved and scaled by a (dx, dy, dw, dh) of each class, within the image.
 
     Deltas are divided by `weights`, and a side grows at most 62.5 times. If `inclusive`, right and bottom name the last
-    pixel: Caffe2's `legacy_plus_one`, and Compute Library's `correct_transform_coords`.
+    pixel: Caffe2's `legacy_plus_one`, and Compute Library with `correct_transform_coords`.
 
     Bound: carried through the formula.
     Known as: NEBoundingBoxTransform | - | -

@@ -71,7 +71,7 @@ def channel_extract(x: Ball, *, format: Format, channel: int) -> Array:
     """The samples of one channel, counted in the order R, G, B, A or Y, U, V.
 
     Bound: exact.
-    Known as: NEChannelExtract | - | -
+    Known as: NEChannelExtract (removed in 21.05) | - | -
     """
     require(channel >= 0, "the channel cannot be negative")
     return _planes(x, format)[channel]
@@ -86,7 +86,7 @@ def channel_combine(planes: Sequence[Ball], *, format: Format) -> Array:
     """An image from the samples of each channel, in the order of `channel_extract`.
 
     Bound: exact.
-    Known as: NEChannelCombine | - | -
+    Known as: NEChannelCombine (removed in 21.05) | - | -
     """
     return _packed([plane.value for plane in planes], format)
 
@@ -105,7 +105,7 @@ def color_convert(
     goes from 16 to 235. Alpha is 255 unless the source has it.
 
     Bound: rounded to nearest, from coefficients with four decimal places.
-    Known as: NEColorConvert | - | -
+    Known as: NEColorConvert (removed in 21.05) | - | -
     """
     planes = [plane.astype(np.float64) for plane in _planes(x, source)]
     rows, columns = planes[0].shape

@@ -281,7 +281,7 @@ def im2col(
     are its `columns` in PyTorch's `unfold`, and its `rows` in Compute Library, which can `append_one` for the bias.
 
     Bound: exact.
-    Known as: NEIm2Col | - | -
+    Known as: NEIm2Col (removed in 21.02) | - | -
     """
     windows = channels_first(x, layout).rearranged(Window(kernel, stride, padding, dilation))
     windows = windows.transpose(0, 2, 3, *((4, 5, 1) if layout == "NHWC" else (1, 4, 5)))
@@ -325,7 +325,7 @@ def col2im(
     has a 1x1 kernel, and `patches="rows"`.
 
     Bound: that of a sum, with each partial sum stored in the dtype.
-    Known as: NECol2Im | - | Col2Im
+    Known as: NECol2Im (removed in 21.02) | - | Col2Im
     """
     window = Window(kernel, stride, padding, dilation)
     x, places = x if patches == "rows" else x.transpose(0, 2, 1), _places(window, image)

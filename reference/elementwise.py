@@ -115,7 +115,7 @@ def _traps(a: Ball, b: Ball) -> Array:
 
 @operation((*REAL, *INTEGER), sizes=alike, given=_DIVISOR)
 def div(a: Ball, b: Ball) -> Ball:
-    """`a / b`. An integer quotient is rounded towards 0, as in C and ONNX; Compute Library's is `floor_div`.
+    """`a / b`. An integer quotient is rounded towards 0, as in C, ONNX and Compute Library.
 
     Bound: 3 ULP. Integers are exact, and free for a divisor of 0 and for the lowest integer over -1.
     Known as: NEElementwiseDivision | Division | Div
@@ -131,7 +131,6 @@ def floor_div(a: Ball, b: Ball) -> Ball:
 
     Bound: the floor of a quotient within 3 ULP, which `inference` may store in a 16-bit type; exact if it is whole.
     Free with an infinite operand, on which Python and `floor(a / b)` disagree, and for integers as in `div`.
-    Known as: NEElementwiseDivision | ElementwiseBinary | -
     """
     a, b = a.rounded(), b.rounded()
     if a.is_integer:
@@ -220,7 +219,7 @@ def absolute_difference(a: Ball, b: Ball, *, overflow: Overflow = "wrap") -> Bal
     """The distance between `a` and `b`. It can overflow a signed integer, which Compute Library and OpenCV saturate.
 
     Bound: correctly rounded.
-    Known as: NEAbsoluteDifference | - | -
+    Known as: NEAbsoluteDifference (removed in 21.05) | - | -
     """
     return sub(functions.maximum(a, b), functions.minimum(a, b), overflow=overflow) if a.is_integer else abs(a - b)
 

@@ -76,7 +76,7 @@ def filter2d(
     """The correlation with `kernel`, which is not flipped, over `divisor`.
 
     Bound: a sum of products.
-    Known as: NEConvolutionSquare, NEConvolutionRectangle | - | -
+    Known as: NEConvolutionSquare, NEConvolutionRectangle (removed in 21.05) | - | -
     """
     return _correlated(x, kernel, divisor, border, constant, rounding)
 
@@ -88,7 +88,7 @@ def box_filter(
     """The mean of each window.
 
     Bound: a sum.
-    Known as: NEBox3x3 | - | -
+    Known as: NEBox3x3 (removed in 21.05) | - | -
     """
     return _correlated(x, _separable(x, [1] * size[0], [1] * size[1]), size[0] * size[1], border, constant, rounding)
 
@@ -100,7 +100,7 @@ def gaussian_filter(
     """The mean of each window with binomial weights, such as 1, 2, 1.
 
     Bound: a sum of products.
-    Known as: NEGaussian3x3, NEGaussian5x5 | - | -
+    Known as: NEGaussian3x3, NEGaussian5x5 (removed in 21.05) | - | -
     """
     kernel = _separable(x, *map(_binomial, size))
     return _correlated(x, kernel, int(kernel.value.sum()), border, constant, rounding)
@@ -118,7 +118,7 @@ def sobel(
     """The gradient along `axis`: binomial weights across it, and their differences, such as -1, 0, 1, along it.
 
     Bound: exact.
-    Known as: NESobel3x3, NESobel5x5, NESobel7x7 | - | -
+    Known as: NESobel3x3, NESobel5x5, NESobel7x7 (removed in 21.05) | - | -
     """
     require(size >= 3, "the size is 3, 5 or 7")
     return _gradient(x, _binomial(size), (-np.diff([0, *_binomial(size - 1), 0])).tolist(), axis, border, constant)
@@ -129,7 +129,7 @@ def scharr(x: Ball, *, axis: Axis, border: Border = "replicate", constant: float
     """The gradient along `axis`, with weights 3, 10, 3 across it.
 
     Bound: exact.
-    Known as: NEScharr3x3 | - | -
+    Known as: NEScharr3x3 (removed in 21.05) | - | -
     """
     return _gradient(x, [3, 10, 3], [-1, 0, 1], axis, border, constant)
 
@@ -145,7 +145,7 @@ def median_filter(x: Ball, *, size: Pair = (3, 3), border: Border = "replicate",
     """The median of each window. One with a NaN is free.
 
     Bound: exact.
-    Known as: NEMedian3x3 | - | -
+    Known as: NEMedian3x3 (removed in 21.05) | - | -
     """
     return _ranked(x, lambda count: count // 2, size, border, constant)
 
@@ -155,7 +155,7 @@ def dilate(x: Ball, *, size: Pair = (3, 3), border: Border = "replicate", consta
     """The largest value in each window. One with a NaN is free.
 
     Bound: exact.
-    Known as: NEDilate | - | -
+    Known as: NEDilate (removed in 21.05) | - | -
     """
     return _ranked(x, lambda count: count - 1, size, border, constant)
 
@@ -165,6 +165,6 @@ def erode(x: Ball, *, size: Pair = (3, 3), border: Border = "replicate", constan
     """The smallest value in each window. One with a NaN is free.
 
     Bound: exact.
-    Known as: NEErode | - | -
+    Known as: NEErode (removed in 21.05) | - | -
     """
     return _ranked(x, lambda count: 0, size, border, constant)

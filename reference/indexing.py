@@ -160,7 +160,7 @@ def scatter_nd(
     `index_range="any"`, an update outside `x` is skipped.
 
     Bound: that of a sum or product in any order, with each partial result stored in the dtype. Otherwise exact.
-    Known as: NEScatter | ScatterNd | ScatterND
+    Known as: NEScatter | ScatterNd (after 23.08) | ScatterND
     """
     coordinates, inside = _coordinates(x, indices, 0, index_range)
     require(updates.shape == inside.shape + x.shape[len(coordinates) :], "each index needs a slice of updates")

@@ -20,7 +20,7 @@ def threshold(x: Ball, *, level: int, upper: int | None = None, true_value: int 
     """`true_value` where `x > level` or, with `upper`, where `level <= x <= upper`; elsewhere `false_value`.
 
     Bound: exact.
-    Known as: NEThreshold | - | -
+    Known as: NEThreshold (removed in 21.05) | - | -
     """
     require(0 <= true_value < 256 > false_value >= 0, "the two values are bytes")
     return np.where(
@@ -33,7 +33,7 @@ def table_lookup(x: Ball, table: Ball) -> Ball:
     """Each pixel's entry in `table`, which has one for every value of the dtype, from the lowest.
 
     Bound: exact.
-    Known as: NETableLookup | - | -
+    Known as: NETableLookup (removed in 21.05) | - | -
     """
     values = np.iinfo(x.value.dtype)
     require(table.shape == (2**values.bits,), f"the table has {2**values.bits} entries")
@@ -45,7 +45,7 @@ def histogram(x: Ball, *, bins: int = 256, start: int = 0, stop: int = 256) -> A
     """The number of pixels in each of `bins` equal parts of the range from `start` up to `stop`.
 
     Bound: exact.
-    Known as: NEHistogram | - | -
+    Known as: NEHistogram (removed in 21.05) | - | -
     """
     require(
         0 <= start < stop <= 256 and 0 < bins <= stop - start, "the range is within a byte, and as wide as the bins"
@@ -59,7 +59,7 @@ def equalize_histogram(x: Ball) -> Ball:
     """Each pixel's cumulative count, stretched so that the darkest gives 0 and the brightest 255. A flat image stays.
 
     Bound: rounded to nearest.
-    Known as: NEEqualizeHistogram | - | -
+    Known as: NEEqualizeHistogram (removed in 21.05) | - | -
     """
     require(x.ndim == 2 and x.value.size, "x is one image, which is not empty")
     counts = np.bincount(x.value.ravel()).cumsum()
@@ -72,7 +72,7 @@ def integral_image(x: Ball) -> Array:
     """The sum of the pixels above and to the left of each, itself included, on every plane of the last two axes.
 
     Bound: exact.
-    Known as: NEIntegralImage | - | -
+    Known as: NEIntegralImage (removed in 21.05) | - | -
     """
     require(x.ndim >= 2, "x has rank 2 or more")
     return np.asarray(x.value.cumsum(-1, np.int64).cumsum(-2))
@@ -87,7 +87,7 @@ def magnitude(dx: Ball, dy: Ball, *, norm: Literal["l2", "l1"] = "l2") -> Ball:
     """The length of each gradient, saturated.
 
     Bound: carried through the formula.
-    Known as: NEMagnitude | - | -
+    Known as: NEMagnitude (removed in 21.05) | - | -
     """
     require(dx.shape == dy.shape, "dx and dy have one shape")
     a, b = (Ball(np.abs(each.value), each.error, each.arithmetic) for each in map(as_real, (dx, dy)))
@@ -100,7 +100,7 @@ def phase(dx: Ball, dy: Ball) -> Either:
     """The angle of each gradient from the x axis toward the y axis, in 256ths of a turn. No gradient gives 0.
 
     Bound: rounded to nearest, where 256 is 0.
-    Known as: NEPhase | - | -
+    Known as: NEPhase (removed in 21.05) | - | -
     """
     require(dx.shape == dy.shape, "dx and dy have one shape")
     angle = np.arctan2(as_real(dy).value, as_real(dx).value) / (2 * np.pi) * 256 % 256

@@ -123,7 +123,7 @@ def pack_blocked(
     `group` is the `v0` and `h0` of its reshaped GEMM operands.
 
     Bound: exact.
-    Known as: NEGEMMInterleave4x4 | - | -
+    Known as: NEGEMMInterleave4x4 (removed in 21.02) | - | -
     """
     require(x.ndim >= 2 and min(*block, group) > 0, "x must hold matrices, and sizes must be positive")
     if panels == "columns":

@@ -171,7 +171,7 @@ def mean_stddev(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False, corre
     `correction`, which is 0 in Compute Library, OpenCV and NumPy, and 1 in PyTorch.
 
     Bound: carried through the centred formula. One-pass variance is a fault.
-    Known as: NEMeanStdDev | - | -
+    Known as: NEMeanStdDev (removed in 21.05) | - | -
     """
     count = _count(x, axes)
     require(axes and 0 <= correction < count, "there must be more elements than the correction")

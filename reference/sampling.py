@@ -185,7 +185,7 @@ def warp_affine(
     The two rows of `matrix` take an output pixel to the input's column and row, as with OpenCV's `WARP_INVERSE_MAP`.
 
     Bound: as for `resize`.
-    Known as: NEWarpAffine | - | -
+    Known as: NEWarpAffine (removed in 21.05) | - | -
     """
     return sampled(
         x, _projected(x, size, matrix[3:]), _projected(x, size, matrix[:3]), mode, rounding, border, constant
@@ -206,7 +206,7 @@ def warp_perspective(
     """As `warp_affine`, with a third row of `matrix` that both coordinates are divided by. It must stay positive.
 
     Bound: as for `resize`, with the error of the division.
-    Known as: NEWarpPerspective | - | -
+    Known as: NEWarpPerspective (removed in 21.05) | - | -
     """
     across, down, depth = (_projected(x, size, matrix[start : start + 3]) for start in (0, 3, 6))
     require((depth.value > 1024 * depth.slack).all(), "the divisor must stay positive")
@@ -242,7 +242,7 @@ def remap(
     """Each plane of the last two axes, read at the coordinates in two maps of the output's size.
 
     Bound: that of the blend.
-    Known as: NERemap | - | GridSample
+    Known as: NERemap (removed in 22.02) | - | GridSample
     """
     require(x.ndim >= 2 and rows.ndim == 2 and rows.shape == columns.shape, "the maps are two matrices of one shape")
     return sampled(x, Coordinate(rows.value), Coordinate(columns.value), mode, rounding, border, constant)

@@ -265,7 +265,7 @@ def broadcast_to(x: Ball, *, shape: Shape) -> Ball:
     """`x`, broadcast with `shape`. As in ONNX, `shape` too may have sizes of 1, or the lower rank.
 
     Bound: exact.
-    Known as: - | BroadcastTo | Expand
+    Known as: - | BroadcastTo (after 23.08) | Expand
     """
     return x.rearranged(lambda array: np.broadcast_to(array, np.broadcast_shapes(x.shape, shape)))
 
