@@ -39,6 +39,10 @@ _SCALARS: dict[str, Any] = {
 BUILT: dict[str, str] = {}
 
 
+def cache_folder() -> Path:
+    return Path(os.environ.get("KERNELPROOF_CACHE") or user_cache_path("kernelproof"))
+
+
 def compiler(words: Sequence[str] = ()) -> list[str]:
     words = [*words] or shlex.split(os.environ.get("CC") or "cc")
     require(
@@ -60,7 +64,7 @@ def build(source: Path, flags: Sequence[str] = (), cc: Sequence[str] = (), share
     USED.update({*files, *read} - {INCLUDE_FOLDER / "kernelproof.h", INCLUDE_FOLDER / "runner.c"})
     contents = [path.read_bytes() for path in sorted({*files, *read})]
     digest = hashlib.sha256(repr((platform.machine(), command, contents)).encode()).hexdigest()
-    cache = Path(os.environ.get("KERNELPROOF_CACHE") or user_cache_path("kernelproof"))
+    cache = cache_folder()
     library = cache / f"{source.stem}-{digest[:16]}{'.so' * shared}"
     if not library.exists():
         cache.mkdir(parents=True, exist_ok=True)
