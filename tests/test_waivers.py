@@ -123,3 +123,11 @@ def test_what_an_entry_matches(here, entry, waived):
 def test_a_bad_entry_is_refused(here, entry, complaint):
     with pytest.raises(BadInput, match=complaint):
         read_waivers(here.write("w.yaml", f"waivers:\n  - {{{entry}}}"))
+
+
+def test_a_waiver_may_ask_for_an_optional_operand(here):
+    (waiver,) = read_waivers(here.write("w.yaml", "waivers: [{op: gemm, operands: c, reason: r}]"))
+    row = {"a": (2, 2), "b": (2, 2), "dtype": "float32"}
+    assert [waiver.covers(cases("gemm", [each])[0]) for each in (row, {**row, "c": (2, 2)})] == [False, True]
+    with pytest.raises(BadInput, match="operand"):
+        read_waivers(here.write("w.yaml", "waivers: [{op: gemm, operands: bias, reason: r}]"))

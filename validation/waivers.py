@@ -37,6 +37,7 @@ class _Entry(Struct):
     dtype: list[str] = []
     check: list[str] = []
     attributes: dict[str, Any] = {}
+    operands: list[str] = []
     fill: list[str] = []
     arrangement: list[str] = []
     cases: list[str] = []
@@ -71,6 +72,8 @@ class Waiver:
             ops, self._checks = sorted(chosen.pop("op")), chosen.pop("check")
             known = {name for op in ops or OPERATIONS for name in OPERATIONS[op].spec.attributes}
             attributes = {choose("attribute", name, sorted(known)): value for name, value in entry.attributes.items()}
+            named = {each.name for op in ops or OPERATIONS for each in OPERATIONS[op].spec.operands}
+            self._operands = {choose("operand", name, sorted(named)) for name in entry.operands}
             self.allowed = {
                 op: {key: values for key, values in chosen.items() if values} | attribute_values(op, attributes)
                 for op in ops or OPERATIONS
@@ -88,7 +91,7 @@ class Waiver:
         )
 
     def covers(self, case: Case) -> bool:
-        if self.ids and case.id not in self.ids:
+        if (self.ids and case.id not in self.ids) or self._operands - {slot.name for slot in case.inputs}:
             return False
         values = factors(case)
         return all(spelled(values[key]) in allowed for key, allowed in self.allowed[case.op].items())
