@@ -280,7 +280,7 @@ void pool2d(Case &c, PoolingType type, bool exclude) {
 
 void pool3d(Case &c, PoolingType type, bool exclude) {
     volumes(c);
-    const Pooling3dLayerInfo info(type, triple(c, "kernel"), triple(c, "stride"), faces(c), exclude, false, rounding(c));
+    Pooling3dLayerInfo info(type, triple(c, "kernel"), triple(c, "stride"), faces(c), exclude, false, rounding(c));
     c.run<NEPooling3dLayer>(c.in(), c.out(), info);
 }
 
@@ -484,8 +484,9 @@ kp_status kp_run(kp_call *call) {
         Case c(call);
         try {
             row_of(TABLE, call.op)->apply(c);
-        } catch (const std::runtime_error &error) {  // a refusal of int64 that `validate` leaves to the kernel
-            only(!strstr(error.what(), "Element size not supported"), "no such element size");
+        } catch (const std::runtime_error &error) {  // some types are refused only by the kernel
+            for (const char *words : {"Element size not supported", "Unsupported data type"})
+                only(!strstr(error.what(), words), words);
             throw;
         }
     });

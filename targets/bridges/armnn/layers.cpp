@@ -356,7 +356,8 @@ const Mapping<Case> TABLE[] = {
     {"space_to_depth", "block_size layout", LAYER(SpaceToDepth, {c.size("block_size"), c.layout})},
     {"batch_to_space", "block crops layout", LAYER(BatchToSpaceNd, blocks<BatchToSpaceNdDescriptor>(c, "crops"))},
     {"space_to_batch", "block padding layout", LAYER(SpaceToBatchNd, blocks<SpaceToBatchNdDescriptor>(c, "padding"))},
-    {"channel_shuffle", "groups layout", LAYER(ChannelShuffle, {c.size("groups"), c.channels_last() ? c.rank() - 1u : 1})},
+    {"channel_shuffle", "groups layout",
+     LAYER(ChannelShuffle, {c.size("groups"), c.channels_last() ? c.rank() - 1u : 1})},
 
     {"conv2d", WINDOW "bias dilation",
      DO(weighted(c, c.net->AddConvolution2dLayer(convolution<Convolution2dDescriptor>(c)), c.input(1)))},

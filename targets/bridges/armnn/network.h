@@ -141,8 +141,8 @@ public:
             info.SetConstant();
             inputs.emplace_back(position, ConstTensor(info, call.inputs[position].data));
         }
-        for (int position = 0; position < call.output_count; position++)
-            outputs.emplace_back(position, Tensor(runtime().GetOutputTensorInfo(id, position), call.outputs[position].data));
+        for (int i = 0; i < call.output_count; i++)
+            outputs.emplace_back(i, Tensor(runtime().GetOutputTensorInfo(id, i), call.outputs[i].data));
         if (runtime().EnqueueWorkload(id, inputs, outputs) != Status::Success)
             throw std::runtime_error("EnqueueWorkload failed");
     }

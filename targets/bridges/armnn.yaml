@@ -1,0 +1,198 @@
+# Each reason starts with a heading in docs/findings/armnn.md.
+waivers:
+  - reason: CpuRef passes int32 through float32
+    op: [abs, neg, pow, equal, not_equal, greater, greater_equal, less, less_equal, concat, stack, tile, reverse, argmax, argmin]
+    dtype: int32
+    check: values
+    details: {backend: CpuRef}
+  - reason: CpuRef passes int32 through float32
+    op: [reduce_sum, reduce_prod, reduce_max, reduce_min]
+    dtype: int32
+    check: values
+    details: {backend: CpuRef}
+  - reason: CpuRef turns float16 infinity into 65504
+    dtype: float16
+    check: values
+    message: 6.55e+04, expected inf
+    details: {backend: CpuRef}
+  - reason: CpuRef turns float16 infinity into 65504
+    dtype: float16
+    check: values
+    message: -6.55e+04, expected -inf
+    details: {backend: CpuRef}
+  - reason: CpuRef drops NaN from maxima
+    op: [relu, clip, maximum, minimum, max_pool2d, max_pool3d, reduce_max, reduce_min]
+    dtype: [float32, float16]
+    check: values
+    fill: [special, nan]
+    message: expected nan
+    details: {backend: CpuRef}
+  - reason: CpuRef overflows in softplus
+    op: softplus
+    dtype: [float32, float16]
+    check: values
+    fill: [special, wide, large]
+    details: {backend: CpuRef}
+  - reason: CpuRef aborts on quantizing NaN
+    op: [sqrt, rsqrt, log, pow, div]
+    dtype: [qasymm8, qasymm8_signed]
+    check: crash
+    message: SIGABRT
+    details: {backend: CpuRef}
+  - reason: CpuRef aborts on quantizing NaN
+    op: quantize
+    check: crash
+    fill: [special, nan]
+    message: SIGABRT
+    details: {backend: CpuRef}
+  - reason: CpuRef aborts when a power overflows
+    op: [pow, squared_difference]
+    dtype: [float32, float16, int32]
+    check: crash
+    message: SIGABRT
+    details: {backend: CpuRef}
+  - reason: CpuRef aborts on the argmax of int64
+    op: [argmax, argmin]
+    dtype: int64
+    check: crash
+    message: SIGABRT
+    details: {backend: CpuRef}
+  - reason: CpuRef reads past the scales when it quantizes by channel
+    op: [quantize, requantize]
+    check: crash
+    fill: random
+    message: SIGABRT
+    details: {backend: CpuRef}
+  - reason: CpuAcc dequantizes along the wrong axis
+    op: dequantize
+    dtype: qsymm8_per_channel
+    check: values
+    details: {backend: CpuAcc}
+  - reason: CpuAcc casts to uint8 in place of bool
+    op: cast
+    check: values
+    message: got False, expected True
+    details: {backend: CpuAcc}
+  - reason: CpuAcc aborts on a quantized reduction of several axes
+    op: [reduce_sum, reduce_prod]
+    dtype: [qasymm8, qasymm8_signed]
+    check: crash
+    message: SIGABRT
+    details: {backend: CpuAcc}
+  - reason: CpuAcc picks Winograd convolution without fast math
+    op: conv2d
+    dtype: float32
+    check: values
+    fill: [exact, sparse]
+    attributes: {stride: [[1, 1]], dilation: [[1, 1]]}
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: signed softmax saturates the distance from the maximum"
+    op: [softmax, log_softmax]
+    dtype: qasymm8_signed
+    check: values
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: quantized average pooling pads with the stored 0"
+    op: [avg_pool2d, avg_pool3d]
+    dtype: [qasymm8, qasymm8_signed]
+    check: values
+    attributes: {count_include_pad: true}
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: quantized average pooling rounds before it rescales"
+    op: avg_pool2d
+    dtype: [qasymm8, qasymm8_signed]
+    check: values
+    attributes: {layout: NCHW}
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: requantizing rounds the zero point on its own"
+    op: [avg_pool2d, avg_pool3d]
+    dtype: [qasymm8, qasymm8_signed]
+    check: values
+    attributes: {layout: NHWC}
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: A quantized sum ignores the output's scale"
+    op: reduce_sum
+    dtype: [qasymm8, qasymm8_signed]
+    check: values
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: A quantized mean of several axes saturates between them"
+    op: reduce_mean
+    dtype: [qasymm8, qasymm8_signed]
+    check: values
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: int32 reductions go through float32"
+    op: [reduce_sum, reduce_prod, reduce_max, reduce_min, argmax, argmin]
+    dtype: int32
+    check: values
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: A broadcast qsymm16 addition swaps the scales"
+    op: add
+    dtype: qsymm16
+    check: values
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: signed elementwise results round the wrong way"
+    op: [maximum, minimum, prelu, squared_difference]
+    dtype: qasymm8_signed
+    check: values
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: quantizing a huge value wraps"
+    op: quantize
+    check: values
+    fill: [special, wide, inf, minus_inf]
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: floor goes through int32"
+    op: floor
+    check: values
+    fill: [special, wide, inf, minus_inf, nan, large]
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: exp overflows early"
+    op: exp
+    dtype: float32
+    check: values
+    fill: [special, wide]
+    message: got inf
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: the logarithm is coarse, and has no special cases"
+    op: [log, pow, softplus, log_softmax, local_response_norm]
+    dtype: float32
+    check: values
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: sin is coarse, and fails on large arguments"
+    op: sin
+    dtype: float32
+    check: values
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: rsqrt gives NaN for 0"
+    op: rsqrt
+    dtype: float32
+    check: values
+    fill: [special, wide, inf]
+    message: got nan
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: the scalar tail drops NaN"
+    op: [relu, maximum, minimum, reduce_max, reduce_min]
+    dtype: float32
+    check: values
+    fill: [nan, special]
+    message: expected nan
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: resizing to the nearest pixel ignores the output's scale"
+    op: resize
+    dtype: [qasymm8, qasymm8_signed]
+    check: values
+    attributes: {mode: nearest}
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: 8-bit comparisons overrun their tensors"
+    op: [equal, not_equal, greater, greater_equal, less, less_equal]
+    dtype: bool
+    check: out_of_bounds
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: 8-bit products read past their operands"
+    op: [matmul, fully_connected]
+    dtype: [qasymm8, qasymm8_signed]
+    check: out_of_bounds
+    message: reached past the end
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: deconvolution crashes on uneven padding"
+    op: conv_transpose2d
+    check: crash
+    details: {backend: CpuAcc}
