@@ -18,7 +18,11 @@ from safetensors.numpy import load_file
 
 from kernelproof.validation.results import read_results
 
-FAULTS = {"resnet18": ("python.conv2d.stale_border", "Conv"), "minilm": ("python.softmax.narrow_sum", "Softmax")}
+# A zoo kernel is wrong only on one of its paths. With each, the nodes that take that path, given their weights' shapes.
+FAULTS = {
+    "resnet18": ("python.conv2d.blocked_channels", lambda kind, shapes: kind == "Conv" and shapes[1][2:] == [3, 3]),
+    "minilm": ("c.add.only_b_broadcasts", lambda kind, shapes: kind == "Add" and len(shapes[0]) == 1),
+}
 SWAPPED = """
 import sys
 sys.path.append({root!r})
@@ -99,14 +103,16 @@ def main(folder):
             print(
                 f"{name} on {target}: {dict(run.counts)}, end-to-end error {error}, {seconds:.0f} s, {gigabytes:.2f} GB"
             )
-        fault, kind = FAULTS[name]
+        fault, reaches = FAULTS[name]
         (target := Path(folder, "swapped.py")).write_text(
             SWAPPED.format(name=fault, root=str(Path(__file__).parents[1]))
         )
         named = {
             each.layer for each in validate(model, target, f"{folder}/out", *flags)[0].results.values() if each.failed
         }
-        users = {each.name for each in onnx.load(model).graph.node if each.op_type == kind}
+        graph = onnx.load(model).graph
+        shapes = {each.name: [*each.dims] for each in graph.initializer}
+        users = {each.name for each in graph.node if reaches(each.op_type, [shapes.get(x, []) for x in each.input])}
         print(f"{name} with {fault}: {len(named)} layers named, {len(named & users)} of the {len(users)} that use it")
 
 

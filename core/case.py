@@ -32,6 +32,7 @@ class Slot(Struct, frozen=True, gc=False):
     channel_axis: int = 0  # where a per-channel dtype has its scales
     variant: int = 0  # of the arrangement
     block_size: int | None = None  # elements along `channel_axis` that share a scale
+    part: int = 0  # of the fill `every`
     data: Stored | None = None  # in place of the fill
 
 

@@ -87,7 +87,7 @@ class CaseData:
         order = [*(axis for axis in range(len(slot.shape)) if axis not in inner), *inner]
         length = prod(slot.shape[axis] for axis in inner)
         matrix = prod(slot.shape) // length, length
-        canvas = Canvas(self._random, matrix, dtype, low, high, slot.name in self._rows, len(self._rows) > 1)
+        canvas = Canvas(self._random, matrix, dtype, low, high, slot.name in self._rows, len(self._rows) > 1, slot.part)
         fill = FILLS[slot.fill]
         shaped = {"all": slot.name, "first": first, "factor": [first, *self._rows][-1]}[fill.reach]
         if slot.name != shaped and slot.fill == self.case.inputs[0].fill:

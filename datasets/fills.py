@@ -47,6 +47,7 @@ class Canvas:
     high: float
     reduced: bool  # whether the operation has rows at all
     multiplied: bool  # by another operand, in a sum of products
+    part: int = 0
 
     @property
     def is_float(self) -> bool:
@@ -90,6 +91,15 @@ def random(canvas: Canvas) -> Array:
 
 def exact(canvas: Canvas) -> Array:
     return np.asarray(canvas.random.pick((1, 2, 3), canvas.shape) * canvas.signs())
+
+
+def every(canvas: Canvas) -> Array:
+    """The dtype's bit patterns in turn, from where the earlier parts left off."""
+    count = prod(canvas.shape)
+    bits = np.arange(canvas.part * count, (canvas.part + 1) * count).astype(f"u{canvas.dtype.size}")
+    with np.errstate(invalid="ignore"):
+        values = bits.view(canvas.dtype.storage).astype(np.float64).reshape(canvas.shape)
+    return values if canvas.is_float else values - canvas.dtype.limits[0] + canvas.low
 
 
 def sparse(canvas: Canvas) -> Array:
@@ -255,7 +265,7 @@ class Fill:
 FILLS = {
     **{draw.__name__: Fill(draw, "all") for draw in (random, exact, positive, large, wide, halves, near_one)},
     **{draw.__name__: Fill(draw) for draw in (negative, offset, remote, close, constant, tiny)},
-    **{draw.__name__: Fill(draw) for draw in (spike, ties, distinct, masked, blocks, flat)},
+    **{draw.__name__: Fill(draw) for draw in (spike, ties, distinct, masked, blocks, flat, every)},
     "sparse": Fill(sparse, "factor"),
     "limits": Fill(lambda canvas: np.broadcast_to(canvas.by_row((canvas.low, canvas.high)), canvas.shape), "all"),
     "special": Fill(special, "all"),

@@ -19,7 +19,7 @@ from kernelproof.datasets.selection import attribute_values, select
 from kernelproof.reference.operation import OPERATIONS
 
 SHIPPED = {path.stem: path for path in sorted((FOLDER / "profiles").glob("*.yaml"))}
-_SPECIAL_FILLS = {"special", "nan", "inf", "minus_inf", "masked", "blocks", "flat"}
+_SPECIAL_FILLS = {"special", "nan", "inf", "minus_inf", "masked", "blocks", "flat", "every"}
 _ALL = "all"
 
 

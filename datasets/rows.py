@@ -25,6 +25,7 @@ MAX_PARTS = 64
 LISTED_SCALES = 16  # in an id; more are given by a hash
 
 _Shape = Annotated[tuple[Annotated[int, msgspec.Meta(ge=0)], ...], msgspec.Meta(max_length=MAX_RANK)]
+_Part = Annotated[int, msgspec.Meta(ge=0, lt=1 << 32)]
 
 
 class Schema:
@@ -45,7 +46,7 @@ class Schema:
             **{
                 f"{each.name}.{key}": kind
                 for each in self.spec.operands
-                for key, kind in {**placed, "fill": fill, "data": Stored}.items()
+                for key, kind in {**placed, "fill": fill, "data": Stored, "part": _Part}.items()
             },
             **{f"{name}.{key}": kind for name in self.spec.outputs for key, kind in placed.items()},
             "dtype": DType,
@@ -166,7 +167,7 @@ class Schema:
                 # An output's elements cannot share a place, and drawn ones may have to differ.
                 placed = "contiguous"
             extras = row.get(f"{name}.quantization"), row.get(f"{name}.channel_axis", 0), variant
-            rare = row.get(f"{name}.block_size"), row.get(f"{name}.data")
+            rare = row.get(f"{name}.block_size"), row.get(f"{name}.part", 0), row.get(f"{name}.data")
             return Slot(name, stored, shape, row.get(f"{name}.fill", fill), placed, *extras, *rare)
 
         inputs = []

@@ -25,7 +25,7 @@ except ImportError:
 cl: Any = pyopencl
 
 
-def _label(device: Any) -> str:
+def device_name(device: Any) -> str:
     kind = "GPU" if device.type & cl.device_type.GPU else "CPU" if device.type & cl.device_type.CPU else "accelerator"
     return f"{device.name.strip()} ({kind}, {device.platform.name}, driver {device.driver_version})"
 
@@ -39,14 +39,14 @@ def _choose_device(wanted: str) -> Any:
     if not wanted:
         return min(devices, key=lambda device: device.platform.name != "Portable Computing Language")
     for index, device in enumerate(devices):
-        if wanted == str(index) if wanted.isdigit() else wanted.lower() in _label(device).lower():
+        if wanted == str(index) if wanted.isdigit() else wanted.lower() in device_name(device).lower():
             return device
-    listing = "".join(f"\n  {index}: {_label(device)}" for index, device in enumerate(devices))
+    listing = "".join(f"\n  {index}: {device_name(device)}" for index, device in enumerate(devices))
     raise BadInput(f"no OpenCL device matches {wanted!r}; give a number or part of a name:{listing}")
 
 
 @cache
-def _queue(wanted: str) -> Any:
+def device_queue(wanted: str) -> Any:
     device = _choose_device(wanted)
     queue = cl.CommandQueue(cl.Context([device]))
     # Without a system linker, PoCL can report success and run nothing.
@@ -54,15 +54,15 @@ def _queue(wanted: str) -> Any:
     buffer = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=answer)
     cl.Program(queue.context, "kernel void probe(global int *x) { *x = 42; }").build().probe(queue, (1,), (1,), buffer)
     cl.enqueue_copy(queue, answer, buffer)
-    require(answer[0] == 42, f"{_label(device)} does not run a trivial kernel; PoCL needs `ld`, from binutils")
+    require(answer[0] == 42, f"{device_name(device)} does not run a trivial kernel; PoCL needs `ld`, from binutils")
     return queue
 
 
 class OnDevice(Mirror):
     """An array's whole allocation in `buffer`, where its first element is `start` bytes in."""
 
-    def __init__(self, queue: Any, array: Array, alignment: int) -> None:
-        whole, first = allocation(array)
+    def __init__(self, queue: Any, array: Array) -> None:
+        (whole, first), alignment = allocation(array), max(queue.device.mem_base_addr_align // 8, 1024)
         if whole.size > queue.device.max_mem_alloc_size:
             raise NotImplementedError("a tensor is larger than the device's largest buffer")
         # A kernel's pointer must be a sub-buffer's start, which the device wants aligned.
@@ -86,11 +86,10 @@ class OpenCLProgram:
     """A .cl file, built once with `options` for the device that `--option device=...` chooses."""
 
     def __init__(self, path: str | Path, options: str | Sequence[str] = ()) -> None:
-        self.path, self.queue = Path(path).resolve(), _queue(option("device"))
+        self.path, self.queue = Path(path).resolve(), device_queue(option("device"))
         USED.add(self.path)
         self.device = self.queue.device
-        self.device_name = _label(self.device)
-        self._alignment = max(self.device.mem_base_addr_align // 8, 1024)
+        self.device_name = device_name(self.device)
         program = cl.Program(self.queue.context, read_bytes(self.path).decode("utf-8-sig", "replace"))
         flags = [*(options.split() if isinstance(options, str) else options), "-I", str(self.path.parent)]
         try:
@@ -112,7 +111,7 @@ class OpenCLProgram:
         for value in arguments:
             if isinstance(value, np.ndarray):
                 if value.ctypes.data not in mirrors:
-                    mirrors[value.ctypes.data] = OnDevice(self.queue, value, self._alignment)
+                    mirrors[value.ctypes.data] = OnDevice(self.queue, value)
                 value = mirrors[value.ctypes.data].argument
             passed.append({int: np.int32, bool: np.int32, float: np.float32}.get(type(value), lambda same: same)(value))
         self._kernels[name].set_args(*passed)
