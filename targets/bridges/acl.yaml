@@ -111,9 +111,8 @@ waivers:
     check: out_of_bounds
     arrangement: mixed
     message: in a gap
-  - reason: A quantized convolution goes wrong on a padded output
+  - reason: A convolution goes wrong on a padded output
     op: [conv2d, conv_transpose2d]
-    dtype: [qasymm8, qasymm8_signed]
     check: values
     arrangement: [padded, subtensor, mixed]
     attributes: {layout: NHWC}
@@ -122,6 +121,11 @@ waivers:
     dtype: [qasymm8, qasymm8_signed]
     check: values
     attributes: {mode: nearest}
+  - reason: Quantized pooling skips columns at a stride of 3
+    op: [max_pool2d, avg_pool2d]
+    dtype: [qasymm8, qasymm8_signed]
+    check: unwritten
+    attributes: {layout: NCHW, kernel: [[3, 3], [2, 2]]}
   - reason: 8-bit comparisons overrun their tensors
     op: [equal, not_equal, greater, greater_equal, less, less_equal]
     dtype: [uint8, bool]

@@ -316,7 +316,13 @@ void reduce_mean(Case &c) {
 }
 
 void arg(Case &c, Reduce how) { c.run<NEArgMinMaxLayer>(c.in(), c.dimension(), c.out(), how); }
-template <class Function> void softmax(Case &c) { c.run<Function>(c.in(), c.out(), c.real("beta"), c.dimension()); }
+
+template <class Function> void softmax(Case &c) {
+    // This finding cannot be waived: the damage shows in some later case, of any operation.
+    const bool dense = c.input().has_steps(c.input().dense_steps());
+    only(dense || !c.quantized() || !c.dimension(), "a known bug: it would corrupt the heap");
+    c.run<Function>(c.in(), c.out(), c.real("beta"), c.dimension());
+}
 
 void batch_norm(Case &c) {
     only(c.rank() == 4 || c.channels_last(), "the channels are the third axis from the end");
