@@ -1,43 +1,21 @@
 """A small quantized network in the manner of MobileNet, as a TFLite file."""
 
-import flatbuffers
 import numpy as np
-from ai_edge_litert import schema_py_generated as schema
+
+from kernelproof.targets.bridges.litert import model
+from kernelproof.targets.python import Quant
 
 
-def _with(thing, **fields):
-    vars(thing).update(fields)
-    return thing
-
-
-class Builder:
+class Builder(model.Builder):
     def __init__(self):
-        self.graph = _with(schema.SubGraphT(), tensors=[], operators=[])
-        self.model = _with(schema.ModelT(), version=3, subgraphs=[self.graph], operatorCodes=[])
-        self.model.buffers, self.random = [schema.BufferT()], np.random.default_rng(0)
+        super().__init__()
+        self.random = np.random.default_rng(0)
 
     def tensor(self, name, shape, dtype="int8", scales=None, zero_point=0, axis=0, data=None):
-        tensor = _with(schema.TensorT(), name=name, shape=[*shape], type=getattr(schema.TensorType, dtype.upper()))
-        if scales is not None:
-            scales = np.atleast_1d(scales).tolist()
-            affine = {"scale": scales, "zeroPoint": [zero_point] * len(scales), "quantizedDimension": axis}
-            tensor.quantization = _with(schema.QuantizationParametersT(), **affine)
-        if data is not None:
-            tensor.buffer = len(self.model.buffers)
-            self.model.buffers.append(_with(schema.BufferT(), data=np.asarray(data, dtype).ravel().view(np.uint8)))
-        self.graph.tensors.append(tensor)
-        return len(self.graph.tensors) - 1
+        return super().tensor(name, shape, dtype, None if scales is None else Quant(scales, zero_point, axis), data)
 
-    def layer(self, kind, inputs, output, table=None, **options):
-        code = getattr(schema.BuiltinOperator, kind)
-        self.model.operatorCodes.append(
-            _with(schema.OperatorCodeT(), builtinCode=code, deprecatedBuiltinCode=min(code, 127))
-        )
-        operator = _with(schema.OperatorT(), opcodeIndex=len(self.graph.operators), inputs=inputs, outputs=[output])
-        if table:
-            operator.builtinOptionsType = getattr(schema.BuiltinOptions, f"{table}Options")
-            operator.builtinOptions = _with(getattr(schema, f"{table}OptionsT")(), **options)
-        self.graph.operators.append(operator)
+    def layer(self, kind, inputs, output, table="", **options):
+        super().layer(kind, inputs, [output], table, **options)
         return output
 
     def weighted(self, name, x, shape, axis=0):
@@ -51,11 +29,6 @@ class Builder:
             w,
             self.tensor(f"{name}/b", [channels], "int32", scales, data=self.random.integers(-999, 999, channels)),
         ]
-
-    def content(self):
-        packer = flatbuffers.Builder()
-        packer.Finish(self.model.Pack(packer), file_identifier=b"TFL3")
-        return bytes(packer.Output())
 
 
 def mobile_network():
