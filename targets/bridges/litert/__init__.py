@@ -16,6 +16,8 @@ from kernelproof.targets.bridges.litert.model import tensor_type
 from kernelproof.targets.bridges.litert.runtime import as_kernel, run
 
 DETAILS = runtime.DETAILS
+# XNNPACK's 16-bit kernels, and the built-in ones through Eigen's types, round after each step.
+DECLARATIONS = {"arithmetic": "storage", "narrow_intermediates": True}
 
 
 def _named(names: str, adapt: Mapping) -> dict[str, Mapping]:
@@ -96,7 +98,8 @@ TABLE: dict[str, Mapping] = {
     "log_softmax": lambda out, x, *, axis: run("LOG_SOFTMAX", scaled(out, 1 / 16, 255), last(x, axis)),
     # Conversion
     "cast": layers.cast,
-    **dict.fromkeys(("quantize", "requantize"), lambda out, x, *, dtype: run("QUANTIZE", out, x)),
+    "quantize": lambda out, x, *, dtype: run("QUANTIZE", out, x),
+    "requantize": lambda out, x, *, dtype: run("QUANTIZE", layers.per_tensor(out), layers.per_tensor(x)),
     "dequantize": lambda out, x, *, dtype: run("DEQUANTIZE", typed(out, "float32"), x),
     # Reduction and normalization
     **_named("reduce_sum=SUM reduce_mean=MEAN reduce_prod reduce_all reduce_any", _reduction),

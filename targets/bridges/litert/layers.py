@@ -24,6 +24,11 @@ def real(x: Tensor) -> Tensor:
     return x
 
 
+def per_tensor(x: Tensor) -> Tensor:
+    only(not x.quant or x.quant.axis is None, "the operator has one scale for a tensor")
+    return x
+
+
 def last(x: Tensor, axis: int) -> Tensor:
     only(axis in (-1, len(x.shape) - 1), "only along the last axis")
     return x
@@ -126,8 +131,8 @@ def fully_connected(out: Tensor, x: Tensor, w: Tensor, bias: Any, *, flatten: bo
 
 def matmul(out: Tensor, a: Tensor, b: Tensor) -> None:
     only(min(len(a.shape), len(b.shape)) > 1, "BATCH_MATMUL takes no vectors")
-    only(not b.quant or b.quant.axis is None, "BATCH_MATMUL has one scale for each operand")
-    run("BATCH_MATMUL:BatchMatMul", out, real(a), fixed(b) if len(b.shape) == 2 else b)
+    only(np.uint8 not in (a.dtype, b.dtype), "BATCH_MATMUL takes no uint8")
+    run("BATCH_MATMUL:BatchMatMul", out, real(a), per_tensor(fixed(b) if len(b.shape) == 2 else b))
 
 
 def pool(kind: str, out: Tensor, x: Tensor, *, kernel: Shape, stride: Shape, padding: Shape, **rest: Any) -> None:

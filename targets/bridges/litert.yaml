@@ -1,0 +1,123 @@
+# Each reason starts with a heading in docs/findings/litert.md.
+waivers:
+  - reason: A missing activation still clamps to the finite range
+    op: [add, sub, mul, div, avg_pool2d, max_pool2d, l2_pool2d, conv2d, conv3d, depthwise_conv2d, conv_transpose2d, fully_connected]
+    dtype: float32
+    check: values
+    message: "3.4028235e+38, expected"
+  - reason: A missing activation still clamps to the finite range
+    op: [add, mul]
+    dtype: float16
+    check: values
+    message: "6.55e+04, expected"
+  - reason: Maxima and clamps lose NaN
+    op: [maximum, minimum, reduce_max, reduce_min, max_pool2d]
+    check: values
+    fill: [special, nan]
+    message: expected nan
+  - reason: Maxima and clamps lose NaN
+    op: [relu, clip, conv2d, depthwise_conv2d, fully_connected, matmul]
+    dtype: float16
+    check: values
+    fill: [special, nan, inf, minus_inf, every]
+    message: expected nan
+    details: {kernels: xnnpack}
+  - reason: Maxima and clamps lose NaN
+    op: avg_pool2d
+    check: values
+    fill: [special, nan]
+    message: got -inf, expected nan
+    details: {kernels: xnnpack}
+  - reason: Comparisons take plain integers for quantized ones
+    op: [equal, not_equal, greater, greater_equal, less, less_equal]
+    dtype: [int8, uint8]
+    check: crash
+    message: SIGABRT
+  - reason: Comparisons take plain integers for quantized ones
+    op: not_equal
+    dtype: int16
+    check: unwritten
+  - reason: Quantized comparisons round to 256ths
+    op: [equal, not_equal, greater, greater_equal, less, less_equal]
+    dtype: [qasymm8, qasymm8_signed]
+    check: values
+    fill: [random, special, wide]
+  - reason: Quantized comparisons round to 256ths
+    op: [equal, not_equal, greater, greater_equal, less, less_equal]
+    dtype: qsymm16
+    check: values
+  - reason: Quantized DIV is wrong for small quotients
+    op: div
+    dtype: [qasymm8, qasymm8_signed]
+    check: values
+  - reason: NEG ignores quantization
+    op: neg
+    dtype: qasymm8_signed
+    check: values
+  - reason: Quantized SQRT truncates
+    op: sqrt
+    dtype: qasymm8_signed
+    check: values
+  - reason: QUANTIZE wraps large values
+    op: quantize
+    check: values
+    fill: special
+  - reason: Quantized REDUCE_PROD rounds after each factor
+    op: reduce_prod
+    dtype: qasymm8_signed
+    check: values
+  - reason: Quantized MEAN of an image rounds its offset apart
+    op: adaptive_avg_pool2d
+    dtype: [qasymm8, qasymm8_signed]
+    check: values
+    details: {kernels: builtin}
+  - reason: Quantized SUM scales before it subtracts the zero point
+    cases: [reduce_sum/qasymm8/x=16x65537/axes=-1/sparse]
+    check: values
+  - reason: Quantized SUM over an empty axis leaves the output unwritten
+    op: reduce_sum
+    dtype: [qasymm8, qasymm8_signed]
+    check: unwritten
+  - reason: RESIZE_BILINEAR of int16 has coordinates of 10 bits
+    op: resize
+    dtype: int16
+    check: values
+    attributes: {mode: bilinear}
+  - reason: PADV2 loses the sign of zero
+    op: pad
+    check: values
+    message: "got 0.0, expected -0.0"
+  - reason: REVERSE_V2 crashes with no axes or no elements
+    op: reverse
+    check: crash
+    message: SIGSEGV
+  - reason: TRANSPOSE of a scalar does not copy it
+    op: transpose
+    check: [crash, unwritten]
+    attributes: {perm: [[]]}
+  - reason: PRELU crashes on an empty slope
+    op: prelu
+    check: crash
+    message: SIGSEGV
+  - reason: XNNPACK takes operators that it cannot run
+    op: [avg_pool2d, max_pool2d, depth_to_space, space_to_depth, matmul, softmax, reduce_max, reduce_sum]
+    check: exception
+    message: (TfLiteXNNPackDelegate) failed to prepare
+    details: {kernels: xnnpack}
+  - reason: XNNPACK takes operators that it cannot run
+    op: [avg_pool2d, max_pool2d]
+    check: shape
+    message: returned shape (0,
+    details: {kernels: xnnpack}
+  - reason: XNNPACK's sine and cosine fail on large angles
+    op: [sin, cos]
+    dtype: float32
+    check: values
+    fill: [large, wide, special]
+    details: {kernels: xnnpack}
+  - reason: XNNPACK's elementary functions fail at the ends of the range
+    op: [exp, log, sqrt, rsqrt, sigmoid]
+    dtype: float32
+    check: values
+    fill: [wide, special, nan]
+    details: {kernels: xnnpack}
