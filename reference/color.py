@@ -17,6 +17,7 @@ import numpy as np
 from kernelproof.core.dtypes import Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.ball import Ball
+from kernelproof.reference.expected import Either
 from kernelproof.reference.operation import operation
 from kernelproof.reference.window import Pair
 
@@ -98,16 +99,27 @@ def _convert_sizes(image: Pair, source: Format) -> dict[str, Shape]:
 @operation(["uint8"], sizes=_convert_sizes)
 def color_convert(
     x: Ball, *, source: Format, target: Format, standard: Literal["bt709", "bt601"] = "bt709", limited: bool = False
-) -> Ball:
+) -> Either:
     """An image in another format. Chroma is repeated where there is too little, and averaged where there is too much.
 
     Compute Library uses BT.709 over the full range. OpenCV's YUV formats use BT.601 over the `limited` one, where Y
     goes from 16 to 235. Alpha is 255 unless the source has it.
 
-    Bound: rounded to nearest, from coefficients with four decimal places.
+    Bound: rounded to nearest, from coefficients with four decimal places. On the way to RGB, a limited Y below 16 may
+    count as 16.
     Known as: NEColorConvert (removed in 21.05) | - | -
     """
-    planes = [plane.astype(np.float64) for plane in _planes(x, source)]
+    y, *rest = (plane.astype(np.float64) for plane in _planes(x, source))
+    lumas = [y, y.clip(16)] if limited and target.startswith("RGB") and not source.startswith("RGB") else [y]
+    return Either(
+        *(Ball(*_converted([each, *rest], source, target, standard, limited), x.arithmetic) for each in lumas)
+    )
+
+
+def _converted(
+    planes: list[Array], source: Format, target: Format, standard: str, limited: bool
+) -> tuple[Array, Array]:
+    """The target's samples before rounding, and their errors."""
     rows, columns = planes[0].shape
     require(rows and columns, "the image is empty")
     planes = [each.repeat(rows // len(each), 0).repeat(columns // each.shape[1], 1) for each in planes]
@@ -127,4 +139,4 @@ def color_convert(
         blocks = (each.reshape(h, rows // h, w, columns // w) for each, (h, w) in zip(full, shapes, strict=False))
         return _packed([block.mean((1, 3)) for block in blocks], target)
 
-    return Ball(subsampled(channels), subsampled([error] * 4), x.arithmetic)
+    return subsampled(channels), subsampled([error] * 4)

@@ -40,7 +40,7 @@ class Coordinate(NamedTuple):
 
 
 def as_real(x: Ball) -> Ball:
-    return Ball(x.value.astype(np.float64), 0.0, x.arithmetic) if x.is_integer else x.rounded()
+    return Ball(x.value.astype(np.float64), x.error, x.arithmetic) if x.is_integer else x.rounded()
 
 
 def pixels_at(x: Ball, rows: Array, columns: Array, border: Border, constant: float) -> Ball:
@@ -68,24 +68,24 @@ def sampled(
         )
         return pixels_at(x, whole(down + shift), whole(across + shift), border, constant)
 
+    def clamped(place: Array, length: int) -> Array:
+        """PyTorch and IPP clamp the coordinate and not the pixels, so at an edge they blend the last two."""
+        last = length - 2
+        return np.floor(np.where(place == last + 1, last, place) if border == "constant" else place.clip(0, last))
+
     def blended(down: Array, across: Array) -> Ball:
         value: Any = 0
         error: Any = 0
+        working, top, left = x.arithmetic.working, clamped(down, x.shape[-2]), clamped(across, x.shape[-1])
         for below, beside in product((0, 1), repeat=2):
             row, column = np.floor(down) + below, np.floor(across) + beside
             weight = (1 - np.abs(down - row)) * (1 - np.abs(across - column))
             pixel = as_real(pixels_at(x, row, column, border, constant))
-            own = (
-                BLEND_STEPS
-                / 2
-                * (x.arithmetic.working.eps * pixel.magnitude + x.arithmetic.working.tiny * (pixel.value != 0))
-            )
+            instead = as_real(pixels_at(x, top + below, left + beside, border, constant))
             # A kernel may skip a pixel without weight, or multiply it by 0.
-            doubt = ~np.isfinite(pixel.value) | (pixel.magnitude > x.arithmetic.working.largest / 2)
-            if border != "constant" and (unbounded := ~np.isfinite(x.value)).any():
-                # PyTorch clamps the coordinate and not the pixels, so before the image it reads the second one too.
-                row, column = np.floor(down.clip(0)) + below, np.floor(across.clip(0)) + beside
-                doubt = doubt | pixels_at(Ball(unbounded, 0.0, x.arithmetic), row, column, "replicate", 0).value
+            size = np.maximum(np.abs(pixel.value), np.abs(instead.value))
+            doubt = ~(size <= working.largest / 2)
+            own = BLEND_STEPS / 2 * (working.eps * size + working.tiny * (size != 0))
             value = value + weight * np.where(np.isfinite(pixel.value), pixel.value, 0)
             error = error + np.where(doubt, np.inf, own + np.where(weight > 0, weight * pixel.error, 0))
         return Ball(value, error, x.arithmetic, pending=True)

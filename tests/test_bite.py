@@ -31,6 +31,7 @@ EXCEPTIONS = {
     r"range/float16/start=2.5/": Excuse(None, "the last element is near 0, and `delta` may be rounded to float16"),
     r"quantized_lstm/": Excuse(5, "each 16-bit activation may be off by a step of the cell, which sums three"),
     r"softmax/bfloat16/": Excuse(4, "`inference` kernels may store scores, exponentials and their sum in bfloat16"),
+    r"warp_affine/uint8/.*,0,8/border=undefined": Excuse(None, "most of the output comes from outside the image"),
     r"fill/.*/value=(-?inf|nan)": Excuse(None, "infinity and NaN have no small change"),
 }
 

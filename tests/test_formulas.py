@@ -228,6 +228,9 @@ def test_a_negative_subnormal_may_compare_as_zero():
     x = [-1.0762296e-38]
     assert accepts(formulas.leaky_relu(ball(x, "inference")), x)
     assert not accepts(formulas.leaky_relu(ball(x, "strict")), x)
+    steep = formulas.prelu(ball(x, "inference"), ball([-3e38], "inference"))
+    assert accepts(steep, x)
+    assert not accepts(steep, [-1e-7])
 
 
 def test_a_subnormal_remainder_may_keep_its_sign():
@@ -243,3 +246,39 @@ def test_a_result_may_be_flushed_before_it_rounds_up_to_a_normal_value():
 
     assert accepts(product(1 - 2.0**-8), [0], "bfloat16")
     assert not accepts(product(1), [0], "bfloat16")
+
+
+@pytest.mark.parametrize("dtype", ["uint8", "int16", "float32"])
+def test_a_blend_with_an_undefined_border_is_free(dtype):
+    y = formulas.remap(ball([[10, 20]], dtype=dtype), ball([[0.5, 1.5]]), ball([[0, 0]]), border="undefined")
+    assert allowed(y, dtype).free.tolist() == [[False, True]]
+
+
+def test_beyond_either_edge_a_blend_may_read_two_pixels():
+    y = formulas.remap(
+        ball([[1, np.nan, 2, 3, np.nan, 4]]), ball([[-3, 2.5, 8]]), ball([[0, 0, 0]]), border="replicate"
+    )
+    assert allowed(y).free.tolist() == [[True, False, True]]
+
+
+@pytest.mark.parametrize("border", ["replicate", "constant", "undefined"])
+def test_the_last_pixel_may_be_blended_from_the_one_before(border):
+    first, last = np.float32([1, 0.001])
+    y = formulas.remap(ball([[first, last]]), ball([[1]]), ball([[0]]), border=border)
+    assert first + (last - first) != last
+    assert accepts(y, [[first + (last - first)]])
+    assert not accepts(y, [[last * 1.01]])
+
+
+@pytest.mark.parametrize("limited", [False, True])
+def test_only_a_limited_luma_may_be_clamped(limited):
+    def red(luma):
+        x = ball([[[luma, 128], [luma, 200]]], dtype="uint8")
+        return {
+            round(each.value[0, 0, 0])
+            for each in formulas.color_convert(x, source="YUYV422", target="RGB888", limited=limited)
+        }
+
+    assert len(red(16)) == 1
+    assert len(red(0)) == 1 + limited
+    assert (red(16) < red(0)) == limited
