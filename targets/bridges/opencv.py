@@ -1,6 +1,7 @@
 """OpenCV's image operations. Option: `threads`."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,9 +17,10 @@ with installed_by(extra("opencv")):
 cv2.setNumThreads(int(option("threads", "1")))
 DETAILS = {"version": cv2.__version__}
 DTYPES = ["uint8", "int8", "uint16", "int16", "float32"]
-DEPTHS = {"uint8": cv2.CV_8U, "int16": cv2.CV_16S, "int32": cv2.CV_32S, "float32": cv2.CV_32F}
+DEPTHS: dict[str, int] = {"uint8": cv2.CV_8U, "int16": cv2.CV_16S, "float32": cv2.CV_32F}
 BORDERS = {"replicate": cv2.BORDER_REPLICATE, "constant": cv2.BORDER_CONSTANT, "undefined": cv2.BORDER_DEFAULT}
 CODES = {"RGB888": "RGB", "RGBA8888": "RGBA", "YUYV422": "YUY2", "UYVY422": "UYVY", "NV12": "NV12", "NV21": "NV21"}
+ORDERS: dict[str, Any] = {"x": {"dx": 1, "dy": 0}, "y": {"dx": 0, "dy": 1}}
 Kernel = Callable[..., Any]
 
 
@@ -49,8 +51,13 @@ def _saturating(function: Kernel) -> Kernel:
     return on_pairs
 
 
+def _magnitude(dx: Array, dy: Array, *, out: Array) -> None:
+    only(dx.dtype == np.float32, "a magnitude is of floats")
+    _alike(cv2.magnitude)(dx, dy, out=out)
+
+
 def _depth(out: Array) -> int:
-    only(out.dtype.name in DEPTHS and out.dtype != np.int32, "no filter gives this dtype")
+    only(out.dtype.name in DEPTHS, "no filter gives this dtype")
     return DEPTHS[out.dtype.name]
 
 
@@ -59,38 +66,29 @@ def _filter(function: Kernel, x: Array, out: Array, border: str, constant: float
     _planes(lambda plane, dst: function(plane, dst=dst, borderType=BORDERS[border]), out, x)
 
 
-def filter2d(x: Array, kernel: Array, *, border: str, constant: float, dtype: Any, out: Array) -> None:
+def _filter2d(x: Array, kernel: Array, *, border: str, constant: float, dtype: Any, out: Array) -> None:
+    only(out.itemsize >= x.itemsize, "a filter does not narrow its pixels")
     _filter(lambda plane, **how: cv2.filter2D(plane, _depth(out), kernel, **how), x, out, border, constant)
 
 
-def box_filter(x: Array, *, size: Any, border: str, constant: float, out: Array) -> None:
+def _box_filter(x: Array, *, size: Any, border: str, constant: float, out: Array) -> None:
     _filter(lambda plane, **how: cv2.blur(plane, size[::-1], **how), x, out, border, constant)
 
 
-def gaussian_filter(x: Array, *, size: Any, border: str, constant: float, out: Array) -> None:
+def _gaussian_filter(x: Array, *, size: Any, border: str, constant: float, out: Array) -> None:
     only(max(size) <= 5, "larger kernels are not binomial")
     _filter(lambda plane, **how: cv2.GaussianBlur(plane, size[::-1], 0, **how), x, out, border, constant)
 
 
-def _orders(x: Array, axis: int) -> tuple[int, int]:
-    return (1, 0) if axis % x.ndim == x.ndim - 1 else (0, 1)
+def _sobel(x: Array, *, axis: str, size: int, border: str, constant: float, dtype: Any, out: Array) -> None:
+    _filter(partial(cv2.Sobel, ddepth=_depth(out), **ORDERS[axis], ksize=size), x, out, border, constant)
 
 
-def sobel(x: Array, *, axis: int, size: int, border: str, constant: float, dtype: Any, out: Array) -> None:
-    _filter(
-        lambda plane, **how: cv2.Sobel(plane, _depth(out), *_orders(x, axis), ksize=size, **how),
-        x,
-        out,
-        border,
-        constant,
-    )
+def _scharr(x: Array, *, axis: str, border: str, constant: float, dtype: Any, out: Array) -> None:
+    _filter(partial(cv2.Scharr, ddepth=_depth(out), **ORDERS[axis]), x, out, border, constant)
 
 
-def scharr(x: Array, *, axis: int, border: str, constant: float, dtype: Any, out: Array) -> None:
-    _filter(lambda plane, **how: cv2.Scharr(plane, _depth(out), *_orders(x, axis), **how), x, out, border, constant)
-
-
-def median_filter(x: Array, *, size: Any, border: str, out: Array) -> None:
+def _median_filter(x: Array, *, size: Any, border: str, out: Array) -> None:
     only(border != "constant" and size[0] == size[1], "a median's window is square, and its border replicated")
     only(x.dtype == np.uint8 or size[0] <= 5, "larger windows are for bytes")
     _planes(lambda plane, dst: cv2.medianBlur(plane, size[0], dst), out, x)
@@ -104,42 +102,42 @@ def _morphology(function: Kernel) -> Kernel:
     return on_planes
 
 
-def threshold(x: Array, *, level: int, true_value: int, false_value: int, out: Array) -> None:
+def _threshold(x: Array, *, level: int, true_value: int, false_value: int, out: Array) -> None:
     only(0 in (true_value, false_value) and x.dtype == out.dtype, "one of a threshold's values is 0")
     kind = cv2.THRESH_BINARY_INV if false_value else cv2.THRESH_BINARY
     _planes(lambda plane, dst: cv2.threshold(plane, level, false_value or true_value, kind, dst)[1], out, x)
 
 
-def table_lookup(x: Array, table: Array, *, out: Array) -> None:
+def _table_lookup(x: Array, table: Array, *, out: Array) -> None:
     only(x.dtype == np.uint8, "a table is for bytes")
     _planes(lambda plane, dst: cv2.LUT(plane, table, dst), out, x)
 
 
-def histogram(x: Array, *, bins: int, start: int, stop: int, out: Array) -> None:
+def _histogram(x: Array, *, bins: int, start: int, stop: int, out: Array) -> None:
     only(x.size and x.ndim <= 2, "a histogram is of one plane")
     out[...] = cv2.calcHist([np.atleast_2d(x)], [0], None, [bins], [start, stop]).ravel()
 
 
-def equalize_histogram(x: Array, *, out: Array) -> None:
+def _equalize_histogram(x: Array, *, out: Array) -> None:
     only(x.ndim <= 2, "a histogram is of one plane")
     _planes(cv2.equalizeHist, out, x)
 
 
-def integral_image(x: Array, *, out: Array) -> None:
+def _integral_image(x: Array, *, out: Array) -> None:
     _planes(lambda plane, dst: cv2.integral(plane)[1:, 1:], out, x)
 
 
-def channel_extract(x: Array, *, format: str, channel: int, out: Array) -> None:
+def _channel_extract(x: Array, *, format: str, channel: int, out: Array) -> None:
     only(format.startswith("RGB") and x.size, "only interleaved colours are channels")
     cv2.extractChannel(x, channel, out)
 
 
-def channel_combine(planes: list[Array], *, format: str) -> Any:
+def _channel_combine(planes: list[Array], *, format: str) -> Any:
     only(format.startswith("RGB") and planes[0].size, "only interleaved colours are channels")
     return cv2.merge(planes)
 
 
-def color_convert(x: Array, *, source: str, target: str, standard: str, limited: bool) -> Any:
+def _color_convert(x: Array, *, source: str, target: str, standard: str, limited: bool) -> Any:
     ours, theirs = (CODES.get(each, "GRAY") for each in (source, target))
     name = f"{ours}2{theirs}"
     if {ours, theirs} - {"RGB", "RGBA"}:
@@ -150,11 +148,13 @@ def color_convert(x: Array, *, source: str, target: str, standard: str, limited:
     return cv2.cvtColor(x, getattr(cv2, f"COLOR_{name}"))
 
 
-def resize(x: Array, *, size: Any, mode: str, coordinates: str, rounding: str, layout: str, out: Array) -> None:
+def _resize(x: Array, *, size: Any, mode: str, coordinates: str, rounding: str, layout: str, out: Array) -> None:
     nearest = {("asymmetric", "floor"): cv2.INTER_NEAREST, ("half_pixel", "half_up"): cv2.INTER_NEAREST_EXACT}
     blends = {("bilinear", "half_pixel"): cv2.INTER_LINEAR, ("area", "half_pixel"): cv2.INTER_AREA}
     method = nearest.get((coordinates, rounding)) if mode == "nearest" else blends.get((mode, coordinates))
     only(method is not None, "OpenCV has no such coordinates")
+    growth = np.subtract(size, x.shape[2:] if layout == "NCHW" else x.shape[1:3])
+    only(mode != "area" or growth.min() >= 0 or growth.max() <= 0, "if one axis grows, `INTER_AREA` averages neither")
     if layout == "NCHW":
         return _planes(lambda plane, dst: cv2.resize(plane, size[::-1], dst, interpolation=method), out, x)
     only(x.size and out.size and x.shape[3] <= 4, "an image has up to four channels")
@@ -179,7 +179,7 @@ def _warp(function: Kernel) -> Kernel:
     return on_planes
 
 
-def remap(
+def _remap(
     x: Array, columns: Array, rows: Array, *, mode: str, rounding: str, border: str, constant: float, out: Array
 ) -> None:
     method, *how = _sampling(mode, rounding, border, constant)
@@ -187,7 +187,7 @@ def remap(
     _planes(lambda plane, dst: cv2.remap(plane, columns, rows, method, dst, *how), out, x)
 
 
-_KERNELS = {
+_KERNELS: dict[str, Kernel] = {
     "add": _saturating(cv2.add),
     "sub": _saturating(cv2.subtract),
     "mul": _saturating(cv2.multiply),
@@ -198,18 +198,28 @@ _KERNELS = {
     "bitwise_or": _alike(cv2.bitwise_or),
     "bitwise_xor": _alike(cv2.bitwise_xor),
     "bitwise_not": lambda x, *, out: _planes(cv2.bitwise_not, out, x),
-    "magnitude": _alike(cv2.magnitude),
+    "magnitude": _magnitude,
     "dilate": _morphology(cv2.dilate),
     "erode": _morphology(cv2.erode),
     "warp_affine": _warp(cv2.warpAffine),
     "warp_perspective": _warp(cv2.warpPerspective),
-    **{
-        name: value
-        for name, value in globals().items()
-        if getattr(value, "__module__", "") == __name__ and name[0] != "_"
-    },
+    "filter2d": _filter2d,
+    "box_filter": _box_filter,
+    "gaussian_filter": _gaussian_filter,
+    "sobel": _sobel,
+    "scharr": _scharr,
+    "median_filter": _median_filter,
+    "threshold": _threshold,
+    "table_lookup": _table_lookup,
+    "histogram": _histogram,
+    "equalize_histogram": _equalize_histogram,
+    "integral_image": _integral_image,
+    "channel_extract": _channel_extract,
+    "channel_combine": _channel_combine,
+    "color_convert": _color_convert,
+    "resize": _resize,
+    "remap": _remap,
 }
-for _name, _function in _KERNELS.items():  # OpenCV would work on a copy of any tensor whose rows are not dense
-    kernel(strides="rows", dtypes=["float32"] if _name == "magnitude" else None)(_function)
 __all__ = [*_KERNELS]
-globals().update(_KERNELS)
+# OpenCV would work on a copy of any tensor whose rows are not dense.
+globals().update({name: kernel(strides="rows")(each) for name, each in _KERNELS.items()})

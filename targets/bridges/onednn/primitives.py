@@ -69,7 +69,7 @@ class _Scope(ExitStack):
         return self.create("memory", "memory_create", desc, ENGINE, c_void_p(address))
 
     def execute(self, desc: c_void_p, memories: Mapping[int, c_void_p]) -> None:
-        arguments = [word for role, memory in memories.items() for word in (role, memory.value)]
+        arguments = [word for role, memory in memories.items() for word in (role, memory.value or 0)]
         primitive = self.create("primitive", "primitive_create", desc)
         _call("primitive_execute", primitive, STREAM, len(memories), (c_int64 * len(arguments))(*arguments))
         _call("stream_wait", STREAM)
