@@ -63,6 +63,28 @@ waivers:
     fill: random
     message: SIGABRT
     details: {backend: CpuRef}
+  - reason: CpuRef normalizes within a plane as if channels came first
+    op: local_response_norm
+    check: values
+    attributes: {region: plane, layout: NHWC}
+    details: {backend: CpuRef}
+  - reason: CpuRef's normalization ignores the output's scale
+    op: local_response_norm
+    dtype: [qasymm8, qasymm8_signed]
+    check: values
+    details: {backend: CpuRef}
+  - reason: CpuRef aborts on a cast from float16 to int64
+    op: cast
+    dtype: float16
+    check: crash
+    message: SIGABRT
+    details: {backend: CpuRef}
+  - reason: CpuAcc accepts a transpose of int64 that it cannot run
+    op: transpose
+    dtype: int64
+    check: exception
+    message: EnqueueWorkload failed
+    details: {backend: CpuAcc}
   - reason: CpuAcc dequantizes along the wrong axis
     op: dequantize
     dtype: qsymm8_per_channel

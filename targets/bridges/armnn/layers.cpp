@@ -89,8 +89,11 @@ void strided_slice(Case &c) {
     StridedSliceDescriptor d(items("begin"), items("end"), items("strides"));
     d.m_BeginMask = c.integer("begin_mask"), d.m_EndMask = c.integer("end_mask");
     d.m_ShrinkAxisMask = c.integer("shrink_axis_mask");
-    for (int axis = 0; axis < c.rank(); axis++)
-        only(!(d.m_ShrinkAxisMask >> axis & 1) || d.m_Stride[axis] == 1, "a single index with a stride");
+    for (int axis = 0; axis < c.rank(); axis++) {
+        if (!(d.m_ShrinkAxisMask >> axis & 1)) continue;
+        only(d.m_Stride[axis] == 1, "a single index with a stride");
+        d.m_End[axis] = d.m_Begin[axis] + 1;  // Arm NN does not use it, but refuses one that is further away
+    }
     c.connect(c.net->AddStridedSliceLayer(d));
 }
 
