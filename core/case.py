@@ -48,3 +48,4 @@ class Case(Struct, frozen=True):
     row: dict[str, Any] = {}  # the dataset row that gives this case
     spoils: "Case | None" = None  # if the arguments are invalid: the valid call that they were changed from
     quick: bool = False  # it takes a sample of the follow-up calls, and not all
+    repeat_past: int = 0  # elements: a last call has the tensors repeated along their first axis

@@ -12,6 +12,7 @@ class Declarations(Struct, frozen=True):
     products: Literal["float32", "tf32", "float16", "bfloat16"] = "float32"
     narrow_intermediates: bool = False
     float32_constants: bool = False  # even beside float64 tensors
+    transforms: bool = False  # a convolution may be Winograd's, or go through an FFT
     # By default `inference` may flush subnormals to zero, and `strict` may not.
     subnormals: Literal["default", "keep", "flush"] = "default"
     max_drops_nan: bool = False

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import structs
+from msgspec import Meta, structs
 
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import DTYPES, FLOAT, FLOAT8
@@ -24,6 +24,7 @@ MODES = ("precommit", "nightly", "disabled")
 FOLDER = Path(__file__).parent
 BUNDLED = tuple(sorted(path for path in FOLDER.glob("*.yaml") if path.name != "sets.yaml"))
 NETWORKS = {path.stem: path for path in sorted((FOLDER / "networks").glob("*.yaml"))}
+OPTIONAL = {path.stem: path for path in sorted((FOLDER / "optional").glob("*.yaml"))}
 
 _COMBINATORS = ("product", "zip", "chain", "filter", "reason")
 
@@ -35,6 +36,11 @@ def _items(section: Any, what: str) -> Iterator[tuple[Any, Any, str]]:
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
+
+
+def _form(value: Any) -> str:
+    """The key of a mapping that has only one."""
+    return str(*value).lower() if isinstance(value, Section) and len(value) == 1 else ""
 
 
 def _sets(section: Any) -> dict[str, Any]:
@@ -71,11 +77,11 @@ class Entry:
 
 
 def find_datasets(name: str) -> list[Path]:
-    """A file; or a shipped network's by its name, or all of those as `networks`."""
+    """A file, or a shipped dataset by its name."""
     if "/" in name or "." in name or Path(name).exists():
         return [Path(name)]
-    name = choose("dataset", name, [*NETWORKS, "networks"])
-    return [NETWORKS[name]] if name in NETWORKS else [*NETWORKS.values()]
+    shipped = {key: [path] for key, path in (OPTIONAL | NETWORKS).items()} | {"networks": [*NETWORKS.values()]}
+    return shipped[choose("dataset", name, shipped)]
 
 
 def read_entries(path: Path) -> list[Entry]:
@@ -93,7 +99,7 @@ def read_entries(path: Path) -> list[Entry]:
                 mode = choose("mode", name, MODES)
                 for section in _listed(sections or []):
                     require(isinstance(section, Section), f"expected an entry of `key: values`, got {section!r:.60}")
-                    quick = mode == "precommit" and path in BUNDLED
+                    quick = mode == "precommit" and path in (*BUNDLED, *OPTIONAL.values())
                     entries += [Entry(op, mode, section, sets, quick, path.parent) for op in ops if op != "sets"]
     return entries
 
@@ -150,9 +156,11 @@ class _Reader:
     def members(self, value: Any) -> list[Any] | None:
         if isinstance(value, str):
             return self.sets.get(value.lower())
-        if isinstance(value, Section) and [str(key).lower() for key in value] == ["any"]:
-            return list(value.values())
-        return None
+        if _form(value) == "range":
+            ends = convert(_listed(*value.values()), Annotated[list[int], Meta(min_length=1, max_length=2)])
+            check_size(ends[-1] - ends[0] * (len(ends) - 1))
+            return list(range(*ends))
+        return list(value.values()) if _form(value) == "any" else None
 
     def values(self, value: Any, depth: int, kind: Any, hops: int = 0) -> list[Any]:
         """Everything that `value` stands for, each with `depth` levels of tuple around items of type `kind`."""
@@ -165,7 +173,7 @@ class _Reader:
             for member in members:
                 found += self.values(member, depth, kind, hops + 1)
                 check_size(len(found))
-            return [AnyOf(tuple(found))] if found and isinstance(value, Section) else found
+            return [AnyOf(tuple(found))] if found and _form(value) == "any" else found
         if isinstance(value, list):
             items = [self.values(item, depth - 1, kind, hops + 1) for item in value]
             check_size(prod(map(len, items)))

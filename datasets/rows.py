@@ -55,6 +55,7 @@ class Schema:
             "tolerance": Tolerance,
             "backdrop": Stored,
             "samples": int,
+            "repeat_past": Annotated[int, msgspec.Meta(gt=0, le=1 << 36)],
             "invalid": dict[str, Any],
         }
         self._converted: dict[tuple[str, str], tuple[str, Any]] = {}
@@ -144,7 +145,7 @@ class Schema:
         attributes = {name: row[name] for name in self.spec.attributes}
         fill, arrangement = row.get("fill", "random"), row.get("arrangement", "contiguous")
         changed = {key: value for key, value in attributes.items() if value != self.spec.defaults.get(key, ...)}
-        details = {key: row[key] for key in sorted(row) if "." in key or key == "tolerance"}
+        details = {key: row[key] for key in sorted(row) if "." in key or key in ("tolerance", "repeat_past")}
         case_id = "/".join(
             [
                 self.spec.name,
@@ -187,7 +188,7 @@ class Schema:
             for position, name in enumerate(self.operation.output_names(self._parts(shapes, attributes)))
         ]
         call = case_id, self.spec.name, dtype.name, tuple(inputs), tuple(outputs), attributes
-        return Case(*call, row.get("tolerance"), source, stated, quick=quick)
+        return Case(*call, row.get("tolerance"), source, stated, quick=quick, repeat_past=row.get("repeat_past", 0))
 
 
 def _volume(shape: tuple[int, ...]) -> int:

@@ -1,5 +1,6 @@
 """Choosing the cases of a run."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from functools import cache
@@ -22,6 +23,11 @@ INCLUDED = {"precommit": MODES[:1], "nightly": MODES[:2], "all": MODES[:2], "dis
 _bundled_entries = cache(read_entries)
 
 
+def _mentions(path: Path, ops: Iterable[str]) -> bool:
+    """Parsing every bundled file would take longer than running a few cases."""
+    return not {*re.findall(r"\w+", path.read_text("utf-8"))}.isdisjoint(ops)
+
+
 def select(
     mode: str = "precommit",
     *,
@@ -39,6 +45,7 @@ def select(
     entries = [
         entry
         for path in files
+        if path not in BUNDLED or _mentions(path, expanded)
         for entry in (_bundled_entries if path in BUNDLED else read_entries)(Path(path))
         if entry.op in expanded
     ]

@@ -11,7 +11,7 @@ from kernelproof.reference import functions
 from kernelproof.reference.ball import DIVISION_ULPS, Ball
 from kernelproof.reference.elementwise import REAL
 from kernelproof.reference.functions import approximated, by_sign, erf, maximum, minimum
-from kernelproof.reference.operation import Extra, operation
+from kernelproof.reference.operation import Extra, operation, pointwise
 from kernelproof.reference.sums import total
 
 
@@ -25,7 +25,7 @@ def _gated(x: Ball, gate: Ball) -> Ball:
     return approximated(x * gate, x).free_where(x.value == -np.inf)
 
 
-@operation((*REAL, *FLOAT8, "int8", "int16", "int32", "int64"))
+@pointwise((*REAL, *FLOAT8, "int8", "int16", "int32", "int64"))
 def relu(x: Ball) -> Ball:
     """The larger of `x` and 0. For the bounded forms, see `clip`.
 
@@ -35,7 +35,7 @@ def relu(x: Ball) -> Ball:
     return maximum(x, 0)
 
 
-@operation(REAL, span=4)
+@pointwise(REAL, span=4)
 def leaky_relu(x: Ball, *, alpha: float = 0.01) -> Ball:
     """`alpha * x` where `x` is negative, and elsewhere `x`.
 
@@ -45,7 +45,7 @@ def leaky_relu(x: Ball, *, alpha: float = 0.01) -> Ball:
     return by_sign(x, x * alpha).free_where(_dropped_nan(x))
 
 
-@operation(REAL, span=4)
+@pointwise(REAL, span=4)
 def elu(x: Ball, *, alpha: float = 1.0) -> Ball:
     """`alpha * (exp(x) - 1)` where `x` is negative, and elsewhere `x`.
 
@@ -56,7 +56,7 @@ def elu(x: Ball, *, alpha: float = 1.0) -> Ball:
     return by_sign(x, negative).free_where(_dropped_nan(x))
 
 
-@operation(REAL, span=5, out_range=(0, 1))
+@pointwise(REAL, span=5, out_range=(0, 1))
 def sigmoid(x: Ball) -> Ball:
     """`1 / (1 + exp(-x))`, which Compute Library calls `LOGISTIC`.
 
@@ -67,7 +67,7 @@ def sigmoid(x: Ball) -> Ball:
     return approximated(y, y)
 
 
-@operation(REAL, span=4, out_range=(-1, 1))
+@pointwise(REAL, span=4, out_range=(-1, 1))
 def tanh(x: Ball, *, alpha: Extra[float] = 1.0, beta: Extra[float] = 1.0) -> Ball:
     """`alpha * tanh(beta * x)`. Compute Library and Arm NN call the factors `a` and `b`.
 
@@ -79,7 +79,7 @@ def tanh(x: Ball, *, alpha: Extra[float] = 1.0, beta: Extra[float] = 1.0) -> Bal
     return y if alpha == 1 else y * alpha
 
 
-@operation(REAL, span=3.25)
+@pointwise(REAL, span=3.25)
 def gelu(x: Ball, *, approximate: Literal["none", "tanh"] = "none") -> Ball:
     """`x` times the normal distribution function of `x`, or its approximation by `tanh`.
 
@@ -94,7 +94,7 @@ def gelu(x: Ball, *, approximate: Literal["none", "tanh"] = "none") -> Ball:
     return approximated(0.5 * x * (1 + gate), x).free_where(x.value == -np.inf)
 
 
-@operation(REAL, span=6)
+@pointwise(REAL, span=6)
 def softplus(x: Ball) -> Ball:
     """`log(1 + exp(x))`, without overflow. Compute Library calls it `SOFT_RELU`.
 
@@ -105,7 +105,7 @@ def softplus(x: Ball) -> Ball:
     return approximated(y, y)
 
 
-@operation(REAL, span=6)
+@pointwise(REAL, span=6)
 def silu(x: Ball, *, alpha: float = 1.0) -> Ball:
     """`x * sigmoid(alpha * x)`, also called swish, for a positive `alpha`.
 
@@ -116,7 +116,7 @@ def silu(x: Ball, *, alpha: float = 1.0) -> Ball:
     return _gated(x, functions.sigmoid(x if alpha == 1 else x * alpha))
 
 
-@operation(REAL, span=6)
+@pointwise(REAL, span=6)
 def mish(x: Ball) -> Ball:
     """`x * tanh(softplus(x))`.
 
@@ -133,7 +133,7 @@ def _ramp(x: Ball, alpha: float, beta: float) -> Ball:
     return y.widened(np.where(y.value == 0, 0, approximated(y, y).error - y.error)).free_where(_dropped_nan(x))
 
 
-@operation(REAL, span=4, out_range=(0, 1))
+@pointwise(REAL, span=4, out_range=(0, 1))
 def hard_sigmoid(x: Ball, *, alpha: float = 0.2, beta: float = 0.5) -> Ball:
     """`alpha * x + beta`, clipped to 0 and 1. The defaults are ONNX's; PyTorch's `alpha` is 1/6.
 
@@ -143,7 +143,7 @@ def hard_sigmoid(x: Ball, *, alpha: float = 0.2, beta: float = 0.5) -> Ball:
     return _ramp(x, alpha, beta)
 
 
-@operation(REAL, span=4)
+@pointwise(REAL, span=4)
 def hard_swish(x: Ball) -> Ball:
     """`x * clip(x + 3, 0, 6) / 6`.
 
@@ -156,7 +156,7 @@ def hard_swish(x: Ball) -> Ball:
     return y.widened(underflow).free_where(overflows | (x.value == -np.inf))
 
 
-@operation(REAL, span=4)
+@pointwise(REAL, span=4)
 def linear(x: Ball, *, alpha: float = 1.0, beta: float = 0.0) -> Ball:
     """`alpha * x + beta`. Compute Library and Arm NN call the constants `a` and `b`.
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from kernelproof.core.blocks import reduced
 from kernelproof.core.dtypes import Array, Shape
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.reference.arithmetic import Arithmetic, Format
@@ -171,7 +172,7 @@ class Ball:
 
     def max(self, axes: int | tuple[int, ...], keepdims: bool = False) -> "Ball":
         def reduce(ufunc: np.ufunc, array: Any) -> Any:
-            return ufunc.reduce(np.broadcast_to(array, self.shape), axes, keepdims=keepdims)
+            return reduced(ufunc, np.broadcast_to(array, self.shape), axes, keepdims)
 
         drops = self.arithmetic.declared.max_drops_nan and not self.is_integer
         value = reduce(np.fmax if drops else np.maximum, self.value)

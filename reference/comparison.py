@@ -6,10 +6,10 @@ from kernelproof.core.dtypes import INTEGER
 from kernelproof.reference.ball import Ball
 from kernelproof.reference.elementwise import NUMBERS, alike
 from kernelproof.reference.functions import flushed
-from kernelproof.reference.operation import operation
+from kernelproof.reference.operation import pointwise
 
-_equality = operation((*NUMBERS, "bool"), sizes=alike, outputs={"out": ("bool",)})
-_order = operation(NUMBERS, sizes=alike, outputs={"out": ("bool",)})
+_equality = pointwise((*NUMBERS, "bool"), sizes=alike, outputs={"out": ("bool",)})
+_order = pointwise(NUMBERS, sizes=alike, outputs={"out": ("bool",)})
 
 
 def _compared(relation: np.ufunc, a: Ball, b: Ball) -> Ball:
@@ -87,7 +87,7 @@ def greater_equal(a: Ball, b: Ball) -> Ball:
     return _compared(np.greater_equal, a, b)
 
 
-@operation(["bool"], sizes=alike)
+@pointwise(["bool"], sizes=alike)
 def logical_and(a: Ball, b: Ball) -> Ball:
     """Whether both hold.
 
@@ -97,7 +97,7 @@ def logical_and(a: Ball, b: Ball) -> Ball:
     return _combined(np.logical_and, a, b)
 
 
-@operation(["bool"], sizes=alike)
+@pointwise(["bool"], sizes=alike)
 def logical_or(a: Ball, b: Ball) -> Ball:
     """Whether either holds.
 
@@ -107,7 +107,7 @@ def logical_or(a: Ball, b: Ball) -> Ball:
     return _combined(np.logical_or, a, b)
 
 
-@operation(["bool"])
+@pointwise(["bool"])
 def logical_not(x: Ball) -> Ball:
     """Whether `x` is false.
 
@@ -117,7 +117,7 @@ def logical_not(x: Ball) -> Ball:
     return _combined(np.logical_not, x)
 
 
-@operation(INTEGER, sizes=alike)
+@pointwise(INTEGER, sizes=alike)
 def bitwise_and(a: Ball, b: Ball) -> Ball:
     """The bits that are set in both.
 
@@ -127,7 +127,7 @@ def bitwise_and(a: Ball, b: Ball) -> Ball:
     return _combined(np.bitwise_and, a, b)
 
 
-@operation(INTEGER, sizes=alike)
+@pointwise(INTEGER, sizes=alike)
 def bitwise_or(a: Ball, b: Ball) -> Ball:
     """The bits that are set in either.
 
@@ -137,7 +137,7 @@ def bitwise_or(a: Ball, b: Ball) -> Ball:
     return _combined(np.bitwise_or, a, b)
 
 
-@operation((*INTEGER, "bool"), sizes=alike)
+@pointwise((*INTEGER, "bool"), sizes=alike)
 def bitwise_xor(a: Ball, b: Ball) -> Ball:
     """The bits that differ. For `bool`, this is ONNX's `Xor`.
 
@@ -147,7 +147,7 @@ def bitwise_xor(a: Ball, b: Ball) -> Ball:
     return _combined(np.bitwise_xor, a, b)
 
 
-@operation(INTEGER)
+@pointwise(INTEGER)
 def bitwise_not(x: Ball) -> Ball:
     """Every bit flipped.
 

@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
+from kernelproof.core.blocks import SMALL
 from kernelproof.core.dtypes import FLOAT, Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.ball import Ball
@@ -30,6 +31,7 @@ from kernelproof.reference.window import (
 )
 
 Patches = Literal["columns", "rows"]
+TRANSFORM_GAIN = 64  # not a worst case: Winograd's F(4, 3) is seen to reach 16
 
 
 def _sizes(
@@ -64,6 +66,17 @@ def _biased(y: Ball, bias: Ball | None) -> Ball:
     return y + bias.reshape(*bias.shape, *(1,) * (y.ndim - 2))
 
 
+def _transformed(y: Ball, x: Ball, w: Ball, window: Window, summed: Shape) -> Ball:
+    """Transforms mix pixels, and filters, before they multiply, so an output's error goes with the largest of all."""
+    arithmetic = x.arithmetic
+    if not arithmetic.declared.transforms or x.source is not None or max(window.stride) > 1 or prod(window.kernel) == 1:
+        return y
+    norm = np.abs(x.value).max(initial=0) * np.abs(w.value).sum(summed).max(initial=0)
+    reach = TRANSFORM_GAIN * norm
+    coarsest = arithmetic.products or arithmetic.working
+    return y.widened(coarsest.eps * reach + min(reach, coarsest.tiny)).free_where(not reach <= coarsest.largest)
+
+
 def _correlated(
     x: Ball, w: Ball, bias: Ball | None, stride: Shape, padding: Shape, dilation: Shape, groups: int, layout: Layout
 ) -> Ball:
@@ -79,7 +92,9 @@ def _correlated(
         sums = weights.reshape(groups, filters // groups, taps) @ patches.reshape(batch, groups, taps, prod(places))
         return np.asarray(sums).reshape(batch, filters, *places)
 
-    y = _biased(bilinear(correlate, x, w), bias)
+    terms = channels * window.cells(x.shape[2:]) if x.value.size + w.value.size > SMALL else None
+    y = _biased(bilinear(correlate, x, w, terms), bias)
+    y = _transformed(y, x, w, window, tuple(range(1, w.ndim)))
     if not np.isfinite(w.value).all():  # a kernel may multiply by the padding, or skip it
         y = y.free_where(correlate(np.zeros(x.shape), 1.0 - np.isfinite(w.value), padded_with=1) > 0)
     return in_layout(y, layout)
@@ -261,6 +276,7 @@ def conv_transpose2d(
     y = _biased(bilinear(spread, x, w), bias)
     if x.arithmetic.declared.narrow_intermediates:  # a product for each place, and the sum after it
         y = accumulated_in_memory(y, 2 * _overlaps(window, tuple(places), image) + 2)
+    y = _transformed(y, x, w, window, (1, 3, 4))
     y = y.free_where(~np.isfinite(w.value).all((1, 3, 4)).reshape(filters, 1, 1))
     return activated(in_layout(y, layout), activation, activation_args, quantized)
 

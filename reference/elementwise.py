@@ -11,7 +11,7 @@ from kernelproof.core.errors import require
 from kernelproof.reference import functions
 from kernelproof.reference.arithmetic import FLOAT32, FLOAT64
 from kernelproof.reference.ball import Ball, is_power_of_two
-from kernelproof.reference.operation import Extra, Given, operation
+from kernelproof.reference.operation import Extra, Given, pointwise
 
 Overflow = Literal["wrap", "saturate"]
 ProductRounding = Literal["zero", "half_up", "half_even"]
@@ -38,7 +38,7 @@ def overflowing(combine: Callable[..., Any], *operands: Ball, overflow: Overflow
     return wrapped.result(np.where(fits, wrapped.value, np.where(estimate < 0, low, high)))
 
 
-@operation(NUMBERS, sizes=alike)
+@pointwise(NUMBERS, sizes=alike)
 def add(a: Ball, b: Ball, *, overflow: Overflow = "wrap") -> Ball:
     """`a + b`. `overflow`, Compute Library's `ConvertPolicy`, applies to integers; quantized results always saturate.
 
@@ -48,7 +48,7 @@ def add(a: Ball, b: Ball, *, overflow: Overflow = "wrap") -> Ball:
     return overflowing(operator.add, a, b, overflow=overflow)
 
 
-@operation(NUMBERS, sizes=alike)
+@pointwise(NUMBERS, sizes=alike)
 def sub(a: Ball, b: Ball, *, overflow: Overflow = "wrap") -> Ball:
     """`a - b`, with `overflow` as in `add`.
 
@@ -80,7 +80,7 @@ def _scaled_integers(a: Ball, b: Ball, scale: float, rounding: ProductRounding, 
     return a.result(value).free_where((scaled(scale * (1 - doubt)) != value) | (scaled(scale * (1 + doubt)) != value))
 
 
-@operation(NUMBERS, sizes=alike)
+@pointwise(NUMBERS, sizes=alike)
 def mul(
     a: Ball,
     b: Ball,
@@ -113,7 +113,7 @@ def _traps(a: Ball, b: Ball) -> Array:
     return np.asarray((b.value == 0) | ((b.value == -1) & (a.value == np.iinfo(a.value.dtype).min)))
 
 
-@operation((*REAL, *INTEGER), sizes=alike, given=_DIVISOR)
+@pointwise((*REAL, *INTEGER), sizes=alike, given=_DIVISOR)
 def div(a: Ball, b: Ball) -> Ball:
     """`a / b`. An integer quotient is rounded towards 0, as in C, ONNX and Compute Library.
 
@@ -125,7 +125,7 @@ def div(a: Ball, b: Ball) -> Ball:
     return a / b
 
 
-@operation((*FLOAT, *INTEGER), sizes=alike, given=_DIVISOR, span=8)
+@pointwise((*FLOAT, *INTEGER), sizes=alike, given=_DIVISOR, span=8)
 def floor_div(a: Ball, b: Ball) -> Ball:
     """`a / b`, rounded down.
 
@@ -143,7 +143,7 @@ def floor_div(a: Ball, b: Ball) -> Ball:
     return a.result(value, error).free_where(np.isinf(a.value) | np.isinf(b.value))
 
 
-@operation((*FLOAT, *INTEGER), sizes=alike, given=_DIVISOR, span=8)
+@pointwise((*FLOAT, *INTEGER), sizes=alike, given=_DIVISOR, span=8)
 def mod(a: Ball, b: Ball, *, sign: Literal["divisor", "dividend"] = "divisor") -> Ball:
     """The remainder of `a / b`, with the sign of the divisor (Python's `%`, ONNX's `fmod=0`, LiteRT's `FLOOR_MOD`) or
     of the dividend (C's `%` and `fmod`).
@@ -161,7 +161,7 @@ def mod(a: Ball, b: Ball, *, sign: Literal["divisor", "dividend"] = "divisor") -
     return y.free_where((a.error + b.error != 0) | ((functions.flushed(rest) == 0) & (rest.value != y.value)))
 
 
-@operation(
+@pointwise(
     (*REAL, "int32", "int64"),
     sizes=alike,
     given={  # 12^8 fits
@@ -183,7 +183,7 @@ def pow_(a: Ball, b: Ball) -> Ball:
     return a.result(np.power(a.value, np.maximum(b.value, 0))).free_where(overflows | (b.value < 0))
 
 
-@operation(NUMBERS, sizes=alike)
+@pointwise(NUMBERS, sizes=alike)
 def minimum(a: Ball, b: Ball) -> Ball:
     """The smaller of `a` and `b`. NaN wins, unless the target declares `max_drops_nan`.
 
@@ -193,7 +193,7 @@ def minimum(a: Ball, b: Ball) -> Ball:
     return functions.minimum(a, b)
 
 
-@operation(NUMBERS, sizes=alike)
+@pointwise(NUMBERS, sizes=alike)
 def maximum(a: Ball, b: Ball) -> Ball:
     """The larger of `a` and `b`. NaN wins, unless the target declares `max_drops_nan`.
 
@@ -203,7 +203,7 @@ def maximum(a: Ball, b: Ball) -> Ball:
     return functions.maximum(a, b)
 
 
-@operation((*REAL, "int16", "int32", "int64"), sizes=alike)
+@pointwise((*REAL, "int16", "int32", "int64"), sizes=alike)
 def squared_difference(a: Ball, b: Ball) -> Ball:
     """The square of `a - b`. Integers wrap.
 
@@ -214,7 +214,7 @@ def squared_difference(a: Ball, b: Ball) -> Ball:
     return difference * difference
 
 
-@operation(NUMBERS, sizes=alike)
+@pointwise(NUMBERS, sizes=alike)
 def absolute_difference(a: Ball, b: Ball, *, overflow: Overflow = "wrap") -> Ball:
     """The distance between `a` and `b`. It can overflow a signed integer, which Compute Library and OpenCV saturate.
 
@@ -224,7 +224,7 @@ def absolute_difference(a: Ball, b: Ball, *, overflow: Overflow = "wrap") -> Bal
     return sub(functions.maximum(a, b), functions.minimum(a, b), overflow=overflow) if a.is_integer else abs(a - b)
 
 
-@operation(REAL, sizes=lambda x: {"slope": x[-1:]})
+@pointwise(REAL, sizes=lambda x: {"slope": x[-1:]})
 def prelu(x: Ball, slope: Ball) -> Ball:
     """`x * slope` where `x` is negative, and elsewhere `x`. Either may broadcast.
 
@@ -235,7 +235,7 @@ def prelu(x: Ball, slope: Ball) -> Ball:
     return functions.by_sign(x, x * slope).free_where(~np.isfinite(slope.value) | dropped)
 
 
-@operation(
+@pointwise(
     EVERY_DTYPE,
     sizes=lambda a: {"b": a, "condition": a},
     given={"condition": Given(("bool",), lambda u: u < 0.5)},
@@ -255,7 +255,7 @@ def select(a: Ball, b: Ball, condition: Ball) -> Ball:
     return chosen.free_where(~np.isfinite(condition.error))
 
 
-@operation(NUMBERS, span=8)
+@pointwise(NUMBERS, span=8)
 def clip(x: Ball, *, low: float | None = None, high: float | None = None) -> Ball:
     """`min(max(x, low), high)`, so `high` wins if they cross. A limit that is left out does not apply. This is also
     ReLU6, and Compute Library's `BOUNDED_RELU` and `LU_BOUNDED_RELU`.

@@ -1,11 +1,12 @@
 """Expected: the set of outputs that a right kernel can give."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from kernelproof.core.blocks import SMALL, blockwise
 from kernelproof.core.case import Tolerance
 from kernelproof.core.dtypes import Array, DType
 from kernelproof.core.quantization import Quantization
@@ -55,18 +56,38 @@ class Expected:
         """The wrong elements of an output of the right shape and dtype."""
         if self.accepts:
             return np.asarray(~(self.accepts(output) | self.free))
-        got, lower, upper, value = map(_comparable, (output, self.lower, self.upper, self.value.array))
-        right = ((lower <= got) & (got <= upper)) | self.free
+        limits = self.lower, self.upper, self.value.array, self.free, self.underflows
+        (wrong,) = blockwise(self._outside, output, *limits)
+        for other in self.others if wrong.any() else ():
+            wrong = wrong & other.rejects(output)
+        return np.asarray(wrong)
+
+    def _outside(self, got: Array, lower: Array, upper: Array, value: Array, free: Array, underflows: Any) -> list[Any]:
+        got, lower, upper, value = map(_comparable, (got, lower, upper, value))
+        right = ((lower <= got) & (got <= upper)) | free
         if self.keeps_sign_of_zero:
             right &= np.signbit(got) == np.signbit(value)
         if self.value.dtype.kind == "float" and not right.all():
             right |= np.isnan(got) & np.isnan(value)
             if self.may_flush:
                 normal = self.value.dtype.smallest_normal
-                right |= (got == 0) & (self.underflows | ((lower < normal) & (upper > -normal)))
-        for other in self.others if not right.all() else ():
-            right = right | ~other.rejects(output)
-        return np.asarray(~right)
+                right |= (got == 0) & (underflows | ((lower < normal) & (upper > -normal)))
+        return [~right]
+
+    @staticmethod
+    def by_blocks(function: Callable[..., "Expected"], *arrays: Any) -> "Expected":
+        """`function(*arrays)`, if that works element by element and has one right interval for each."""
+
+        def fields(*blocks: Any) -> tuple[Any, ...]:
+            nonlocal last
+            last = function(*blocks)
+            return last.value.array, last.lower, last.upper, last.free, last.blind, last.underflows
+
+        last: Any = None
+        value, lower, upper, free, blind, underflows = blockwise(fields, *arrays)
+        stored = SimpleTensor.of(value, last.value.dtype, last.value.quantization)
+        whole: Expected = replace(last, value=stored, lower=lower, upper=upper, free=free)
+        return replace(whole, blind=blind, underflows=underflows)
 
     def within(self, tolerance: Tolerance) -> "Expected":
         """With a classic tolerance about the value in place of the derived bound."""
@@ -99,6 +120,8 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
     """Apply the last rounding. It never changes the order of values, so the ends of the ball stay the ends."""
     ball, accepts = result if isinstance(result, Choice) else (result, None)
     arithmetic, value, error = ball.arithmetic, ball.value, ball.error
+    if value.size > SMALL and dtype.kind == "float" and not accepts:
+        return Expected.by_blocks(lambda v, e: expect(Ball(v, e, arithmetic), dtype, None, fidelity), value, error)
     free = np.broadcast_to(~np.isfinite(error), ball.shape)
     if dtype.kind == "integer" and not ball.is_integer:  # a real result, such as a filtered pixel, is rounded
         quantization = Quantization(1.0)

@@ -192,7 +192,8 @@ def by_sign(x: Ball, negative: Ball) -> Ball:
     below = x.value < 0
     # A comparison that takes a subnormal for 0 chooses `x`, which is then copied and so not flushed.
     in_doubt = (np.abs(x.value) < x.error) | (below & (flushed(x) == 0))
-    either = x.error + negative.error + np.abs(x.value - negative.value)
+    # Rounded outward: beside a large `negative`, float64 would lose a tiny `x` from the difference.
+    either = (x.error + negative.error + np.abs(x.value - negative.value)) * (1 + 2.0**-50)
     error = np.where(in_doubt, either, np.where(below, negative.error, x.error))
     return x.result(np.where(below, negative.value, x.value), error)
 

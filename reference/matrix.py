@@ -24,7 +24,7 @@ def matmul(a: Ball, b: Ball) -> Ball:
     Known as: NEMatMul | BatchMatMul | MatMul
     """
     require(min(a.ndim, b.ndim) >= 2, "both operands need rank 2 or more")
-    return bilinear(np.matmul, a, b)
+    return bilinear(np.matmul, a, b, a.shape[-1])
 
 
 def _gemm_sizes(m: int, n: int, k: int, transpose_a: bool, transpose_b: bool, addend: str = "none") -> dict[str, Shape]:
@@ -99,7 +99,7 @@ def fully_connected(
     require_scales_along(w, weights.index("N"))
     rows, w = x.reshape(-1, w.shape[weights.index("K")]) if flatten else x, w.transpose(1, 0) if weights == "NK" else w
     require(bias is None or bias.shape == w.shape[1:], "the bias needs one element for each output")
-    y = bilinear(np.matmul, rows, w)
+    y = bilinear(np.matmul, rows, w, w.shape[0])
     return activated(y if bias is None else y + bias, activation, activation_args, x.source is not None)
 
 

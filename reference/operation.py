@@ -3,11 +3,12 @@
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
 
+from kernelproof.core.blocks import SMALL
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import FLOAT, Array, DType, as_dtype
 from kernelproof.core.errors import BadInput, choose, require
@@ -60,6 +61,7 @@ class Operation:
     rows: Callable[..., Mapping[str, int | tuple[int, ...]]] | None
     span: float
     out_range: tuple[float, float] | None
+    elementwise: bool
 
     def expect(
         self,
@@ -69,6 +71,15 @@ class Operation:
         declared: Declarations,
         quantize: Quantize,
     ) -> list[Expected]:
+        if self.elementwise and _come_in_blocks(inputs):
+
+            def of_blocks(*blocks: Array) -> Expected:
+                parts = [
+                    (name, SimpleTensor.of(block, x.dtype)) for (name, x), block in zip(inputs, blocks, strict=True)
+                ]
+                return self.expect(parts, attributes, output_dtypes, declared, quantize)[0]
+
+            return [Expected.by_blocks(of_blocks, *(tensor.array for _, tensor in inputs))]
         arithmetic = arithmetic_for(inputs[0][1].dtype if inputs else output_dtypes[0], declared)
         keywords = {**attributes, "dtype": output_dtypes[0]} if self.spec.takes_dtype else attributes
         if "arithmetic" in parameters_of(self.function):  # for one with no operand to take it from
@@ -108,6 +119,12 @@ class Operation:
         return chosen
 
 
+def _come_in_blocks(inputs: Inputs) -> bool:
+    """A quantized output is calibrated on the whole tensor."""
+    first = inputs[0][1]
+    return first.array.size > SMALL and all(x.shape == first.shape and not x.quantization for _, x in inputs)
+
+
 OPERATIONS: dict[str, Operation] = {}
 
 
@@ -138,6 +155,7 @@ def operation(
     outputs: Mapping[str, tuple[str, ...]] | None = None,
     parts: Callable[..., int] | None = None,
     out_range: tuple[float, float] | None = None,
+    elementwise: bool = False,
 ) -> Callable[[Function], Function]:
     """Register a reference function. Its positional parameters are operands, and its keywords attributes.
 
@@ -151,6 +169,7 @@ def operation(
     outputs: each output's possible dtypes, the default first; none means the case's own.
     parts: if the one output is a list, its length, from the attributes and the operands' shapes.
     out_range: the range that a quantized output covers, if it does not depend on the data.
+    elementwise: the one output is a `Ball` made element by element, so a large one can be made a block at a time.
     """
     output_dtypes = outputs or {"out": ()}
 
@@ -188,8 +207,11 @@ def operation(
         )
         types = {each.name: hints.get(each.name, Any) for each in attributes}
         OPERATIONS[name] = Operation(
-            spec, function, types, given, output_dtypes, parts, fidelity, sizes, rows, span, out_range
+            spec, function, types, given, output_dtypes, parts, fidelity, sizes, rows, span, out_range, elementwise
         )
         return function
 
     return register
+
+
+pointwise = partial(operation, elementwise=True)

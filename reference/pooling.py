@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from kernelproof.core.blocks import reduced
 from kernelproof.core.dtypes import Array, Shape, as_dtype
 from kernelproof.core.errors import require
 from kernelproof.reference.ball import Ball
@@ -38,15 +39,12 @@ _selects = operation(_ORDERED, sizes=image_sizes, rows=_planes, fidelity="select
 _averages = operation(REAL, sizes=image_sizes, rows=_planes)
 
 
-def _cells(x: Ball, window: Window, padded_with: bool = False) -> Array:
-    return np.asarray(window(np.ones((1, 1, *x.shape[2:])), padded_with).sum(window.axes))
-
-
 def _planar(x: Ball, window: Window, layout: Layout) -> Ball:
     x = channels_first(x, layout, len(window.kernel))
     touches = min(x.shape[2:]) > 0 and all(pad < window.spans[side // 2] for side, pad in enumerate(window.padding))
     require(
-        touches and (max(window.dilation) == 1 or _cells(x, window).all()), "every window must hold part of the input"
+        touches and (max(window.dilation) == 1 or window.cells(x.shape[2:]).all()),
+        "every window must hold part of the input",
     )
     return x
 
@@ -61,12 +59,12 @@ def _largest(x: Ball, window: Window, layout: Layout) -> Ball:
 
 
 def _total(x: Ball, window: Window) -> Ball:
-    return linear(lambda image: window(image).sum(window.axes), x)
+    return linear(lambda image: reduced(np.add, window(image), window.axes), x)
 
 
 def _average(x: Ball, window: Window, count_include_pad: bool, layout: Layout) -> Ball:
     x = _planar(x, window, layout)
-    return in_layout(_total(x, window) / _cells(x, window, count_include_pad), layout)
+    return in_layout(_total(x, window) / window.cells(x.shape[2:], count_include_pad), layout)
 
 
 @_selects

@@ -6,9 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from kernelproof.core.blocks import SMALL, blockwise
 from kernelproof.core.dtypes import Array
 from kernelproof.reference.arithmetic import Arithmetic
 from kernelproof.reference.ball import DIVISION_ULPS, Ball, is_power_of_two
+
+Contraction = Callable[[Array, Array], Array]
 
 
 class Sum(Ball):
@@ -19,15 +22,19 @@ class Sum(Ball):
     """
 
     def __init__(self, value: Any, arithmetic: Arithmetic, weight: Any, steps: Any, grid: Any, inherited: Any) -> None:
+        def errors(weight: Array, steps: Any, grid: Any, inherited: Any) -> tuple[Any, ...]:
+            reach = weight + inherited
+            rounding = (steps + 1) * (working.eps * reach + np.minimum(reach, working.tiny))
+            if np.any(grid):  # multiples of the grid add without rounding for as long as they fit the mantissa
+                fits = (weight < grid * 2 / arithmetic.dtype.eps) & (grid >= arithmetic.dtype.smallest_normal)
+                rounding = np.where(fits & (inherited == 0), 0, rounding)
+            return inherited + rounding, reach + rounding > working.largest
+
         working = arithmetic.working
-        reach = weight + inherited
-        rounding = (steps + 1) * (working.eps * reach + np.minimum(reach, working.tiny))
-        if np.any(grid):  # multiples of the grid add without rounding for as long as they fit the mantissa
-            fits = (weight < grid * 2 / arithmetic.dtype.eps) & (grid >= arithmetic.dtype.smallest_normal)
-            rounding = np.where(fits & (inherited == 0), 0, rounding)
-        if np.any(may_overflow := reach + rounding > working.largest):
-            inherited = np.where(may_overflow, np.inf, inherited)
-        super().__init__(value, inherited + rounding, arithmetic, pending=True)
+        error, may_overflow = blockwise(errors, np.broadcast_to(weight, np.shape(value)), steps, grid, inherited)
+        if may_overflow.any():
+            inherited, error = (np.where(may_overflow, np.inf, each) for each in (inherited, error))
+        super().__init__(value, error, arithmetic, pending=True)
         self.weight, self.steps, self.grid, self.inherited = weight, steps, grid, inherited
 
     def rearranged(self, move: Callable[[Array], Array]) -> Ball:
@@ -104,16 +111,40 @@ def linear(add_up: Callable[[Array], Array], x: Ball) -> Ball:
     return x.result(add_up(x.value)) if x.is_integer else _summed(add_up, x.rounded())
 
 
-def bilinear(contract: Callable[[Array, Array], Array], a: Ball, b: Ball) -> Ball:
-    """`contract(a, b)`, where each output of `contract` is a plain sum of products of an element of each."""
+def _dense_weight(contract: Contraction, a: Ball, b: Ball, terms: Any) -> Array | None:
+    """In float32, at half the cost, if no factor is 0 or far from 1. The bound's spare step covers that rounding."""
+    if terms is None or a.value.size + b.value.size <= SMALL or np.max(terms) > 4000 or a.arithmetic.dtype.size > 4:
+        return None
+    sizes = [np.abs(x.value, dtype=np.float32) for x in (a, b)]
+    moderate = all(each.size and 2.0**-50 < each.min() <= each.max() < 2.0**50 for each in sizes)
+    return contract(*sizes).astype(np.float64) if moderate else None
+
+
+def _common_grid(a: Ball, b: Ball, weight: Array) -> float:
+    """Most data is too fine for any of its sums to be exact, and its first few elements show that."""
+    if a.value.size + b.value.size > SMALL:
+        at_most = prod(_grid(Ball(x.value.flat[:16], 0.0, x.arithmetic)) for x in (a, b))
+        if weight.min(initial=np.inf) >= at_most * 2 / a.arithmetic.dtype.eps:
+            return 0.0
+    return _grid(a) * _grid(b)
+
+
+def bilinear(contract: Contraction, a: Ball, b: Ball, terms: Any = None) -> Ball:
+    """`contract(a, b)`, where each output of `contract` is a plain sum of products of an element of each.
+
+    `terms`, the number of products in each output, only saves time.
+    """
     if a.is_integer:
         return a.result(contract(a.value, b.value))
     a, b = (x.rounded().through(x.arithmetic.products) for x in (a, b))
     inherited: Any = 0.0
-    if not (a.is_exact and b.is_exact):
+    if not b.is_exact:
         inherited = contract(np.abs(a.value), _errors(b)) + contract(_errors(a), np.abs(b.value) + b.error)
-    weight, steps = contract(a.magnitude, b.magnitude), contract(_counted(a), _counted(b))
-    return Sum(contract(a.value, b.value), a.arithmetic, weight, steps, _grid(a) * _grid(b), inherited)
+    elif not a.is_exact:  # an infinity or NaN in `a` times no error is still in doubt
+        inherited = contract(np.where(np.isfinite(a.value), a.error, np.nan), np.abs(b.value))
+    if (weight := _dense_weight(contract, a, b, terms)) is None:
+        weight, terms = contract(a.magnitude, b.magnitude), contract(_counted(a), _counted(b))
+    return Sum(contract(a.value, b.value), a.arithmetic, weight, terms, _common_grid(a, b, weight), inherited)
 
 
 def total(x: Ball, axes: int | tuple[int, ...], keepdims: bool = False) -> Ball:

@@ -9,7 +9,7 @@ from kernelproof.reference import functions
 from kernelproof.reference.ball import Ball
 from kernelproof.reference.elementwise import REAL, Overflow, overflowing
 from kernelproof.reference.functions import ROUNDINGS, Halves, approximated, stepped
-from kernelproof.reference.operation import operation
+from kernelproof.reference.operation import pointwise
 
 SIGNED = (*REAL, "int8", "int16", "int32", "int64")
 
@@ -18,7 +18,7 @@ def _fitted(y: Ball) -> Ball:
     return approximated(y, y)
 
 
-@operation(SIGNED)
+@pointwise(SIGNED)
 def abs_(x: Ball, *, overflow: Overflow = "wrap") -> Ball:
     """The magnitude of `x`. That of the lowest integer wraps to itself, or saturates as with Arm's `SQABS`.
 
@@ -28,7 +28,7 @@ def abs_(x: Ball, *, overflow: Overflow = "wrap") -> Ball:
     return overflowing(abs, x, overflow=overflow)
 
 
-@operation(SIGNED)
+@pointwise(SIGNED)
 def neg(x: Ball, *, overflow: Overflow = "wrap") -> Ball:
     """`-x`, with `overflow` as in `abs`.
 
@@ -38,7 +38,7 @@ def neg(x: Ball, *, overflow: Overflow = "wrap") -> Ball:
     return overflowing(operator.neg, x, overflow=overflow)
 
 
-@operation((*FLOAT, *INTEGER))
+@pointwise((*FLOAT, *INTEGER))
 def sign(x: Ball) -> Ball:
     """-1, 0 or 1.
 
@@ -48,7 +48,7 @@ def sign(x: Ball) -> Ball:
     return stepped(np.sign, x).free_where(np.isnan(x.value))
 
 
-@operation((*REAL, *INTEGER), span=4)
+@pointwise((*REAL, *INTEGER), span=4)
 def square(x: Ball, *, overflow: Overflow = "wrap") -> Ball:
     """`x * x`, with `overflow` as in `add`.
 
@@ -58,7 +58,7 @@ def square(x: Ball, *, overflow: Overflow = "wrap") -> Ball:
     return overflowing(operator.mul, x, x, overflow=overflow)
 
 
-@operation(REAL, span=4)
+@pointwise(REAL, span=4)
 def sqrt(x: Ball) -> Ball:
     """The square root; NaN below 0.
 
@@ -68,7 +68,7 @@ def sqrt(x: Ball) -> Ball:
     return functions.sqrt(x)
 
 
-@operation(REAL, span=4)
+@pointwise(REAL, span=4)
 def rsqrt(x: Ball) -> Ball:
     """`1 / sqrt(x)`.
 
@@ -79,7 +79,7 @@ def rsqrt(x: Ball) -> Ball:
     return y.widened(storage.eps * y.magnitude) if storage and not x.arithmetic.declared.strict else y
 
 
-@operation(REAL, span=4)
+@pointwise(REAL, span=4)
 def reciprocal(x: Ball) -> Ball:
     """`1 / x`.
 
@@ -89,7 +89,7 @@ def reciprocal(x: Ball) -> Ball:
     return 1 / x
 
 
-@operation(REAL, span=4)
+@pointwise(REAL, span=4)
 def exp(x: Ball) -> Ball:
     """e to the power `x`.
 
@@ -99,7 +99,7 @@ def exp(x: Ball) -> Ball:
     return functions.exp(x)
 
 
-@operation(FLOAT, span=4)
+@pointwise(FLOAT, span=4)
 def expm1(x: Ball) -> Ball:
     """`exp(x) - 1`, without cancellation near 0.
 
@@ -109,7 +109,7 @@ def expm1(x: Ball) -> Ball:
     return functions.expm1(x)
 
 
-@operation(REAL, span=8)
+@pointwise(REAL, span=8)
 def log(x: Ball) -> Ball:
     """The natural logarithm; `-inf` at 0, and NaN below.
 
@@ -119,7 +119,7 @@ def log(x: Ball) -> Ball:
     return _fitted(functions.log(x))
 
 
-@operation(FLOAT)
+@pointwise(FLOAT)
 def log1p(x: Ball) -> Ball:
     """`log(1 + x)`, without rounding the sum.
 
@@ -129,7 +129,7 @@ def log1p(x: Ball) -> Ball:
     return functions.log1p(x)
 
 
-@operation(REAL, span=7)
+@pointwise(REAL, span=7)
 def sin(x: Ball) -> Ball:
     """The sine of `x` radians, however large.
 
@@ -139,7 +139,7 @@ def sin(x: Ball) -> Ball:
     return _fitted(functions.sin(x))
 
 
-@operation(REAL, span=7)
+@pointwise(REAL, span=7)
 def cos(x: Ball) -> Ball:
     """The cosine of `x` radians, however large.
 
@@ -149,7 +149,7 @@ def cos(x: Ball) -> Ball:
     return _fitted(functions.cos(x))
 
 
-@operation(FLOAT, span=7)
+@pointwise(FLOAT, span=7)
 def tan(x: Ball) -> Ball:
     """The tangent of `x` radians, however large.
 
@@ -159,7 +159,7 @@ def tan(x: Ball) -> Ball:
     return _fitted(functions.tan(x))
 
 
-@operation(REAL, span=3)
+@pointwise(REAL, span=3)
 def erf(x: Ball) -> Ball:
     """The error function.
 
@@ -169,7 +169,7 @@ def erf(x: Ball) -> Ball:
     return _fitted(functions.erf(x))
 
 
-@operation(REAL, span=20)
+@pointwise(REAL, span=20)
 def floor(x: Ball) -> Ball:
     """The largest whole number that is not above `x`.
 
@@ -179,7 +179,7 @@ def floor(x: Ball) -> Ball:
     return stepped(np.floor, x)
 
 
-@operation(REAL, span=20)
+@pointwise(REAL, span=20)
 def ceil(x: Ball) -> Ball:
     """The smallest whole number that is not below `x`.
 
@@ -189,7 +189,7 @@ def ceil(x: Ball) -> Ball:
     return stepped(np.ceil, x)
 
 
-@operation(REAL, span=20)
+@pointwise(REAL, span=20)
 def round_(x: Ball, *, rounding: Halves = "half_even") -> Ball:
     """The nearest whole number. Halves go to the even one (ONNX, PyTorch, C's `rint`), away from 0 (C's `round`) or up.
 

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 import numpy as np
 
+from kernelproof.core.blocks import reduced
 from kernelproof.core.dtypes import FLOAT, QUANTIZED, Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.ball import Ball
@@ -63,6 +64,10 @@ class Window:
         canvas[_last(inside)] = x
         steps = map(mul, canvas.strides[2:] * 2, (*self.stride, *self.dilation))
         return np.ndarray((*x.shape[:2], *places, *self.kernel), x.dtype, canvas, strides=(*canvas.strides[:2], *steps))
+
+    def cells(self, image: Shape, count_padding: bool = False) -> Array:
+        """How many lie in the image at each place, as (1, 1, *places)."""
+        return np.asarray(reduced(np.add, self(np.ones((1, 1, *image)), count_padding), self.axes))
 
     def fold(self, patches: Array, image: Shape) -> Array:
         """The other way: (N, C, *places, *kernel), each added to the pixel that it lies on."""

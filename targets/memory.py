@@ -67,6 +67,10 @@ class SharedMemory:
     def view(self, buffer: Buffer) -> Array:
         return np.ndarray(buffer.shape, DTYPES[buffer.dtype].storage, self.zone(buffer), buffer.offset, buffer.strides)
 
+    def discard(self, arena: Arena) -> None:
+        """Gives its pages back to the system."""
+        _libc.fallocate(self.descriptor, _PUNCH_HOLE, arena[0] + GUARD, arena[1])
+
     def _protect(self, arena: Arena, access: int) -> None:
         address = ctypes.addressof(ctypes.c_char.from_buffer(self._mappings[arena]))
         for guard in (address, address + GUARD + arena[1]):

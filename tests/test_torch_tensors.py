@@ -69,6 +69,14 @@ def test_the_triton_example_needs_its_tail_mask(here, removed, check):
 
 
 @ON_GPU
+@pytest.mark.parametrize("removed", ["", ".to(tl.int64)"])
+def test_the_triton_example_needs_its_wide_index(here, removed):
+    here.write("target.py", TRITON.read_text().replace(removed, ""))
+    printed = here.command("run --target target.py --dataset huge --op softmax --timeout 300", code=int(bool(removed)))
+    assert ("a call past 2,147,483,648 elements" in printed) == bool(removed)
+
+
+@ON_GPU
 def test_tf32_is_reported_as_reduced_precision(here):
     words = "run --target torch --option device=cuda --op matmul --op conv2d --dtype float32 --bundles 0"
     here.command(words)

@@ -45,7 +45,9 @@ def _bundle(runner: Runner, case: Case, found: Result, folder: Path, seconds: fl
     hunt, deadline = _Hunt(runner), monotonic() + seconds
     # With every follow-up call, a failure that came from an earlier case may well show within this one.
     case, note = structs.replace(case, quick=False), ""
-    if found.status == "timeout" and runner.settings.timeout > seconds / 2:
+    if case.repeat_past:
+        note = "not shrunk; repro.py makes only the small call, and `kernelproof replay` the large one too"
+    elif found.status == "timeout" and runner.settings.timeout > seconds / 2:
         note = "not shrunk: each attempt would wait for the timeout"
     elif any(hunt.fails(case, afresh=True) for _ in range(ATTEMPTS)):
         whole = hunt.last

@@ -1,6 +1,7 @@
 """The path of one case: fill, reference, placement, target, checks, and then the calls that look for hidden state."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -23,6 +24,7 @@ from kernelproof.targets.isolation import Link
 from kernelproof.targets.memory import Buffer
 from kernelproof.validation.boxes import boxes_of
 from kernelproof.validation.diagnosis import HINTS, origin, same_bits
+from kernelproof.validation.repetition import Repetition, repeated_inputs
 from kernelproof.validation.results import Result, Status
 from kernelproof.validation.stage import NO_NEEDS, Setting, Side, Stage
 from kernelproof.validation.verdict import Judge, Verdict
@@ -87,8 +89,8 @@ class _Ended(Exception):
         self.status, self.check, self.message, self.details = status, check, message, details
 
 
-def _ended_by(reply: Stopped) -> _Ended:
-    return _Ended(reply.status, reply.check, reply.message, stderr=reply.stderr, signal=reply.signal)
+def _ended_by(reply: Stopped, **details: Any) -> _Ended:
+    return _Ended(reply.status, reply.check, reply.message, stderr=reply.stderr, signal=reply.signal, **details)
 
 
 class Fixture:
@@ -136,6 +138,8 @@ class Fixture:
             data = CaseData(case, self.seed, 0, inputs, quantizations)
             judge = judge_for(CaseData(case.spoils, self.seed) if case.spoils else data, self._declared, self.tolerance)
             _ = judge.expected
+            if case.repeat_past and not case.spoils:
+                repeated_inputs(case, judge)
             require(not (case.spoils and is_valid(case)), "it is listed as invalid, but the operation takes it")
         # Running past the end is the commoner fault.
         dice = (self._dice >> 16 + 2 * (position % 50) for position in range(len(case.inputs) + len(case.outputs)))
@@ -167,6 +171,8 @@ class Fixture:
         except _Ended as ended:
             if ended.status != "unsupported":  # a kernel may decline the new values, or working in place
                 raise
+        if self.case.repeat_past:
+            self._repeated(trial)
         if trial.judge.is_blind:
             return _Ended("inconclusive", "", "the bound is wider than the values")
         return _Ended("pass", "", "", usage=round(trial.judge.usage(trial.outputs), 4))
@@ -211,6 +217,7 @@ class Fixture:
         self.trials.append(trial)
         outputs = self._call(trial)
         if any(each.judge is trial.judge and same_bits(each.outputs, outputs) for each in self.trials[-2:-1]):
+            trial.outputs = self.trials[-2].outputs  # one copy is enough
             return
         if not (verdict := trial.judge.verdict(outputs)).mismatch:
             return
@@ -268,6 +275,18 @@ class Fixture:
         else:
             trial = self._redrawn(setting, False, kept, last.data.quantizations)
             self._follow("a later call after one prepare step, on new data at new addresses", trial)
+
+    def _repeated(self, small: Trial) -> None:
+        case, prepared = self.case, self._support.prepared is not None
+        hint = f"this was a call past {case.repeat_past:,} elements, and the small one was right"
+        with closing(Repetition(self.target.memory, case, small.judge, self._support.needs)) as large:
+            reply = self.target.run(Run(case.op, case.dtype, case.attributes, large.buffers, prepared, prepared))
+            if isinstance(reply, Stopped):
+                raise _ended_by(reply, hint=hint)
+            try:
+                large.check()
+            except Fault as fault:
+                raise _Ended("fail", fault.check, str(fault), hint=hint) from None
 
     def _in_place(self, last: Trial) -> None:
         out = last.blanks[0]

@@ -19,7 +19,7 @@ _DEATH_WEIGHTS = {"crash": 1 / 32, "timeout": 1 / 8}
 _TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
 
 
-def _keep_freed_memory() -> None:
+def keep_freed_memory() -> None:
     """glibc would hand each large array back to the system, and fault its pages in again for the next case."""
     mallopt = getattr(ctypes.CDLL(None), "mallopt", lambda *_: None)
     mallopt(_MMAP_THRESHOLD, 32 << 20)
@@ -32,7 +32,7 @@ class Runner:
         self.waivers = Waivers(each for each in waivers if each.is_for(self.target.loaded.details))
         # The reference's BLAS threads would only spin on the cores that the target and other workers need.
         self._threads = threadpool_limits(1)
-        _keep_freed_memory()
+        keep_freed_memory()
         self._deaths: list[Result] | None = []
 
     def describe(

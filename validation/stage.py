@@ -59,7 +59,7 @@ def _arranged(arrangement: str, shape: Shape, dtype: DType, variant: int, needs:
     return info
 
 
-class _Placed:
+class Placed:
     """One tensor in its zone, which is otherwise poison."""
 
     def __init__(
@@ -142,7 +142,7 @@ class Stage:
             home, name = position, slot.name
             if position == len(inputs) and setting.in_place is not None:
                 home, slot = setting.in_place, inputs[setting.in_place][0]
-            each = _Placed(memory, home, name, slot, tensor, needs.get(slot.name, NO_NEEDS), setting.sides[home])
+            each = Placed(memory, home, name, slot, tensor, needs.get(slot.name, NO_NEEDS), setting.sides[home])
             bits = poison(tensor.dtype, position >= len(inputs), setting.poison)
             each.surround(bits.dtype.type(0) if setting.zeroed == "canaries" else bits)
             if position >= len(inputs):

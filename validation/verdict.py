@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec import Struct, structs
 
+from kernelproof.core.blocks import blockwise
 from kernelproof.core.case import Tolerance
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import Array, DType
@@ -26,6 +27,7 @@ EXCUSES = (
     ("a maximum that drops NaN", "max_drops_nan", True),
     ("intermediates in the storage dtype", "narrow_intermediates", True),
     ("constants in float32", "float32_constants", True),
+    ("a Winograd or FFT convolution", "transforms", True),
     ("TF32 products", "products", "tf32"),
     ("bfloat16 products", "products", "bfloat16"),
     ("float16 arithmetic", "arithmetic", "float16"),
@@ -100,7 +102,7 @@ class Judge:
     def usage(self, outputs: Sequence[Array]) -> float:
         """The largest error of right outputs, as a share of what was allowed."""
         shares = map(_shares, self.expected, outputs)
-        return max(float(np.where(each <= 1, each, 0).max(initial=0)) for each in shares)
+        return max(float(each.max(initial=0, where=each <= 1)) for each in shares)
 
     @cached_property
     def _flushed(self) -> "Judge | None":
@@ -133,13 +135,18 @@ class Judge:
 
 def _shares(expected: Expected, output: Array) -> Array:
     """Each element's error over the room that it had on that side; NaN where that means nothing."""
+
+    def share(got: Array, value: Array, lower: Array, upper: Array, free: Array) -> list[Array]:
+        value = value.astype(np.float64)
+        error = got.astype(np.float64) - value
+        room = np.where(error > 0, upper, lower).astype(np.float64) - value
+        return [np.where(free, np.nan, np.abs(error / room)).astype(np.float32)]
+
     if expected.accepts:
         return np.full(output.shape, np.nan)
     with np.errstate(all="ignore"):
-        value = expected.value.array.astype(np.float64)
-        error = output.astype(np.float64) - value
-        room = np.where(error > 0, expected.upper, expected.lower).astype(np.float64) - value
-        return np.where(expected.free, np.nan, np.abs(error / room))
+        limits = expected.value.array, expected.lower, expected.upper, expected.free
+        return np.asarray(blockwise(share, output, *limits)[0])
 
 
 def _text(value: Any) -> str:

@@ -8,7 +8,7 @@ TORCH_DEVICE = "cuda"
 
 @triton.jit
 def one_row(x, out, x_stride, out_stride, columns, BLOCK: tl.constexpr):
-    row, lanes = tl.program_id(0), tl.arange(0, BLOCK)
+    row, lanes = tl.program_id(0).to(tl.int64), tl.arange(0, BLOCK)
     inside = lanes < columns
     values = tl.load(x + row * x_stride + lanes, mask=inside, other=float("-inf")).to(tl.float32)
     e = tl.exp(values - tl.max(values, 0))

@@ -69,3 +69,34 @@ waivers:
     check: values
     attributes: {mode: bilinear}
     details: {device: cpu}
+  - reason: cuDNN's recurrent layers approximate tanh
+    op: [rnn, gru, lstm]
+    dtype: float32
+    check: values
+    details: {device: cuda}
+  - reason: hardswish in float64 multiplies by a float32 sixth
+    op: hard_swish
+    dtype: float64
+    check: values
+    details: {device: cuda}
+  - reason: cumsum adds in 16 bits
+    op: cumsum
+    dtype: [float16, bfloat16]
+    check: values
+    details: {device: cuda}
+  - reason: cuFFT computes in float16
+    op: [fft, ifft]
+    dtype: float16
+    check: values
+    details: {device: cuda}
+  - reason: rms_norm gives NaN beside an infinity
+    op: rms_norm
+    check: values
+    fill: [special, inf, minus_inf]
+    message: got nan
+    details: {device: cuda}
+  - reason: Two functions refuse strided tensors
+    op: [channel_shuffle, rnn]
+    check: exception
+    message: view size is not compatible
+    details: {device: cuda}

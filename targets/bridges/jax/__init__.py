@@ -13,7 +13,9 @@ from kernelproof.targets.bridges.jax.layers import in_range
 from kernelproof.targets.bridges.jax.runtime import Function, as_kernel
 
 DETAILS = runtime.DETAILS
-DECLARATIONS = {"arithmetic": "storage"}  # a primitive computes in its operands' type; XLA need keep no more digits
+ON_GPU = DETAILS["device"] == "gpu"  # where a scatter is made of atomics
+# A primitive computes in its operands' type; XLA need keep no more digits.
+DECLARATIONS = {"arithmetic": "storage", "deterministic": not ON_GPU}
 
 
 def _named(module: object, names: str, adapt: Function) -> dict[str, Function]:

@@ -1,0 +1,89 @@
+"""What only large tensors meet: the shortcuts of the reference, and calls on repeated tensors."""
+
+import numpy as np
+import pytest
+
+from kernelproof import BadInput, Declarations, assert_matches, cases
+from kernelproof.core import blocks
+from kernelproof.datasets.data import CaseData
+from kernelproof.datasets.loader import OPTIONAL
+from kernelproof.datasets.selection import select
+from kernelproof.reference import convolution, expected, operation, sums
+from kernelproof.reference.operation import OPERATIONS
+from kernelproof.validation.fixture import judge_for
+from kernelproof.validation.repetition import repeated_inputs
+
+SHORTCUTS = {"matmul", "gemm", "fully_connected", "conv2d", "depthwise_conv2d", "max_pool2d", "avg_pool2d", "softmax"}
+
+
+@pytest.mark.parametrize("op", sorted(SHORTCUTS | {name for name, each in OPERATIONS.items() if each.elementwise}))
+def test_shortcuts_change_no_bound(op, monkeypatch):
+    small = [each for each in select(ops=[op]) if not each.spoils and np.prod(each.inputs[0].shape) < 2000]
+    small = [each for each in small if each.dtype != "float64" or op not in SHORTCUTS]  # there, the order shows
+    sample = small[:: len(small) // 25 + 1]
+    plain = [CaseData(case, 0).expected(Declarations())[0] for case in sample]
+    monkeypatch.setattr(blocks, "BLOCK", 64)
+    for module in (blocks, convolution, expected, operation, sums):
+        monkeypatch.setattr(module, "SMALL", 64)
+    for case, usual in zip(sample, plain, strict=True):
+        (quick,) = CaseData(case, 0).expected(Declarations())
+        assert np.array_equal(quick.free, usual.free), case.id
+        assert not quick.rejects(usual.value.array).any(), case.id
+        for end in ("lower", "upper"):
+            a, b = (getattr(each, end)[~usual.free].astype(np.float64) for each in (quick, usual))
+            same = (a == b) | (np.isnan(a) & np.isnan(b))
+            # Sums take their terms' magnitudes in float32, or in another order, which may move an end by a step.
+            with np.errstate(invalid="ignore"):
+                near = (np.abs(a - b) <= 4 * usual.value.dtype.spacing(b)) & (op in SHORTCUTS)
+                width = (usual.upper.astype(np.float64) - usual.lower.astype(np.float64))[~usual.free]
+                assert (same | near | ((np.abs(a - b) <= 1e-5 * width) & (op in SHORTCUTS))).all(), case.id
+
+
+NARROW_INDEX = """
+    def relu(x, *, out):
+        index = np.arange(x.size).astype(np.{index})
+        out[...] = np.maximum(x.reshape(-1)[index], 0).reshape(x.shape)
+"""
+
+
+@pytest.mark.parametrize(("index", "status"), [("int32", "pass"), ("uint16", "fail")])
+def test_repeating_a_case_finds_an_index_that_wraps(here, index, status):
+    (result,) = here.run(here.target(NARROW_INDEX.format(index=index)), "relu", {"x": (7, 9), "repeat_past": 1 << 16})
+    assert result.status == status
+    assert result.message.startswith("in copy 1,040, from element 65,520 of 'x'") == (status == "fail")
+
+
+def test_a_repeated_case_replays(here):
+    here.target(NARROW_INDEX.format(index="uint16"))
+    here.write("d.yaml", "relu: {precommit: {x: [7, 9], dtype: float32, repeat_past: 65536}}")
+    here.command("run --target target.py --dataset d.yaml --out out", code=1)
+    assert "in copy 1,040" in here.command("replay out/repro/01-relu-values", code=1)
+
+
+def test_only_a_batch_can_repeat(here):
+    assert here.run("numpy", "matmul", {"a": (5, 5), "b": (5, 3), "repeat_past": 999})[0].status == "pass"
+    with pytest.raises(BadInput, match="the first axis to be a batch"):
+        here.run("numpy", "softmax", {"x": (3, 5), "axis": 0, "repeat_past": 999})
+
+
+def test_the_optional_datasets_are_what_they_say():
+    for case in select(files=[OPTIONAL["huge"]]):
+        assert case.repeat_past >= 1 << 31
+        assert repeated_inputs(case, judge_for(CaseData(case, 0), Declarations()))[0]
+    parts = select(ops=["exp"], files=[OPTIONAL["every_float32"]])
+    assert [case.inputs[0].part * case.inputs[0].shape[0] for case in parts] == [*range(0, 1 << 32, 1 << 20)]
+    assert np.array_equal(CaseData(parts[1016], 0).inputs[0][1].array.view(np.uint32), 0x3F800000 + np.arange(1 << 20))
+
+
+def test_a_convolution_through_an_fft_needs_its_declaration():
+    ((_, x), (_, w)) = CaseData(
+        *cases("conv2d", [{"x": (1, 9, 13, 11), "w": (4, 9, 3, 3), "fill": "exact"}])[:1], 0
+    ).inputs
+    spectra = np.fft.rfft2(x.array) * np.fft.rfft2(w.array, (13, 11)).conj()
+    y = np.fft.irfft2(spectra.sum(1), (13, 11))[None, :, :11, :9]
+    with pytest.raises(AssertionError, match="consistent with a Winograd or FFT convolution"):
+        assert_matches(y, "conv2d", x, w)
+    assert_matches(y, "conv2d", x, w, declarations={"transforms": True})
+    y[0, 1, 2, 3] += 0.01
+    with pytest.raises(AssertionError, match="1 of 396"):
+        assert_matches(y, "conv2d", x, w, declarations={"transforms": True})
