@@ -86,7 +86,7 @@ def run(kind: str, out: Any, *inputs: Any, **options: Any) -> None:
         return builder.tensor("", x.shape, x.dtype, x.quant, x.array if x.fixed else None)
 
     places = [add(x) if x else -1 for x in operands]
-    # A file cannot hold an empty constant.
+    # An empty constant has no data in the file, and is listed with the inputs.
     fed = {place: x for place, x in zip(places, operands, strict=True) if x and not (x.fixed and x.array.size)}
     results = {add(y): y for y in outputs}
     builder.graph.inputs, builder.graph.outputs = [*fed], [*results]

@@ -2,9 +2,10 @@
 
 import numpy as np
 
+from kernelproof.targets.bridges._onnx import fixed, in_layout, ms, op, pads
 from kernelproof.targets.bridges.onnxruntime import graph, layers
-from kernelproof.targets.bridges.onnxruntime.graph import as_kernel, fixed, ms, op
-from kernelproof.targets.bridges.onnxruntime.layers import Build, in_layout, indexed, int64, pads, unary
+from kernelproof.targets.bridges.onnxruntime.graph import as_kernel
+from kernelproof.targets.bridges.onnxruntime.layers import Build, indexed, int64, unary
 
 DETAILS = graph.DETAILS
 DECLARATIONS = {"float32_constants": True}  # ONNX has no other floating-point attributes

@@ -8,16 +8,18 @@ import numpy as np
 
 from kernelproof.core.dtypes import Array, Shape
 from kernelproof.targets.bridges import only
-from kernelproof.targets.bridges.onnxruntime.graph import (
+from kernelproof.targets.bridges._onnx import (
     MICROSOFT,
-    Graph,
     Value,
     as_attribute,
     element_type,
     fixed,
+    in_layout,
     ms,
     op,
+    pads,
 )
+from kernelproof.targets.bridges.onnxruntime.graph import Graph
 from kernelproof.targets.python import Quant
 
 Build = Callable[..., Any]
@@ -125,22 +127,10 @@ def scatter_nd(x: Array, indices: Array, updates: Array, *, reduction: str, inde
     return indexed(index_range, op.ScatterND(x, int64(indices), updates, reduction=reduction))
 
 
-def pads(padding: Shape) -> Shape:
-    return (*padding[::2], *padding[1::2])
-
-
 def pad(x: Array, *, padding: Shape, axes: Shape, mode: str, value: float) -> Value:
     only(x.ndim, "Pad takes no scalar")
     only(mode != "symmetric", "Pad has no symmetric mode")
     return op.Pad(x, pads(padding), given(value, x), axes or None, mode=mode)
-
-
-def in_layout(layout: str, x: Array, build: Callable[[Any], Value]) -> Value:
-    """ONNX has its channels first. Converters put transposes around a node, and the optimizer may remove them."""
-    if layout == "NCHW":
-        return build(x)
-    y = build(op.Transpose(x, perm=(0, x.ndim - 1, *range(1, x.ndim - 1))))
-    return op.Transpose(y, perm=(0, *range(2, x.ndim), 1))
 
 
 def activated(y: Value, like: Array, activation: str, arguments: Sequence[float]) -> Value:
