@@ -121,3 +121,15 @@ waivers:
     check: values
     fill: [wide, special, nan]
     details: {kernels: xnnpack}
+  - reason: XNNPACK's elementary functions fail at the ends of the range
+    op: [exp, log]
+    dtype: float16
+    check: values
+    fill: [special, nan, every]
+    message: expected nan
+    details: {kernels: xnnpack}
+  - reason: XNNPACK's quantized LEAKY_RELU has multipliers of 8 bits
+    op: leaky_relu
+    dtype: [qasymm8, qasymm8_signed]
+    check: values
+    details: {kernels: xnnpack}
