@@ -6,7 +6,7 @@ waivers:
     check: values
     details: {backend: CpuRef}
   - reason: CpuRef passes int32 through float32
-    op: [reduce_sum, reduce_prod, reduce_max, reduce_min]
+    op: [reduce_sum, reduce_prod, reduce_max, reduce_min, cast]
     dtype: int32
     check: values
     details: {backend: CpuRef}
@@ -20,12 +20,25 @@ waivers:
     check: values
     message: -6.55e+04, expected -inf
     details: {backend: CpuRef}
+  - reason: CpuRef turns float16 infinity into 65504
+    op: cast
+    dtype: float32
+    check: values
+    fill: [special, wide]
+    message: "6.55e+04, expected "
+    details: {backend: CpuRef}
   - reason: CpuRef drops NaN from maxima
     op: [relu, clip, maximum, minimum, max_pool2d, max_pool3d, reduce_max, reduce_min]
     dtype: [float32, float16]
     check: values
-    fill: [special, nan]
+    fill: [special, nan, every]
     message: expected nan
+    details: {backend: CpuRef}
+  - reason: CpuRef starts maxima at the lowest finite value
+    op: [max_pool2d, max_pool3d, reduce_max]
+    dtype: float32
+    check: values
+    message: got -3.4028235e+38, expected -inf
     details: {backend: CpuRef}
   - reason: CpuRef overflows in softplus
     op: softplus
@@ -73,9 +86,9 @@ waivers:
     dtype: [qasymm8, qasymm8_signed]
     check: values
     details: {backend: CpuRef}
-  - reason: CpuRef aborts on a cast from float16 to int64
+  - reason: CpuRef aborts on casts of float16 that it does not have
     op: cast
-    dtype: float16
+    dtype: [float16, int64]
     check: crash
     message: SIGABRT
     details: {backend: CpuRef}
@@ -217,4 +230,10 @@ waivers:
   - reason: "CpuAcc has the findings of Compute Library: deconvolution crashes on uneven padding"
     op: conv_transpose2d
     check: crash
+    details: {backend: CpuAcc}
+  - reason: "CpuAcc has the findings of Compute Library: quantized pooling skips columns at a stride of 3"
+    op: [max_pool2d, avg_pool2d]
+    dtype: [qasymm8, qasymm8_signed]
+    check: unwritten
+    attributes: {layout: NCHW, kernel: [[3, 3], [2, 2]]}
     details: {backend: CpuAcc}
