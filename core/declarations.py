@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 
-class Declarations(Struct, frozen=True):
+class Declarations(Struct, frozen=True, kw_only=True):
     accuracy: Literal["inference", "strict"] = "inference"
     # These three apply to float32 and narrower types; float64 is always computed in float64.
     arithmetic: Literal["float32", "float16", "bfloat16", "storage"] = "float32"  # `storage`: both 16-bit types

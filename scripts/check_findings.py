@@ -38,10 +38,11 @@ def difference(language, code):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("targets", nargs="+", choices=sorted(page.stem for page in PAGES.glob("*.md")))
+    every = sorted(page.stem for page in PAGES.glob("*.md"))
+    parser.add_argument("targets", nargs="*", choices=[[], *every], metavar="TARGET", help="default: all")
     parser.add_argument("--gpu", action="store_true", help="run those that need one, and not the others")
     arguments, differences = parser.parse_args(), []
-    for target in arguments.targets:
+    for target in arguments.targets or every:
         for heading, language, code in BLOCK.findall((PAGES / f"{target}.md").read_text()):
             if ("# needs: a GPU" in code) == arguments.gpu:
                 differences.append(difference(language, code))

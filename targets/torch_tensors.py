@@ -82,7 +82,8 @@ class TorchDevice:
                     torch.get_device_module(self._device).synchronize(self._device)
                 except RuntimeError as error:  # such an error sticks to the process, and would fail every later case
                     raise Crash("crash", f"the device failed: {str(error).splitlines()[0]}") from None
-                for mirror, memory in copies.values():
+                while copies:  # `moved` is in a cycle, which would keep them until the next collection
+                    mirror, memory = copies.popitem()[1]
                     mirror.write_back(memory.cpu().numpy())
             return result if keeps_result else _to_numpy(result)
 

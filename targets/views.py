@@ -9,6 +9,7 @@ from kernelproof.core.dtypes import Array, Shape
 from kernelproof.targets.interface import Fault
 
 _CANARY = 0xFF  # NaN in every floating-point type
+_PIECE = 1 << 24  # bytes compared at once
 
 
 def element_strides(array: Array) -> Shape:
@@ -34,10 +35,11 @@ class Mirror:
         self.sent[lead : lead + whole.size] = whole
 
     def write_back(self, received: Array) -> None:
-        changed = received != self.sent
-        inside = slice(self.lead, self.lead + self._host.size)
-        for side, margin in (("before the start", changed[: inside.start]), ("past the end", changed[inside.stop :])):
-            if margin.any():
+        before, inside, after = np.split(received, [self.lead, self.lead + self._host.size])
+        for side, margin in (("before the start", before), ("past the end", after)):
+            if (margin != _CANARY).any():
                 raise Fault("out_of_bounds", f"wrote on the device {side} of", self._host)
-        if changed.any():
-            np.copyto(self._host, received[inside], where=changed[inside])
+        sent = self.sent[self.lead : self.lead + self._host.size]
+        for part in (slice(start, start + _PIECE) for start in range(0, len(sent), _PIECE)):
+            if (changed := inside[part] != sent[part]).any():
+                np.copyto(self._host[part], inside[part], where=changed)

@@ -70,10 +70,10 @@ def here(tmp_path):
 
 @pytest.fixture
 def needs():
-    """Programs that pip cannot install. CI has them all, and must not skip."""
+    """Programs and files that pip cannot install. CI has them all, and must not skip."""
 
     def check(program):
-        if not shutil.which(program):
+        if not (shutil.which(program) or Path(program).exists()):
             (pytest.fail if os.environ.get("KERNELPROOF_NO_SKIPS") else pytest.skip)(f"{program} is not installed")
 
     return check

@@ -8,8 +8,8 @@ from contextlib import closing
 import pytest
 from msgspec import structs
 
-from conftest import Workspace
 from benchmarks.zoo.scoring import TARGET as ZOO_TARGET
+from conftest import Workspace
 from kernelproof import BadInput, Declarations
 from kernelproof.datasets.profile import SHIPPED, read_profile
 from kernelproof.evidence.verification import verify

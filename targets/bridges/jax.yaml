@@ -38,3 +38,8 @@ waivers:
     dtype: int8
     check: values
     details: {device: gpu}
+  - reason: one_hot wraps around in the type of its indices
+    op: one_hot
+    dtype: uint8
+    check: values
+    attributes: {depth: 1000}

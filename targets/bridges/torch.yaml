@@ -100,3 +100,18 @@ waivers:
     check: exception
     message: view size is not compatible
     details: {device: cuda}
+  - reason: Adaptive pooling with channels last rounds its divisor
+    op: adaptive_avg_pool2d
+    dtype: [float16, bfloat16]
+    check: values
+    attributes: {layout: NHWC}
+    details: {device: cuda}
+  - reason: Attention misreads rows that are not aligned
+    op: attention
+    dtype: [float16, bfloat16]
+    check: leak
+    arrangement: [padded, subtensor, unaligned, mixed]
+    details: {device: cuda}
+  - reason: A convolution stores its partial sums in float16
+    cases: ["conv2d/float16/x=1x513x4x5/w=5x513x1x1/padding=1,1,2,0/positive"]
+    details: {device: cuda}

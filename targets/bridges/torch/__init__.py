@@ -13,8 +13,8 @@ from kernelproof.targets.bridges.torch.runtime import Function, as_kernel
 TORCH_DEVICE, DETAILS = runtime.DEVICE, runtime.DETAILS
 # Many functions, such as the recurrent layers, are chains of kernels that each store their result in the tensors' type.
 DECLARATIONS = {"narrow_intermediates": True}
-if DETAILS["device"] == "cuda":  # cuDNN chooses among its algorithms
-    DECLARATIONS |= {"transforms": True}
+if DETAILS["device"] == "cuda":  # cuDNN chooses among its algorithms, and some of them use atomics
+    DECLARATIONS |= {"transforms": True, "deterministic": False}
 
 
 def _named(names: str, adapt: Function) -> dict[str, Function]:

@@ -1,0 +1,202 @@
+"""Shows the failure in this folder with only NumPy and the target: python repro.py [TARGET]
+
+TARGET is a Python file or a shared library; by default, the one that failed. The exit code is 0 once it is fixed.
+"""
+
+import ctypes
+import importlib
+import inspect
+import json
+import mmap
+import os
+import runpy
+import sys
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+
+HERE = Path(__file__).resolve().parent
+GUARD = 2 << 20
+LIBC = ctypes.CDLL(None)
+
+
+def dtype_of(tensor: Any) -> Any:
+    if "float8" in tensor.storage or tensor.storage == "bfloat16":
+        importlib.import_module("ml_dtypes")
+    return np.dtype(tensor.storage)
+
+
+def place(tensor: Any, arena: mmap.mmap) -> None:
+    """Against a guard, amid poison. A tensor that is spread over gigabytes gets poison only in its elements."""
+    start = GUARD if tensor.side == "start" else len(arena) - GUARD - tensor.zone_size
+    zone, bits = np.frombuffer(arena, np.uint8, tensor.zone_size, start), f"u{dtype_of(tensor).itemsize}"
+    tensor.array = np.ndarray(tensor.shape, dtype_of(tensor), zone, tensor.offset, tensor.strides)
+    tensor.cells = (zone if tensor.zone_size < 1 << 32 else tensor.array).view(bits)
+    tensor.cells[...] = tensor.poison
+
+
+def guarded(size: int) -> mmap.mmap:
+    size += 2 * GUARD + -size % GUARD
+    os.ftruncate(file := os.memfd_create("arena"), size)
+    arena = mmap.mmap(file, size)
+    address = ctypes.addressof(ctypes.c_char.from_buffer(arena))
+    for guard in (address, address + size - GUARD):
+        LIBC.mprotect(ctypes.c_void_p(guard), ctypes.c_size_t(GUARD), 0)
+    return arena
+
+
+def scales(tensor: Any) -> Any:
+    scale, zero_point, axis = (getattr(tensor.quantization, key) for key in ("scale", "zero_point", "axis"))
+    if axis is not None:
+        scale, zero_point = np.array(scale, np.float32), np.full(len(scale), zero_point, np.int32)
+    if block_size := getattr(tensor.quantization, "block_size", None):
+        grid = [-(-size // block_size) if place == axis else size for place, size in enumerate(tensor.shape)]
+        scale, zero_point = scale.reshape(grid), zero_point.reshape(grid)
+    return SimpleNamespace(scale=scale, zero_point=zero_point, axis=axis, block_size=block_size)
+
+
+def value_of(attribute: Any) -> Any:
+    if isinstance(attribute, list):
+        return tuple(map(value_of, attribute))
+    return float(attribute) if attribute in ("nan", "inf", "-inf") else attribute
+
+
+def call_python(function: Any, case: Any, call: Any, state: dict[str, Any]) -> None:
+    packers = function.kernelproof.prepare if hasattr(function, "kernelproof") else {}
+    state.update({x.name: packers[x.name](x.array) for x in call.inputs if x.name in packers and call.prepare})
+    operands: list[Any] = []
+    for name, is_list in vars(case.operands).items():
+        given = [state.get(name, x.array) for x in call.inputs if x.name == name]
+        operands.append(given if is_list else next(iter(given), None))
+    outputs, taken = [x.array for x in call.outputs], inspect.signature(function).parameters
+    arity = sum(each.kind <= each.POSITIONAL_OR_KEYWORD for each in taken.values())
+    while operands and operands[-1] is None and len(operands) > arity:
+        operands.pop()
+    offered = {name: value_of(value) for name, value in vars(case.attributes).items()}
+    takes_any = any(each.kind == each.VAR_KEYWORD for each in taken.values())
+    keywords = {name: value for name, value in offered.items() if takes_any and name not in case.extras}
+    quant = {x.name: scales(x) for x in (*call.inputs, *call.outputs) if x.quantization}
+    offered = offered | {
+        "dtype": outputs[0].dtype,
+        "quant": quant,
+        "out": tuple(outputs) if case.several_outputs else outputs[0],
+    }
+    returned = function(*operands, **keywords | {name: value for name, value in offered.items() if name in taken})
+    for result, output in (
+        zip(returned if case.several_outputs else [returned], outputs, strict=True) if "out" not in taken else ()
+    ):
+        result = np.asarray(result)
+        if (result.shape, result.dtype) != (output.shape, output.dtype) and case.result.check != "invalid":
+            sys.exit(f"returned {result.dtype} {result.shape}, expected {output.dtype} {output.shape}")
+        output[...] = result if result.shape == output.shape else output
+
+
+def call_native(library: Any, case: Any, call: Any, state: dict[str, Any]) -> None:
+    """Every field of kernelproof.h's structs takes 8 bytes, so each struct is an array of int64."""
+
+    def pointer(values: Any, dtype: Any = np.int64) -> int:
+        data = np.frombuffer(values.encode() + b"\0", np.uint8) if isinstance(values, str) else np.array(values, dtype)
+        state.setdefault("alive", []).append(data)
+        return int(data.ctypes.data)
+
+    def tensor(x: Any) -> list[int]:
+        affine = [0, 0, -1]
+        if q := x.quantization and scales(x):
+            affine = [pointer(q.scale, np.float32), pointer(q.zero_point, np.int32), -1 if q.axis is None else q.axis]
+        where = x.array.ctypes.data, len(x.shape), pointer(x.shape), pointer(x.strides)
+        return [pointer(x.name), pointer(x.dtype), *where, *affine, (q and q.block_size) or 0]
+
+    def attribute(name: str, value: Any) -> list[int]:
+        if isinstance(value, str):
+            return [pointer(name), 0, 0, 0, pointer(value)]
+        numbers = value if isinstance(value, tuple) else [] if value is None else [value]
+        whole = [int(number) % 2**64 if abs(number) < 2**64 else 0 for number in numbers]
+        return [pointer(name), len(numbers), pointer(whole, np.uint64), pointer(numbers, np.float64), 0]
+
+    attributes = [attribute(name, value_of(value)) for name, value in vars(case.attributes).items()]
+    lists = [*map(tensor, call.inputs)], [*map(tensor, call.outputs)], attributes
+    fields = pointer(case.op), pointer(case.dtype), *map(len, lists), *map(pointer, lists), state.get("state", 0), 0
+    kp_call = (ctypes.c_int64 * len(fields))(*fields)
+    for name in ["kp_prepare"] * (call.prepare and hasattr(library, "kp_prepare")) + ["kp_run"]:
+        if status := getattr(library, name)(kp_call):
+            raise ValueError(f"{name} returned status {status}")
+    state["state"] = kp_call[-2]
+
+
+def load(case: Any, location: str) -> Any:
+    options = vars(case.target.options)
+    os.environ["KERNELPROOF_OPTIONS"] = json.dumps(options)
+    if location.endswith(".py") or not Path(location).exists():
+        sys.path.append(str(Path(location).parent))
+        names = runpy.run_path(location) if location.endswith(".py") else vars(importlib.import_module(location))
+        if case.op not in names:
+            sys.exit("this target has no such function; use `kernelproof replay`")
+        if "TORCH_DEVICE" not in names:
+            return call_python, names[case.op]
+        device = importlib.import_module("kernelproof.targets.torch_tensors").TorchDevice(names["TORCH_DEVICE"])
+        return call_python, device.adapt(names[case.op])
+    library = ctypes.CDLL(str(Path(location).resolve()))
+    for key, value in options.items():
+        library.kp_configure(key.encode(), value.encode())
+    return call_native, library
+
+
+def check(call: Any, before: list[Any]) -> None:
+    for x in call.outputs:
+        got, allowed = x.array.copy(), np.load(HERE / x.file)
+        expected = np.load(HERE / x.file.replace("allowed", "expected").replace("npz", "npy"))
+        x.got = got = got.astype(expected.dtype)
+        right = (allowed["lower"] <= got) & (got <= allowed["upper"])
+        right &= (np.signbit(got) == np.signbit(expected)) | ~allowed["signed"]
+        if (wrong := allowed["checked"] & ~(right | (np.isnan(got) & np.isnan(expected)))).any():
+            at = tuple(np.argwhere(wrong)[0].tolist())
+            sys.exit(f"{wrong.sum()} wrong in {x.name!r}; at {at}: got {got[at]}, expected {expected[at]}")
+        x.array.view(x.cells.dtype)[...] = x.poison
+    for position, (x, cells) in enumerate(zip(call.inputs + call.outputs, before, strict=True)):
+        clean = np.all(x.cells == (cells if position < len(call.inputs) else x.poison))
+        if not clean and position != call.in_place and call.failed_check in ("out_of_bounds", "input_modified"):
+            sys.exit(f"memory in or around {x.name!r} was overwritten")
+
+
+def main() -> None:
+    case = json.loads((HERE / "case.json").read_bytes(), object_hook=lambda fields: SimpleNamespace(**fields))
+    print(f"{case.id}\nfailed with {case.result.check}: {case.result.message}\n{case.note}".strip(), flush=True)
+    if not case.calls or not case.calls[0].outputs[0].file:
+        sys.exit("this bundle holds no arrays; use `kernelproof replay`")
+    if (case.target.launcher or case.target.runner) and not sys.argv[1:]:
+        sys.exit("this ran behind a launcher; name a build for this machine, or use `kernelproof replay`")
+    invoke, target = load(case, sys.argv[1] if sys.argv[1:] else case.library or case.target.location)
+    arenas = [guarded(x.zone_size + GUARD) for x in case.calls[0].inputs + case.calls[0].outputs]
+    state: dict[str, Any] = {}
+    for call in case.calls:
+        tensors, call.failed_check = call.inputs + call.outputs, case.result.check
+        for position, x in enumerate(tensors):
+            place(x, arenas[call.in_place if position == len(call.inputs) and call.in_place is not None else position])
+        for x in call.inputs:
+            x.array[...] = np.load(HERE / x.file)
+        before = [x.cells.copy() for x in tensors]
+        try:
+            invoke(target, case, call, state)
+        except Exception as error:
+            if not case.id.endswith("/invalid"):
+                raise
+            print(f"rejected: {error}")
+            return
+        if case.id.endswith("/invalid"):
+            sys.exit("the invalid arguments were accepted")
+        if LIBC.fegetround() or np.float32(1e-38) / np.float32(16) == 0:
+            sys.exit("the rounding mode or flush-to-zero was left changed")
+        check(call, before)
+    if (
+        case.result.check == "determinism"
+        and len({b"".join(x.got.tobytes() for x in c.outputs) for c in case.calls}) > 1
+    ):
+        sys.exit("two calls on the same data gave different bits")
+    print("now it passes")
+
+
+if __name__ == "__main__":
+    with np.errstate(all="ignore"):
+        main()

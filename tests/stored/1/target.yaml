@@ -1,0 +1,5 @@
+target: kernels.py
+name: stored
+options: {}
+declarations: {accuracy: strict}
+waivers: waivers.yaml
