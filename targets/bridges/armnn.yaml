@@ -31,7 +31,7 @@ waivers:
     op: [relu, clip, maximum, minimum, max_pool2d, max_pool3d, reduce_max, reduce_min]
     dtype: [float32, float16]
     check: values
-    fill: [special, nan, every]
+    fill: [special, nan, flat, every]
     message: expected nan
     details: {backend: CpuRef}
   - reason: CpuRef starts maxima at the lowest finite value
