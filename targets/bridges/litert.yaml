@@ -119,7 +119,7 @@ waivers:
     op: [exp, log, sqrt, rsqrt, sigmoid]
     dtype: float32
     check: values
-    fill: [wide, special, nan]
+    fill: [wide, special, nan, every]
     details: {kernels: xnnpack}
   - reason: XNNPACK's elementary functions fail at the ends of the range
     op: [exp, log]
@@ -133,3 +133,18 @@ waivers:
     dtype: [qasymm8, qasymm8_signed]
     check: values
     details: {kernels: xnnpack}
+  - reason: The reference LOCAL_RESPONSE_NORMALIZATION drops its window's last channel
+    op: local_response_norm
+    check: values
+    details: {kernels: reference}
+  - reason: The reference REDUCE_MAX starts from the lowest finite number
+    op: reduce_max
+    check: values
+    message: got -3.4028235e+38, expected -inf
+    details: {kernels: reference}
+  - reason: The reference SUM over an empty axis ignores the zero point
+    op: reduce_sum
+    dtype: qasymm8_signed
+    check: values
+    message: got 0, expected -128
+    details: {kernels: reference}
