@@ -13,7 +13,7 @@ waivers:
   - reason: Maxima and clamps lose NaN
     op: [maximum, minimum, reduce_max, reduce_min, max_pool2d]
     check: values
-    fill: [special, nan]
+    fill: [special, nan, flat]
     message: expected nan
   - reason: Maxima and clamps lose NaN
     op: [relu, clip, conv2d, depthwise_conv2d, fully_connected, matmul]
