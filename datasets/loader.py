@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import cache
 from math import prod
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
-from msgspec import Meta, structs
+from msgspec import structs
 
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import DTYPES, FLOAT, FLOAT8
@@ -157,7 +157,8 @@ class _Reader:
         if isinstance(value, str):
             return self.sets.get(value.lower())
         if _form(value) == "range":
-            ends = convert(_listed(*value.values()), Annotated[list[int], Meta(min_length=1, max_length=2)])
+            ends = convert(_listed(*value.values()), list[int])
+            require(len(ends) in (1, 2), "range takes a stop, or a start and a stop")
             check_size(ends[-1] - ends[0] * (len(ends) - 1))
             return list(range(*ends))
         return list(value.values()) if _form(value) == "any" else None

@@ -78,12 +78,13 @@ class Expected:
     def by_blocks(function: Callable[..., "Expected"], *arrays: Any) -> "Expected":
         """`function(*arrays)`, if that works element by element and has one right interval for each."""
 
+        last: Any = None
+
         def fields(*blocks: Any) -> tuple[Any, ...]:
             nonlocal last
             last = function(*blocks)
             return last.value.array, last.lower, last.upper, last.free, last.blind, last.underflows
 
-        last: Any = None
         value, lower, upper, free, blind, underflows = blockwise(fields, *arrays)
         stored = SimpleTensor.of(value, last.value.dtype, last.value.quantization)
         whole: Expected = replace(last, value=stored, lower=lower, upper=upper, free=free)

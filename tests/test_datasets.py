@@ -69,6 +69,11 @@ def test_every_operation_has_a_strided_case():
     assert {op for op, slot in slots if slot.arrangement != "contiguous"} == {case.op for case in precommit}
 
 
+def test_a_range_stands_for_its_numbers(here):
+    path = here.write("d.yaml", "relu: {precommit: {x: [{range: [2, 4]}, {Range: 2}], dtype: float32}}")
+    assert [case.inputs[0].shape for case in select(files=[path])] == [(2, 0), (2, 1), (3, 0), (3, 1)]
+
+
 def test_ids_and_data_are_those_of_this_suite_version():
     """If this fails on purpose after a release, raise SUITE_VERSION."""
     ordered, digest = sorted(select(), key=lambda case: case.id), hashlib.sha256()
