@@ -31,7 +31,7 @@ from kernelproof.reference.window import (
 )
 
 Patches = Literal["columns", "rows"]
-TRANSFORM_GAIN = 64  # not a worst case: Winograd's F(4, 3) is seen to reach 16
+TRANSFORM_GAIN = 256  # not a worst case: Winograd's F(4, 3) is seen to reach 16, and larger tiles about 70
 
 
 def _sizes(

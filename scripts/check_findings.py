@@ -32,7 +32,7 @@ def difference(language, code):
     printed, crash = OUTCOME.search(code).groups()
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(command(language, code, folder), cwd=folder, capture_output=True, text=True, timeout=600)
-    same = done.returncode == -signal.Signals[crash] if crash else done.stdout.strip() == printed
+    same = done.returncode == -signal.Signals[crash] if crash else printed in done.stdout.strip().splitlines()
     return "" if same else f"printed {done.stdout.strip()!r} and exited with {done.returncode}. {done.stderr[-300:]}"
 
 

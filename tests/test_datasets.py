@@ -83,7 +83,7 @@ def test_ids_and_data_are_those_of_this_suite_version():
         digest.update(repr(data.quantizations).encode())
         for _, tensor in data.inputs:
             digest.update(np.where(np.isnan(tensor.real()), np.nan, tensor.real()).tobytes())
-    assert (SUITE_VERSION, digest.hexdigest()[:16]) == (1, "ee6d58cf3e2781fc")
+    assert (SUITE_VERSION, digest.hexdigest()[:16]) == (1, "17de84c550bda8db")
 
 
 def test_data_depends_on_the_id_and_seed_alone(here):

@@ -84,6 +84,6 @@ def test_a_convolution_through_an_fft_needs_its_declaration():
     with pytest.raises(AssertionError, match="consistent with a Winograd or FFT convolution"):
         assert_matches(y, "conv2d", x, w)
     assert_matches(y, "conv2d", x, w, declarations={"transforms": True})
-    y[0, 1, 2, 3] += 0.01
+    y[0, 1, 2, 3] += 0.1
     with pytest.raises(AssertionError, match="1 of 396"):
         assert_matches(y, "conv2d", x, w, declarations={"transforms": True})

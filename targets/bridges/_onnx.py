@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from kernelproof.core.dtypes import Array, Shape
-from kernelproof.targets.bridges import extra, installed_by
+from kernelproof.targets.bridges import installed_by
 
-with installed_by(extra("onnxruntime")):
+with installed_by("the extra that bears the target's name, or `pip install onnx`"):
     from onnx import helper, numpy_helper
 
 MICROSOFT = "com.microsoft"

@@ -148,3 +148,10 @@ waivers:
     check: values
     message: got 0, expected -128
     details: {kernels: reference}
+  - reason: XNNPACK spreads NaN beyond a window of two
+    op: [conv2d, depthwise_conv2d]
+    dtype: float32
+    check: values
+    fill: [special, nan, inf, minus_inf]
+    message: got nan
+    details: {kernels: xnnpack}

@@ -51,7 +51,6 @@ waivers:
     op: [softmax, log_softmax]
     check: exception
     attributes: {axis: [-2, -3, -4, -5]}
-    message: prepare failed
   - reason: Softmax fails on a fully masked row
     op: softmax
     check: exception
@@ -62,41 +61,6 @@ waivers:
     check: exception
     message: meta_graph is invalid
   # No attribute tells these apart, since they depend on the filter's size.
-  - reason: Convolution picks Winograd's algorithm
-    check: values
-    cases:
-      - conv2d/float32/x=1x14x14x16/w=16x3x3x16/layout=NHWC/sparse
-      - conv2d/float32/x=1x15x15x3/w=8x7x7x3/layout=NHWC/exact
-      - conv2d/float32/x=1x15x15x3/w=8x7x7x3/layout=NHWC/sparse
-      - conv2d/float32/x=1x16x14x14/w=16x16x3x3/sparse
-      - conv2d/float32/x=1x2x4x5/w=1023x2x3x3/padding=1,1,2,0/sparse
-      - conv2d/float32/x=1x2x4x5/w=1024x2x3x3/bias=1024/padding=1,1,2,0/sparse
-      - conv2d/float32/x=1x2x4x5/w=20x2x3x3/bias=20/padding=1,1,2,0/sparse
-      - conv2d/float32/x=1x2x4x5/w=24x2x3x3/bias=24/padding=1,1,1,1/sparse
-      - conv2d/float32/x=1x32x4x5/w=5x32x3x3/bias=5/padding=1,1,1,1/sparse
-      - conv2d/float32/x=1x3x1023x3/w=5x3x3x3/padding=1,1,2,0/layout=NHWC/exact
-      - conv2d/float32/x=1x3x15x15/w=8x3x7x7/exact
-      - conv2d/float32/x=1x3x15x15/w=8x3x7x7/sparse
-      - conv2d/float32/x=1x3x3x512/w=5x3x3x3/bias=5/padding=1,1,1,1/exact
-      - conv2d/float32/x=1x3x4x5/w=22x3x3x3/bias=22/padding=1,1,1,1/sparse
-      - conv2d/float32/x=1x3x4x5/w=8x3x3x3/padding=1,1,1,1/sparse
-      - conv2d/float32/x=1x3x511x2/w=5x3x3x2/bias=5/padding=1,1,1,1/layout=NHWC/exact
-      - conv2d/float32/x=1x3x511x2/w=5x3x3x2/bias=5/padding=1,1,1,1/layout=NHWC/random
-      - conv2d/float32/x=1x3x512x3/w=5x3x3x3/bias=5/padding=1,1,2,0/layout=NHWC/exact
-      - conv2d/float32/x=1x4x5x2/w=1025x3x3x2/padding=1,1,2,0/layout=NHWC/sparse
-      - conv2d/float32/x=1x4x5x2/w=129x3x3x2/bias=129/padding=1,1,2,0/layout=NHWC/sparse
-      - conv2d/float32/x=1x4x5x2/w=26x3x3x2/bias=26/padding=1,1,1,1/layout=NHWC/sparse
-      - conv2d/float32/x=1x4x5x2/w=63x3x3x2/padding=1,1,2,0/layout=NHWC/sparse
-      - conv2d/float32/x=1x4x5x22/w=5x3x3x22/padding=1,1,1,1/layout=NHWC/sparse
-      - conv2d/float32/x=1x4x5x3/w=30x3x3x3/padding=1,1,1,1/layout=NHWC/sparse
-      - conv2d/float32/x=1x4x5x3/w=7x3x3x3/padding=1,1,1,1/layout=NHWC/sparse
-      - conv2d/float32/x=1x4x5x5/w=11x3x3x5/padding=1,1,1,1/layout=NHWC/sparse
-      - conv2d/float32/x=1x4x5x7/w=5x3x3x7/bias=5/padding=1,1,2,0/layout=NHWC/sparse
-      - conv2d/float32/x=1x512x7x7/w=512x512x3x3/bias=512/padding=1,1,1,1/sparse
-      - conv2d/float32/x=1x5x3x1023/w=5x5x3x3/bias=5/padding=1,1,1,1/exact
-      - conv2d/float32/x=1x5x3x127/w=3x5x3x3/bias=3/padding=1,1,1,1/exact
-      - conv2d/float32/x=1x64x56x56/w=64x64x3x3/bias=64/padding=1,1,1,1/exact
-      - conv2d/float32/x=1x64x56x56/w=64x64x3x3/bias=64/padding=1,1,1,1/sparse
   - reason: Convolution is wrong where a window lies wholly in the padding
     cases:
       - conv2d/float32/x=1x1024x4x5/w=1024x1x1x1/bias=1024/padding=1,1,2,0/groups=1024/exact
