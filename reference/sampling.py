@@ -49,7 +49,8 @@ def pixels_at(x: Ball, rows: Array, columns: Array, border: Border, constant: fl
     require(height and width, "the image is empty")
     require(not x.is_integer or x.value.dtype.type(int(constant) % 256) == constant, "the constant is a byte")
     outside = (rows < 0) | (rows >= height) | (columns < 0) | (columns >= width)
-    taken = x[..., rows.clip(0, height - 1).astype(np.intp), columns.clip(0, width - 1).astype(np.intp)]
+    places = (rows.clip(0, height - 1) * width + columns.clip(0, width - 1)).astype(np.intp)
+    taken = x.rearranged(lambda image: image.reshape(*image.shape[:-2], height * width).take(places, -1))
     if border == "constant":
         filler = x.operand(constant)
         return Ball(

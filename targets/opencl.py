@@ -1,5 +1,6 @@
 """Launching any OpenCL kernel on the harness's buffers."""
 
+import re
 import warnings
 from collections.abc import Collection, Sequence
 from functools import cache
@@ -36,8 +37,9 @@ def _choose_device(wanted: str) -> Any:
     except cl.Error:
         devices = []
     require(devices, f"no OpenCL device. Install your device's driver, or a runtime: {_INSTALL}")
-    if not wanted:
-        return min(devices, key=lambda device: device.platform.name != "Portable Computing Language")
+    if not wanted:  # the newest PoCL, since an old one may not know the processor
+        own = [device for device in devices if device.platform.name == "Portable Computing Language"] or devices[:1]
+        return max(own, key=lambda device: [*map(int, re.findall(r"\d+", device.driver_version))])
     for index, device in enumerate(devices):
         if wanted == str(index) if wanted.isdigit() else wanted.lower() in device_name(device).lower():
             return device
@@ -52,7 +54,12 @@ def device_queue(wanted: str) -> Any:
     # Without a system linker, PoCL can report success and run nothing.
     answer = np.zeros(1, np.int32)
     buffer = cl.Buffer(queue.context, cl.mem_flags.COPY_HOST_PTR, hostbuf=answer)
-    cl.Program(queue.context, "kernel void probe(global int *x) { *x = 42; }").build().probe(queue, (1,), (1,), buffer)
+    try:
+        program = cl.Program(queue.context, "kernel void probe(global int *x) { *x = 42; }").build()
+    except cl.Error as error:
+        advice = "A PoCL that does not know the processor needs replacing, as by `apt install pocl-opencl-icd`"
+        raise BadInput(f"{device_name(device)} cannot build a trivial kernel. {advice}.\n{error}") from None
+    program.probe(queue, (1,), (1,), buffer)
     cl.enqueue_copy(queue, answer, buffer)
     require(answer[0] == 42, f"{device_name(device)} does not run a trivial kernel; PoCL needs `ld`, from binutils")
     return queue

@@ -116,7 +116,8 @@ def test_every_shape_has_a_fill_that_bites_and_no_case_is_blind(op):
     for group in groups(op):
         judges = [judge_of(case) for case in group]
         blind += [case.id for case, judge in zip(group, judges, strict=True) if judge.is_blind]
-        if not judges[0].expected[0].free.size:
+        # Most of a type's values may lie outside a function's domain, so the share means nothing for `every`.
+        if not judges[0].expected[0].free.size or any(slot.fill == "every" for slot in group[0].inputs):
             continue
         dtypes.add(group[0].dtype)
         if bites(judges, STEPS):

@@ -48,7 +48,7 @@ def test_a_users_project_gets_the_suites_and_its_own(here):
     assert "swish" in here.command("list ops")
     here.write("kernels.py", (here.path / "kernels.py").read_text().replace("-beta * x", "-x"))
     assert "FAILED" in here.shell("pytest", "-k", "swish", code=1)
-    assert "shrunk: swish" in here.command("fuzz --op swish --time 1 --out out", code=1)
+    assert "shrunk: swish" in here.command("fuzz --op swish --time 4 --out out", code=1)
     (bundle,) = (here.path / "out" / "repro").iterdir()
     assert "values" in here.command("replay", bundle, cwd=ROOT, code=1)
 

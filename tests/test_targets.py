@@ -156,7 +156,7 @@ CORE_SIGNATURES = {
 }
 
 
-@pytest.mark.parametrize("op", sorted(COMPILED))
+@pytest.mark.parametrize("op", " ".join(CORE_SIGNATURES).split())
 def test_whatever_a_core_operation_gains_is_an_optional_extra(op):
     spec = OPERATIONS[op].spec
     assert spec.defaults.keys() >= {*spec.extras}
