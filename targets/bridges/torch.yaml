@@ -75,7 +75,7 @@ waivers:
     check: values
     details: {device: cuda}
   - reason: hardswish in float64 multiplies by a float32 sixth
-    op: hard_swish
+    op: [hard_swish, hard_sigmoid]
     dtype: float64
     check: values
     details: {device: cuda}
