@@ -56,6 +56,15 @@ def test_a_cause_that_attributes_explain_is_written_as_such_and_added_to_the_fil
     here.command("run --target t.yaml --op gelu")
 
 
+def test_a_filter_tells_shapes_apart(here):
+    text = "waivers: {reason: r, op: [softmax], filter: 'len(x) > 2 and x[axis] == 4'}"
+    (waiver,) = read_waivers(here.write("w.yaml", text))
+    rows = {"x": (2, 3, 4)}, {"x": (2, 3, 4), "axis": 0}, {"x": (3, 4)}
+    assert [waiver.covers(cases("softmax", [row])[0]) for row in rows] == [True, False, False]
+    with pytest.raises(BadInput, match=r"w.yaml:1: unknown name 'y'"):
+        read_waivers(here.write("w.yaml", text.replace("len(x)", "len(y)")))
+
+
 @pytest.mark.parametrize("content", ["", "# none yet\n", "waivers:\n", "waivers: []\n"])
 def test_an_empty_file_waives_nothing_and_can_be_added_to(here, content):
     path = here.write("w.yaml", content)

@@ -13,6 +13,7 @@ from kernelproof.core.case import Case
 from kernelproof.core.dtypes import as_dtype
 from kernelproof.core.errors import choose, located, require
 from kernelproof.core.files import Section, convert, read_yaml, stated_fields
+from kernelproof.datasets.conditions import condition
 from kernelproof.datasets.fills import FILLS
 from kernelproof.datasets.rows import spelled
 from kernelproof.datasets.selection import attribute_values
@@ -40,6 +41,7 @@ class _Entry(Struct):
     operands: list[str] = []
     fill: list[str] = []
     arrangement: list[str] = []
+    filter: str = ""
     cases: list[str] = []
     message: str = ""
     details: dict[str, Any] = {}
@@ -54,6 +56,12 @@ def factors(case: Case) -> dict[str, Any]:
     """What a waiver can tell cases of one operation apart by, besides their ids."""
     presented = {"fill": case.row.get("fill", "random"), "arrangement": case.row.get("arrangement", "contiguous")}
     return {"dtype": case.dtype, **presented, **case.attributes}
+
+
+def _shapes(case: Case) -> dict[str, Any]:
+    spec = OPERATIONS[case.op].spec
+    shapes = spec.arguments([(slot.name, slot.shape) for slot in case.inputs])
+    return {operand.name: shape for operand, shape in zip(spec.operands, shapes, strict=True)}
 
 
 class Waiver:
@@ -74,6 +82,7 @@ class Waiver:
             attributes = {choose("attribute", name, sorted(known)): value for name, value in entry.attributes.items()}
             named = {each.name for op in ops or OPERATIONS for each in OPERATIONS[op].spec.operands}
             self._operands = {choose("operand", name, sorted(named)) for name in entry.operands}
+            self._filter = condition(entry.filter, known | named) if entry.filter else None
             self.allowed = {
                 op: {key: values for key, values in chosen.items() if values} | attribute_values(op, attributes)
                 for op in ops or OPERATIONS
@@ -94,7 +103,10 @@ class Waiver:
         if (self.ids and case.id not in self.ids) or self._operands - {slot.name for slot in case.inputs}:
             return False
         values = factors(case)
-        return all(spelled(values[key]) in allowed for key, allowed in self.allowed[case.op].items())
+        if not all(spelled(values[key]) in allowed for key, allowed in self.allowed[case.op].items()):
+            return False
+        with located(self.place):
+            return not self._filter or bool(self._filter(_shapes(case) | case.attributes))
 
     def concerns(self, ops: Collection[str], dtypes: Collection[str]) -> bool:
         chosen_ops, names = {choose("op", op, OPERATIONS) for op in ops}, {as_dtype(each).name for each in dtypes}

@@ -154,4 +154,5 @@ waivers:
     check: values
     fill: [special, nan, inf, minus_inf]
     message: got nan
+    filter: 2 in (w[1] * w[2], w[2] * w[3])
     details: {kernels: xnnpack}

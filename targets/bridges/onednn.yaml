@@ -33,12 +33,9 @@ waivers:
     attributes: {approximate: none}
   - reason: Tensors of more than five axes are misplaced
     op: [relu, leaky_relu, tanh, elu, square, abs, sqrt, linear, softplus, hard_sigmoid, sigmoid, exp, gelu, silu, log, clip,
-         round, mish, hard_swish]
+         round, mish, hard_swish, batch_norm]
     check: [unwritten, out_of_bounds]
-    arrangement: [padded, subtensor]
-  - reason: Tensors of more than five axes are misplaced
-    op: batch_norm
-    check: [unwritten, out_of_bounds]
+    filter: len(x) > 5
   - reason: Layer norm ignores the distance between rows
     op: layer_norm
     check: [out_of_bounds, leak]
