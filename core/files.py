@@ -197,7 +197,10 @@ def import_source(source: str) -> ModuleType:
         if spec is None or spec.loader is None:
             raise BadInput(f"no module named {source!r}")
         sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(module)
+        if source.endswith(".py"):  # cached bytecode would hide an edit that kept the size, within the same second
+            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+        else:
+            spec.loader.exec_module(module)
     except BadInput as error:
         raise BadInput(f"{source}: {error}" if source.endswith(".py") else str(error)) from None
     except SyntaxError as error:

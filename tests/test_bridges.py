@@ -14,13 +14,12 @@ ROOT = Path(__file__).parent.parent
 CHECKER = runpy.run_path(str(ROOT / "scripts" / "check_findings.py"))
 
 
-@pytest.mark.parametrize("shard", ["1/2", "2/2"])
 @pytest.mark.parametrize(("target", "operations"), [("acl", 40), ("onnxruntime", 100)])
-def test_precommit_passes(here, needs, target, operations, shard):
+def test_precommit_passes(here, needs, target, operations):
     if target == "acl":
         needs(_arm.QEMU)
         needs(_arm.library_file(_arm.default_sysroot(), "arm_compute"))
-    here.command(f"run --target {target} --shard {shard} --out out")
+    here.command(f"run --target {target} --out out")
     assert len({line["op"] for line in here.results().values() if line["status"] == "pass"}) >= operations
 
 

@@ -1,6 +1,7 @@
 """The bundled targets pass, and targets of every kind are found, loaded and called as the contract says."""
 
 import ast
+import os
 import re
 from collections import defaultdict
 from pathlib import Path
@@ -162,6 +163,13 @@ def test_whatever_a_core_operation_gains_is_an_optional_extra(op):
     assert spec.defaults.keys() >= {*spec.extras}
     core = structs.replace(spec, attributes=tuple(name for name in spec.attributes if name not in spec.extras))
     assert core.signature == next(f"({text})" for ops, text in CORE_SIGNATURES.items() if op in ops.split())
+
+
+def test_an_edit_of_the_same_size_and_time_is_seen(here, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    for floor, status in ((0, "pass"), (1, "fail")):
+        os.utime(target := here.target(f"def relu(x): return np.maximum(x, {floor})"), (0, 0))
+        assert here.run(target, "relu", {"x": (9,)})[0].status == status
 
 
 def test_any_keywords_do_not_include_extras(here):

@@ -33,7 +33,7 @@ def test_hundreds_of_failures_go_green_with_one_command_and_one_more_is_red(here
     for op, when in [("relu(x)", "x.shape == (7,)"), *(("matmul(a, b)", f"a.shape == (9, {k})") for k in (4096, 5))]:
         name, _, arguments = op.partition("(")
         here.target(f"{KNOWN}\n    old = {name}\n    def {op}: return None if {when} else old({arguments}")
-        assert "shape" in here.command(f"run --target target.py {OPS} --waivers waivers.yaml", code=1)
+        assert "shape" in here.command(f"run --target target.py --op {name} --bundles 0 --waivers waivers.yaml", code=1)
 
 
 def test_a_cause_that_attributes_explain_is_written_as_such_and_added_to_the_file(here):

@@ -2,6 +2,7 @@
 
 import gc
 import pickle
+import re
 from collections.abc import Callable, Generator, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -66,7 +67,7 @@ class _Session:
 
     @cached_property
     def packed(self) -> bytes:
-        far = self.cases is not None and any("popen" not in spec for spec in self.config.option.tx)
+        far = self.cases is not None and not all(re.match(r"(\d+\*)?popen", spec) for spec in self.config.option.tx)
         return pickle.dumps((self.settings, self.cases, self.runner.describe() if far else None))
 
     def run(self, case: Case) -> Result:

@@ -44,7 +44,7 @@ REFUSALS = re.compile(
             r"output_shape is smaller than minimum required",
             r"Updating cos_cache and sin_cache in RotaryEmbedding is not currently supported",
             r"not defined for empty set with bool type",
-            r"Pad reflect: \w+-pad \(\d+\) exceeds maximum allowed",
+            r"Pad reflect: \w+-pad \(\d+\) exceeds maximum allowed|Pad reflect requires axis length >= 2",
         )
     )
 )
