@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field
+from math import prod
 from typing import Any, Self
 
 import numpy as np
@@ -120,7 +121,7 @@ class Fixture:
             reply = self.target.run(Release())
             ended = _ended_by(reply) if isinstance(reply, Stopped) and ended.status == "pass" else ended
         if self.trials:
-            ended.details["elements"] = sum(tensor.num_elements for tensor in self.trials[0].tensors)
+            ended.details["elements"] = sum(prod(buffer.shape) for buffer in self.trials[0].buffers)
             ended.details["seconds"] = round(min(each.seconds for each in self.trials), 7) or None
         verdict = ended.status, ended.check, ended.message
         return Result(case.id, case.op, case.dtype, *verdict, tolerance=self.tolerance, **ended.details)
@@ -159,6 +160,7 @@ class Fixture:
         if self.case.spoils:
             return self._must_reject(trial)
         self._judge(trial)
+        blind, usage = trial.judge.is_blind, round(trial.judge.usage(trial.outputs), 4)
         follow_ups = [self._repeat, self._refill, self._move, self._in_place]
         if self.case.quick:  # most cases are float32, so a third of those show as much as all of another dtype
             turn, skip = divmod((self._dice >> 8) % 15, 3)
@@ -173,9 +175,9 @@ class Fixture:
                 raise
         if self.case.repeat_past:
             self._repeated(trial)
-        if trial.judge.is_blind:
+        if blind:
             return _Ended("inconclusive", "", "the bound is wider than the values")
-        return _Ended("pass", "", "", usage=round(trial.judge.usage(trial.outputs), 4))
+        return _Ended("pass", "", "", usage=usage)
 
     def _within_declarations(self, trial: Trial) -> bool:
         return self._declared.special_values or all(np.isfinite(each.real()).all() for each in trial.tensors)
@@ -256,6 +258,7 @@ class Fixture:
             raise _Ended("fail", "determinism", "two calls on the same data gave different bits", hint=hint)
 
     def _redrawn(self, setting: Setting, prepare: bool, *kept: Any) -> Trial:
+        self.trials[-1].judge.forget()
         data = CaseData(self.case, self.seed, len(self.trials), *kept)
         return Trial(data, judge_for(data, self._declared, self.tolerance), setting, prepare)
 

@@ -47,10 +47,9 @@ class Repetition:
         self._counts = [count if each else 1 for each in (*repeated_inputs(case, judge), *case.outputs)]
         self._placed = []
         for position, (slot, x) in enumerate(zip((*case.inputs, *case.outputs), self._tensors, strict=True)):
-            shape = tuple(size * self._counts[position] if axis == 0 else size for axis, size in enumerate(x.shape))
-            like = SimpleTensor(shape, x.dtype, quantization=x.quantization)  # whose pages are never touched
             dense, own = structs.replace(slot, arrangement="contiguous"), needs.get(slot.name, NO_NEEDS)
-            self._placed.append(placed := Placed(memory, position, slot.name, dense, like, own, "end"))
+            placed = Placed(memory, position, slot.name, dense, x, own, "end", self._counts[position])
+            self._placed.append(placed)
             placed.surround(poison(x.dtype, position >= len(case.inputs), 0))
             for part in self._copies(position) if position < len(case.inputs) else ():
                 part[...] = x.array

@@ -16,14 +16,14 @@ from kernelproof.validation.waivers import Waivers
 # A target that has finished no case is given up on once its deaths add up to 1. Cases come interleaved, so by then
 # every operation has had its turn.
 _DEATH_WEIGHTS = {"crash": 1 / 32, "timeout": 1 / 8}
-_TRIM_THRESHOLD, _MMAP_THRESHOLD = -1, -3
+_TRIM_THRESHOLD, _MMAP_MAX = -1, -4
 
 
 def keep_freed_memory() -> None:
     """glibc would hand each large array back to the system, and fault its pages in again for the next case."""
     mallopt = getattr(ctypes.CDLL(None), "mallopt", lambda *_: None)
-    mallopt(_MMAP_THRESHOLD, 32 << 20)
-    mallopt(_TRIM_THRESHOLD, 256 << 20)
+    mallopt(_MMAP_MAX, 0)
+    mallopt(_TRIM_THRESHOLD, 1 << 30)
 
 
 class Runner:

@@ -17,8 +17,8 @@ def shrink(case: Case, still_fails: Callable[[Case], bool], deadline: float) -> 
                 if monotonic() > deadline:
                     return None
                 candidate = case_of(case.op, row)
-                if candidate and candidate.id == case.id and len(row) < len(case.row):  # a key that said nothing
-                    return candidate
+                if candidate and candidate.id == case.id and len(candidate.row) < len(case.row):
+                    return candidate  # without a key that said nothing
                 if candidate and candidate.id not in tried:
                     tried.add(candidate.id)
                     try:

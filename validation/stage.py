@@ -63,9 +63,18 @@ class Placed:
     """One tensor in its zone, which is otherwise poison."""
 
     def __init__(
-        self, memory: SharedMemory, position: int, name: str, slot: Slot, like: SimpleTensor, needs: Needs, side: Side
+        self,
+        memory: SharedMemory,
+        position: int,
+        name: str,
+        slot: Slot,
+        like: SimpleTensor,
+        needs: Needs,
+        side: Side,
+        copies: int = 1,
     ) -> None:
-        info = _arranged(slot.arrangement, like.shape, like.dtype, slot.variant, needs)
+        shape = like.shape if copies == 1 else (copies * like.shape[0], *like.shape[1:])
+        info = _arranged(slot.arrangement, shape, like.dtype, slot.variant, needs)
         lead = info.offset_first_element_in_bytes
         reach = info.total_size - lead + needs.read_ahead
         unit = max(needs.alignment, info.element_size)

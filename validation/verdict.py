@@ -79,6 +79,11 @@ class Judge:
         derived = self.operation.expect(self.inputs, self.attributes, self.output_dtypes, self.declared, self.quantize)
         return [each.within(self.tolerance) for each in derived] if self.tolerance else derived
 
+    def forget(self) -> None:
+        """Frees what can be worked out again."""
+        for name in ("expected", "_flushed"):
+            vars(self).pop(name, None)
+
     @property
     def is_blind(self) -> bool:
         sizes = sum(each.free.size for each in self.expected)

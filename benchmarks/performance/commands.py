@@ -77,7 +77,7 @@ def more_cases():
 
 
 def larger_tensor():
-    """a float32 case and one ten times its size, less a run of a tiny one"""
+    """a float32 case and one ten times its size; memory is beyond that of a run of a tiny one"""
     base = tiny_cases(1)
     for op, shapes, size in LARGE:
         inputs = ({name: shape for name, shape in shapes(n).items() if name != "out"} for n in (size, 10 * size))
@@ -85,7 +85,8 @@ def larger_tensor():
         times = [each.seconds - base.seconds for each in (small, large)]
         operands = 4 * sum(map(prod, shapes(10 * size).values()))
         memory = f"{(large.memory - base.memory) / operands:.1f}x the {operands / 1e6:.0f} MB of operands"
-        yield f"{op}: {times[0]:.2f} s and {times[1]:.2f} s: {times[1] / times[0]:.1f}x; {memory}"
+        ratios = f"{large.seconds / small.seconds:.1f}x, or {times[1] / times[0]:.1f}x less the start"
+        yield f"{op}: {small.seconds:.2f} s and {large.seconds:.2f} s: {ratios}; {memory}"
 
 
 def precommit():
