@@ -208,6 +208,8 @@ void conv2d(Case &c) {
     const Size2D dilation = pair(c, "dilation");
     if (convolution == "gemm")
         return c.run<NEGEMMConvolutionLayer>(x, w, bias, out, window(c), WeightsInfo(), dilation, fused(c));
+    if (convolution == "auto")
+        return c.run<NEConvolutionLayer>(x, w, bias, out, window(c), WeightsInfo(), dilation, fused(c));
     if (convolution == "indirect")
         return c.run<NEGEMMConv2d>(x, w, bias, out, Conv2dInfo(window(c), dilation, fused(c), false, 1));
     only(dilation.area() == 1, "no dilation");
@@ -471,6 +473,9 @@ const Mapping<Case> TABLE[] = {
 }  // namespace
 
 kp_status kp_configure(const char *key, const char *value) { return configure(key, value, "convolution", convolution); }
+
+// NEConvolutionLayer picks Winograd's algorithm even without `enable_fast_math`.
+const char *kp_declarations() { return convolution == "auto" ? R"({"transforms": true})" : "{}"; }
 
 kp_status kp_supports(const char *op, const char *dtype, const char **parameters) {
     const auto *row = row_of(TABLE, op);
