@@ -11,6 +11,8 @@ from kernelproof.core.dtypes import Array
 BLOCK = 1 << 14  # elements: a dozen float64 temporaries of this size stay in the cache
 SMALL = 4 * BLOCK  # up to here, one pass is quicker
 
+Walk = Callable[..., Sequence[Any]]  # `blockwise`, or `slabwise` with its axis
+
 
 def blockwise(function: Callable[..., Sequence[Any]], first: Array, *others: Any) -> Sequence[Any]:
     """What `function`, which works element by element, returns. Arrays among `others` broadcast to `first`."""
@@ -27,6 +29,19 @@ def blockwise(function: Callable[..., Sequence[Any]], first: Array, *others: Any
         for result, part in zip(results, parts, strict=True):
             result[walk.iterindex : walk.iterindex + len(block)] = part
     return [result.reshape(first.shape) for result in results]
+
+
+def slabwise(axis: int, function: Callable[[Array], Sequence[Any]], array: Array) -> Sequence[Any]:
+    """What `function` returns, if that has the shape of `array` and takes each index of `axis` by itself."""
+    step = max(1, BLOCK * array.shape[axis] // array.size)
+    results: list[Array] = []
+    for start in range(0, array.shape[axis], step):
+        place = (*[slice(None)] * axis, slice(start, start + step))
+        parts = function(array[place])
+        results = results or [np.empty(array.shape, np.asarray(part).dtype) for part in parts]
+        for result, part in zip(results, parts, strict=True):
+            result[place] = part
+    return results
 
 
 def reduced(ufunc: np.ufunc, array: Array, axes: int | tuple[int, ...], keepdims: bool = False) -> Any:

@@ -186,7 +186,7 @@ def _fully_masked(x: Ball, axis: int) -> Array:
     return np.asarray((x.value == -np.inf).all(axis, keepdims=True))
 
 
-@operation(REAL, rows=lambda axis: {"x": axis}, span=4, out_range=(0, 1))
+@operation(REAL, rows=lambda axis: {"x": axis}, span=4, out_range=(0, 1), separable=True)
 def softmax(x: Ball, *, axis: int = -1, beta: float = 1.0) -> Ball:
     """Exponentials of `beta * x`, normalized along `axis`.
 
@@ -198,7 +198,7 @@ def softmax(x: Ball, *, axis: int = -1, beta: float = 1.0) -> Ball:
     return (weights / total(weights, axis, keepdims=True).stored()).free_where(_fully_masked(x, axis))
 
 
-@operation(REAL, rows=lambda axis: {"x": axis}, span=4, out_range=(-16, 0))
+@operation(REAL, rows=lambda axis: {"x": axis}, span=4, out_range=(-16, 0), separable=True)
 def log_softmax(x: Ball, *, axis: int = -1, beta: float = 1.0) -> Ball:
     """The logarithm of `softmax`, which stays finite where that underflows.
 

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from kernelproof.core.blocks import SMALL, blockwise
+from kernelproof.core.blocks import SMALL, Walk, blockwise
 from kernelproof.core.case import Tolerance
 from kernelproof.core.dtypes import Array, DType
 from kernelproof.core.quantization import Quantization
@@ -75,8 +75,8 @@ class Expected:
         return [~right]
 
     @staticmethod
-    def by_blocks(function: Callable[..., "Expected"], *arrays: Any) -> "Expected":
-        """`function(*arrays)`, if that works element by element and has one right interval for each."""
+    def by_blocks(function: Callable[..., "Expected"], *arrays: Any, walk: Walk = blockwise) -> "Expected":
+        """`function(*arrays)`, if that can take the pieces of `walk` and has one right interval for each element."""
 
         last: Any = None
 
@@ -85,7 +85,7 @@ class Expected:
             last = function(*blocks)
             return last.value.array, last.lower, last.upper, last.free, last.blind, last.underflows
 
-        value, lower, upper, free, blind, underflows = blockwise(fields, *arrays)
+        value, lower, upper, free, blind, underflows = walk(fields, *arrays)
         stored = SimpleTensor.of(value, last.value.dtype, last.value.quantization)
         whole: Expected = replace(last, value=stored, lower=lower, upper=upper, free=free)
         return replace(whole, blind=blind, underflows=underflows)

@@ -104,6 +104,7 @@ def batch_norm(
     rows=_trailing,
     weight="scale",
     bias="bias",
+    separable=True,
 )
 def layer_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5, first_axis: Extra[int] = -1) -> Ball:
     """Each block of the axes from `first_axis` (ONNX's `axis`), brought to mean 0 and variance 1, scaled and shifted.
@@ -116,7 +117,7 @@ def layer_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5, first
     return _standardized(x, _from(first_axis, x.ndim), epsilon, scale, bias)
 
 
-@operation(sizes=lambda x, first_axis: {"scale": x[first_axis:]}, rows=_trailing, weight="scale")
+@operation(sizes=lambda x, first_axis: {"scale": x[first_axis:]}, rows=_trailing, weight="scale", separable=True)
 def rms_norm(x: Ball, scale: Ball, *, epsilon: float = 1e-5, first_axis: int = -1) -> Ball:
     """`x / sqrt(mean(x * x) + epsilon) * scale`, with the mean over the axes from `first_axis` to the last.
 
@@ -162,7 +163,7 @@ def group_norm(
     return _standardized(x.reshape(*x.shape[:axis], *split, *after), axes, epsilon, scale, bias).reshape(*x.shape)
 
 
-@operation(REAL, rows=lambda axes: {"x": axes})
+@operation(REAL, rows=lambda axes: {"x": axes}, separable=True)
 def mean_stddev_norm(x: Ball, *, axes: tuple[int, ...] = (-1,), epsilon: float = 1e-8) -> Ball:
     """`(x - mean) / sqrt(variance + epsilon)` over `axes`. ONNX has no `epsilon` under the root.
 
@@ -172,7 +173,7 @@ def mean_stddev_norm(x: Ball, *, axes: tuple[int, ...] = (-1,), epsilon: float =
     return _standardized(x, axes, epsilon, None, None)
 
 
-@operation(REAL, rows=lambda axis: {"x": axis}, out_range=(-1, 1))
+@operation(REAL, rows=lambda axis: {"x": axis}, out_range=(-1, 1), separable=True)
 def l2_normalize(x: Ball, *, axis: int = -1, epsilon: float = 1e-12) -> Ball:
     """`x / sqrt(max(sum(x * x), epsilon))` along `axis`. This `epsilon` is the square of PyTorch's. ONNX has none.
 

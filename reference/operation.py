@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
 
 import numpy as np
 
-from kernelproof.core.blocks import SMALL
+from kernelproof.core.blocks import SMALL, Walk, blockwise, slabwise
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import FLOAT, Array, DType, as_dtype
 from kernelproof.core.errors import BadInput, choose, require
@@ -61,7 +61,7 @@ class Operation:
     rows: Callable[..., Mapping[str, int | tuple[int, ...]]] | None
     span: float
     out_range: tuple[float, float] | None
-    elementwise: bool
+    separable: bool
 
     def expect(
         self,
@@ -71,15 +71,14 @@ class Operation:
         declared: Declarations,
         quantize: Quantize,
     ) -> list[Expected]:
-        if self.elementwise and _come_in_blocks(inputs):
+        if self.separable and (walk := self._walk(inputs, attributes)):
+            cut = inputs[:1] if self.rows else inputs
 
             def of_blocks(*blocks: Array) -> Expected:
-                parts = [
-                    (name, SimpleTensor.of(block, x.dtype)) for (name, x), block in zip(inputs, blocks, strict=True)
-                ]
-                return self.expect(parts, attributes, output_dtypes, declared, quantize)[0]
+                parts = [(name, SimpleTensor.of(block, x.dtype)) for (name, x), block in zip(cut, blocks, strict=True)]
+                return self.expect([*parts, *inputs[len(cut) :]], attributes, output_dtypes, declared, quantize)[0]
 
-            return [Expected.by_blocks(of_blocks, *(tensor.array for _, tensor in inputs))]
+            return [Expected.by_blocks(of_blocks, *(tensor.array for _, tensor in cut), walk=walk)]
         arithmetic = arithmetic_for(inputs[0][1].dtype if inputs else output_dtypes[0], declared)
         keywords = {**attributes, "dtype": output_dtypes[0]} if self.spec.takes_dtype else attributes
         if "arithmetic" in parameters_of(self.function):  # for one with no operand to take it from
@@ -101,6 +100,17 @@ class Operation:
                 expected.append(replace(usual, others=tuple(others)) if others else usual)
         return expected
 
+    def _walk(self, inputs: Inputs, attributes: Mapping[str, Any]) -> Walk | None:
+        """How to take large operands a piece at a time. A quantized output is calibrated on the whole tensor."""
+        name, first = inputs[0]
+        if first.array.size <= SMALL or any(x.quantization for _, x in inputs):
+            return None
+        if not self.rows:
+            return blockwise if all(x.shape == first.shape for _, x in inputs) else None
+        row = np.mod(call_with(self.rows, {**attributes, name: first.shape})[name], len(first.shape))
+        across = [axis for axis, extent in enumerate(first.shape) if extent > 1 and not np.any(row == axis)]
+        return partial(slabwise, across[0]) if across else None
+
     @property
     def documentation(self) -> tuple[str, str, dict[str, str]]:
         """From the docstring: the meaning, the text after `Bound:`, and the names after `Known as:`, by library."""
@@ -117,12 +127,6 @@ class Operation:
         chosen = as_dtype(choices[0] if requested is None else requested)
         require(chosen.name in choices, f"the output of {self.spec.name} can be {', '.join(choices)}, not {chosen}")
         return chosen
-
-
-def _come_in_blocks(inputs: Inputs) -> bool:
-    """A quantized output is calibrated on the whole tensor."""
-    first = inputs[0][1]
-    return first.array.size > SMALL and all(x.shape == first.shape and not x.quantization for _, x in inputs)
 
 
 OPERATIONS: dict[str, Operation] = {}
@@ -155,7 +159,7 @@ def operation(
     outputs: Mapping[str, tuple[str, ...]] | None = None,
     parts: Callable[..., int] | None = None,
     out_range: tuple[float, float] | None = None,
-    elementwise: bool = False,
+    separable: bool = False,
 ) -> Callable[[Function], Function]:
     """Register a reference function. Its positional parameters are operands, and its keywords attributes.
 
@@ -169,7 +173,8 @@ def operation(
     outputs: each output's possible dtypes, the default first; none means the case's own.
     parts: if the one output is a list, its length, from the attributes and the operands' shapes.
     out_range: the range that a quantized output covers, if it does not depend on the data.
-    elementwise: the one output is a `Ball` made element by element, so a large one can be made a block at a time.
+    separable: the one output is a `Ball` made element by element or, with `rows`, from each row of the first operand
+    in its place. A large one is then made a piece at a time.
     """
     output_dtypes = outputs or {"out": ()}
 
@@ -207,11 +212,11 @@ def operation(
         )
         types = {each.name: hints.get(each.name, Any) for each in attributes}
         OPERATIONS[name] = Operation(
-            spec, function, types, given, output_dtypes, parts, fidelity, sizes, rows, span, out_range, elementwise
+            spec, function, types, given, output_dtypes, parts, fidelity, sizes, rows, span, out_range, separable
         )
         return function
 
     return register
 
 
-pointwise = partial(operation, elementwise=True)
+pointwise = partial(operation, separable=True)

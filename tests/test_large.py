@@ -16,7 +16,7 @@ from kernelproof.validation.repetition import repeated_inputs
 SHORTCUTS = {"matmul", "gemm", "fully_connected", "conv2d", "depthwise_conv2d", "max_pool2d", "avg_pool2d", "softmax"}
 
 
-@pytest.mark.parametrize("op", sorted(SHORTCUTS | {name for name, each in OPERATIONS.items() if each.elementwise}))
+@pytest.mark.parametrize("op", sorted(SHORTCUTS | {name for name, each in OPERATIONS.items() if each.separable}))
 def test_shortcuts_change_no_bound(op, monkeypatch):
     small = [each for each in select(ops=[op]) if not each.spoils and np.prod(each.inputs[0].shape) < 2000]
     small = [each for each in small if each.dtype != "float64" or op not in SHORTCUTS]  # there, the order shows
