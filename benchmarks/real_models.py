@@ -21,7 +21,7 @@ from kernelproof.validation.results import read_results
 # A zoo kernel is wrong only on one of its paths. With each, the nodes that take that path, given their weights' shapes.
 FAULTS = {
     "resnet18": ("python.conv2d.blocked_channels", lambda kind, shapes: kind == "Conv" and shapes[1][2:] == [3, 3]),
-    "minilm": ("c.add.only_b_broadcasts", lambda kind, shapes: kind == "Add" and len(shapes[0]) == 1),
+    "minilm": ("c.softmax.padding_weighs", lambda kind, shapes: kind == "Softmax"),  # on rows of 64 n + 1
 }
 SWAPPED = """
 import sys
@@ -74,19 +74,8 @@ def resnet18(path):
 
 def validate(model, target, out, *flags):
     start = perf_counter()
-    command = [
-        sys.executable,
-        "-m",
-        "kernelproof",
-        "model",
-        model,
-        "--target",
-        target,
-        "--out",
-        out,
-        "--bundles=0",
-        *flags,
-    ]
+    words = ["model", model, f"--target={target}", f"--out={out}", "--bundles=0", *flags]
+    command = [sys.executable, "-m", "kernelproof", *words]
     usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)[2]
     return read_results(Path(out)), perf_counter() - start, usage.ru_maxrss / 1e6
 
@@ -94,7 +83,7 @@ def validate(model, target, out, *flags):
 def main(folder):
     models = {
         "resnet18": [resnet18(f"{folder}/resnet18.onnx")],
-        "minilm": [hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), "--dim=sequence_length=128"],
+        "minilm": [hf_hub_download("Xenova/all-MiniLM-L6-v2", "onnx/model.onnx"), "--dim=sequence_length=129"],
     }
     for name, (model, *flags) in models.items():
         for target in ("native", "onnxruntime"):
@@ -114,6 +103,7 @@ def main(folder):
         shapes = {each.name: [*each.dims] for each in graph.initializer}
         users = {each.name for each in graph.node if reaches(each.op_type, [shapes.get(x, []) for x in each.input])}
         print(f"{name} with {fault}: {len(named)} layers named, {len(named & users)} of the {len(users)} that use it")
+        assert named == users
 
 
 if __name__ == "__main__":
