@@ -175,6 +175,13 @@ def test_strict_accuracy_is_required_of_a_target_if_the_profile_says_so():
     assert {"cnn-float", "cnn-int8", "transformer", "blas", "vision", "full"} <= SHIPPED.keys()
 
 
+@pytest.mark.parametrize("name", SHIPPED)
+def test_only_a_profile_with_float64_objects_to_float32_constants(name):
+    profile = read_profile(name)[0]
+    has_float64 = any({"float64", "all"} & {*each.dtypes} for each in profile.requires)
+    assert any(profile.objections(Declarations(float32_constants=True))) == has_float64
+
+
 @pytest.mark.parametrize(
     ("text", "words"),
     [

@@ -2,7 +2,7 @@ name: transformer
 version: 1
 description: Transformers in float32 and float16, on contiguous tensors, with the infinities that masks bring.
 waivers: true
-may_declare: {max_drops_nan: true, deterministic: false, narrow_intermediates: true}
+may_declare: {max_drops_nan: true, deterministic: false, narrow_intermediates: true, float32_constants: true}
 requires:
   - ops: [matmul, fully_connected, attention, rotary_embedding, softmax, layer_norm, rms_norm, gelu, silu, add, sub,
           div, select, gather, concat, slice, reshape, transpose, argmax]

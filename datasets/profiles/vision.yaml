@@ -4,6 +4,7 @@ description: Image processing on 8-bit pixels, with padded rows and regions of i
 arrangements: [contiguous, unaligned, padded, subtensor]
 special_values: false
 waivers: true
+may_declare: {float32_constants: true}
 requires:
   - ops: [absolute_difference, add, sub, bitwise_and, bitwise_not, bitwise_or, bitwise_xor, box_filter, gaussian_filter,
           median_filter, dilate, erode, filter2d, sobel, scharr, threshold, table_lookup, histogram, equalize_histogram,
