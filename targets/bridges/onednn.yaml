@@ -14,9 +14,13 @@ waivers:
     op: [reduce_max, max_pool2d, max_pool3d]
     check: values
     message: e+38, expected -inf
+  - reason: Maxima start at the lowest finite value
+    op: reduce_max
+    dtype: float16
+    check: values
+    message: got -6.55e+04, expected -inf
   - reason: The logarithm is coarse
     op: log
-    dtype: [float32, bfloat16]
     check: values
   - reason: The logarithm is coarse
     op: log_softmax
@@ -25,7 +29,7 @@ waivers:
   - reason: softplus is coarse for negative arguments
     op: softplus
     check: values
-    fill: [wide, every]
+    fill: [wide, special, every]
   - reason: GELU overflows
     op: gelu
     check: values

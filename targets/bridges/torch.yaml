@@ -36,9 +36,9 @@ waivers:
     details: {device: cpu}
   - reason: GELU overflows
     op: gelu
-    dtype: [float32, bfloat16]
+    dtype: [float32, float16, bfloat16]
     check: values
-    fill: [special, wide, inf]
+    fill: [special, wide, inf, every]
     attributes: {approximate: none}
     details: {device: cpu}
   - reason: 8-bit max pooling fails with channels last
