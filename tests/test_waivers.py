@@ -65,6 +65,15 @@ def test_a_filter_tells_shapes_apart(here):
         read_waivers(here.write("w.yaml", text.replace("len(x)", "len(y)")))
 
 
+def test_a_filter_does_not_cover_a_case_on_which_it_has_no_value(here):
+    here.target("def relu(x): return np.maximum(x, 0) + np.float32(x.ndim > 2)")
+    run = "run --target target.py --op relu --dtype float32 --bundles 0 --waivers w.yaml"
+    here.write("w.yaml", "waivers: {reason: r, op: relu, filter: 'x[2] >= 0'}")
+    assert "warning" not in here.command(run)
+    here.write("w.yaml", "waivers: {reason: r, op: relu, filter: 'x > 0'}")
+    assert "w.yaml:1: this waiver covers no case, and the filter `x > 0` fails" in here.command(run, code=1)
+
+
 @pytest.mark.parametrize("content", ["", "# none yet\n", "waivers:\n", "waivers: []\n"])
 def test_an_empty_file_waives_nothing_and_can_be_added_to(here, content):
     path = here.write("w.yaml", content)

@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from kernelproof.core.arrangements import ARRANGEMENTS
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import as_dtype
-from kernelproof.core.errors import choose, located, require
+from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.files import Section, convert, read_yaml, stated_fields
 from kernelproof.datasets.conditions import condition
 from kernelproof.datasets.fills import FILLS
@@ -90,6 +90,7 @@ class Waiver:
             }
         self.reason, self.expires, self.ids, self._message = entry.reason, entry.expires, {*entry.cases}, entry.message
         self.expired, self._details = self.expires is not None and self.expires < date.today(), entry.details
+        self.filter_error = ""
 
     def is_for(self, details: Mapping[str, str]) -> bool:
         """Whether a target with these details is the one meant: each must contain the text given, or one of them."""
@@ -105,8 +106,11 @@ class Waiver:
         values = factors(case)
         if not all(spelled(values[key]) in allowed for key, allowed in self.allowed[case.op].items()):
             return False
-        with located(self.place):
+        try:
             return not self._filter or bool(self._filter(_shapes(case) | case.attributes))
+        except BadInput as error:  # `x[3] > 1` says nothing of a matrix
+            self.filter_error = str(error)
+            return False
 
     def concerns(self, ops: Collection[str], dtypes: Collection[str]) -> bool:
         chosen_ops, names = {choose("op", op, OPERATIONS) for op in ops}, {as_dtype(each).name for each in dtypes}
@@ -160,6 +164,8 @@ class Waivers:
         for waiver, seen in self._seen.items():
             if waiver.expired:
                 yield f"{waiver.place}: this waiver expired on {waiver.expires}, and no longer applies"
+            elif waiver.filter_error and not seen:
+                yield f"{waiver.place}: this waiver covers no case, and {waiver.filter_error}"
             elif seen["pass"] and not seen["needed"]:
                 yield f"{waiver.place}: this waiver covers only passing cases ({seen['pass']:,} in this run)"
             elif not seen["needed"] and complete and waiver.concerns(ops, dtypes):

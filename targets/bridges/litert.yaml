@@ -93,8 +93,8 @@ waivers:
     message: SIGSEGV
   - reason: TRANSPOSE of a scalar does not copy it
     op: transpose
-    check: [crash, unwritten]
-    attributes: {perm: [[]]}
+    check: [crash, unwritten, values]
+    filter: len(x) == 0
   - reason: PRELU crashes on an empty slope
     op: prelu
     check: crash
@@ -111,9 +111,9 @@ waivers:
     details: {kernels: xnnpack}
   - reason: XNNPACK's sine and cosine fail on large angles
     op: [sin, cos]
-    dtype: float32
+    dtype: [float32, float16]
     check: values
-    fill: [large, wide, special]
+    fill: [large, wide, special, every]
     details: {kernels: xnnpack}
   - reason: XNNPACK's elementary functions fail at the ends of the range
     op: [exp, log, sqrt, rsqrt, sigmoid]
@@ -125,8 +125,7 @@ waivers:
     op: [exp, log]
     dtype: float16
     check: values
-    fill: [special, nan, every]
-    message: expected nan
+    fill: [wide, special, nan, every]
     details: {kernels: xnnpack}
   - reason: XNNPACK's quantized LEAKY_RELU has multipliers of 8 bits
     op: leaky_relu
@@ -147,6 +146,13 @@ waivers:
     dtype: qasymm8_signed
     check: values
     message: got 0, expected -128
+    details: {kernels: reference}
+  - reason: The reference quantized SOFTMAX aborts on a long, level row
+    op: softmax
+    dtype: [qasymm8, qasymm8_signed]
+    check: crash
+    message: SIGABRT
+    filter: x[axis] >= 512
     details: {kernels: reference}
   - reason: XNNPACK spreads NaN beyond a window of two
     op: [conv2d, depthwise_conv2d]

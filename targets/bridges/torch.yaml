@@ -10,7 +10,7 @@ waivers:
     details: {device: cpu}
   - reason: A strided output switches oneDNN off for the process
     op: [matmul, gemm]
-    dtype: bfloat16
+    dtype: [bfloat16, float16]
     check: state
     message: switched oneDNN off
     details: {device: cpu}
