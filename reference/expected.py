@@ -54,6 +54,7 @@ class Expected:
 
     def rejects(self, output: Array) -> Array:
         """The wrong elements of an output of the right shape and dtype."""
+        output = as_judged(output)
         if self.accepts:
             return np.asarray(~(self.accepts(output) | self.free))
         limits = self.lower, self.upper, self.value.array, self.free, self.underflows
@@ -100,6 +101,14 @@ class Expected:
             lower, upper = (_furthest(value, side * radius, dtype) for side in (-1, 1))
         others, share = tuple(other.within(tolerance) for other in self.others), tolerance.mismatches
         return Expected(self.value, lower, upper, self.free, accepts=self.accepts, mismatches=share, others=others)
+
+
+def as_judged(output: Array) -> Array:
+    """Booleans as bytes, since NumPy would take poison for true. True is 1, or a vector comparison's mask of ones."""
+    if output.dtype != bool:
+        return output
+    stored = output.view(np.uint8)
+    return np.where(stored == 0xFF, np.uint8(1), stored)
 
 
 def _comparable(array: Array) -> Array:

@@ -57,6 +57,26 @@ def test_an_unwritten_integer_is_found_even_if_it_should_equal_the_poison(here):
     assert {result.status for result in here.run(target, "fill", *rows)} == {"fail"}
 
 
+@pytest.mark.parametrize(
+    ("body", "check"),
+    [
+        ("out[a <= b] = False", "unwritten"),
+        ("out.view('u1')[...] = 2 * (a > b)", "values"),
+        ("out.view('u1')[...] = 255 * (a > b)", ""),
+    ],
+)
+def test_not_every_byte_is_true(here, body, check):
+    target = here.target(f"def greater(a, b, *, out): {body}")
+    results = here.run(target, "greater", *({"a": (3, size), "b": (3, size)} for size in (5, 6, 7)))
+    assert {(result.failed, result.check) for result in results} == {(bool(check), check)}
+
+
+def test_a_stray_read_into_a_conjunction_shows(here):
+    body = f"def logical_and(a, b): return a & b & ({BEYOND.format('a')}.view('u1') != 0)"
+    rows = ({"a": (3, size), "b": (3, size), "dtype": "bool", "arrangement": "padded"} for size in range(5, 13))
+    assert "values" in {result.check for result in here.run(here.target(body, dtypes=["bool"]), "logical_and", *rows)}
+
+
 def test_a_stray_read_into_a_maximum_shows_though_it_drops_nan(here):
     body = f"def reduce_max(x, *, axes): return np.fmax(x.max(1), {BEYOND.format('x')})"
     rows = ({**row, "axes": (1,), "arrangement": "padded"} for row in [*SHAPES, {"x": (2, 5)}, {"x": (2, 9)}])

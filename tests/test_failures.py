@@ -73,6 +73,14 @@ def test_a_bug_shrinks_to_its_smallest_shape_and_replays_from_another_folder(her
     ("op", "row", "kernel", "fault", "check", "code"),
     [
         ("relu", "x: [9], dtype: bfloat16", "def relu(x, *, out): out[:N] = np.maximum(x, 0)[:N]", -1, "unwritten", 1),
+        (
+            "less",
+            "a: [9], b: [9]",
+            "def less(a, b, *, out): np.less(a, b, out=out, where=(a >= b) | (not N))",
+            1,
+            "unwritten",
+            1,
+        ),
         ("relu", "x: [9]", "def relu(x, *, out): np.maximum(x, 0, out=out); x[: N or 0] = 5", 1, "input_modified", 1),
         (
             "relu",

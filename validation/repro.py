@@ -148,6 +148,8 @@ def check(call: Any, before: list[Any]) -> None:
         got, allowed = x.array.copy(), np.load(HERE / x.file)
         expected = np.load(HERE / x.file.replace("allowed", "expected").replace("npz", "npy"))
         x.got = got = got.astype(expected.dtype)
+        if got.dtype == bool:  # only 1 and 255 are true
+            got = np.where(got.view("u1") == 255, 1, got.view("u1"))
         right = (allowed["lower"] <= got) & (got <= allowed["upper"])
         right &= (np.signbit(got) == np.signbit(expected)) | ~allowed["signed"]
         if (wrong := allowed["checked"] & ~(right | (np.isnan(got) & np.isnan(expected)))).any():

@@ -35,9 +35,9 @@ def poison(dtype: DType, output: bool, variant: int) -> np.unsignedinteger:
     """The bits around a tensor, and in an output. An input's differ from an output's, so that a copied one shows.
 
     Even a product with 0 keeps a NaN, but a maximum may not, so the canaries of inputs take turns with infinities.
-    Any integer may be the right answer, so those take turns too.
+    Any integer may be the right answer, so those take turns too. A boolean input's must be false at times.
     """
-    byte = (0x5A, 0xA5)[variant % 2] if output else (0x7E, 0x81, 0xFE)[variant % 3]
+    byte = (0x5A, 0xA5)[variant % 2] if output else (0x7E, 0x81 * (dtype.kind != "bool"), 0xFE)[variant % 3]
     pattern = int.from_bytes(bytes([byte]) * dtype.size)
     bits: type[np.unsignedinteger] = np.dtype(f"u{dtype.size}").type
     if dtype.kind != "float":

@@ -13,7 +13,7 @@ from kernelproof.core.case import Tolerance
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import Array, DType
 from kernelproof.core.tensor import SimpleTensor
-from kernelproof.reference.expected import Expected
+from kernelproof.reference.expected import Expected, as_judged
 from kernelproof.reference.operation import Inputs, Operation, Quantize
 
 BLIND_SHARE = 0.9  # of the elements: with this many unchecked, a case shows nothing
@@ -169,6 +169,8 @@ def describe(name: str, expected: Expected, output: Array, wrong: Array) -> Mism
     got, value, lower, upper = (
         _text(each[index]) for each in (output, expected.value.array, expected.lower, expected.upper)
     )
+    if output.dtype == bool and (byte := as_judged(output)[index]) > 1:
+        got = f"the byte {byte:#04x}"
     allowed = (
         "any equally right answer" if expected.accepts else f"only {value}" if lower == upper else f"{lower} to {upper}"
     )

@@ -93,7 +93,7 @@ waivers:
     message: SIGSEGV
   - reason: TRANSPOSE of a scalar does not copy it
     op: transpose
-    check: [crash, unwritten, values]
+    check: [crash, unwritten]
     filter: len(x) == 0
   - reason: PRELU crashes on an empty slope
     op: prelu
