@@ -93,7 +93,7 @@ waivers:
     message: SIGSEGV
   - reason: TRANSPOSE of a scalar does not copy it
     op: transpose
-    check: [crash, unwritten]
+    check: [crash, unwritten, accumulated]  # LiteRT returns a boolean scalar's poison as true
     filter: len(x) == 0
   - reason: PRELU crashes on an empty slope
     op: prelu
