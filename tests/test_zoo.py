@@ -51,6 +51,13 @@ def test_a_right_kernel_passes(name):
     assert list(failing_results(ZOO[name])) == []
 
 
+@pytest.mark.parametrize(
+    "twin", [each for each in specimens("families").values() if not each.kind], ids=lambda x: x.name
+)
+def test_the_other_families_right_kernels_pass(twin):
+    assert list(failing_results(twin)) == []
+
+
 def test_every_kind_has_a_fault():
     assert {each.kind for each in ZOO.values() if each.kind} == KINDS.keys()
 

@@ -131,6 +131,7 @@ def fft(on, x):
     "float32 uint8",
     fault("truncates", "rounding", "truncates an integer pixel"),
     fault("corners_scale", "attributes", "keeps the ratio of the sizes when corners are aligned"),
+    fault("dense", "windows", "multiplies every pixel by a weight, so that a NaN spreads over the image"),
 )
 def resize(on, x, *, size, coordinates="half_pixel"):
     """bilinear, as a matrix for each axis"""
@@ -142,5 +143,10 @@ def resize(on, x, *, size, coordinates="half_pixel"):
         places = ((np.arange(count) + shift) * scale - shift).clip(0, length - 1)
         return wide((1 - np.abs(places[:, None] - np.arange(length))).clip(0))
 
-    y = weights(x.shape[2], size[0]) @ wide(x) @ weights(x.shape[3], size[1]).T
+    def blend_rows(image, count):
+        matrix = weights(image.shape[-1], count)
+        taps = (slice(None) if on.dense else row > 0 for row in matrix)
+        return np.stack([image[..., used] @ row[used] for row, used in zip(matrix, taps, strict=True)], -2)
+
+    y = blend_rows(blend_rows(wide(x), size[1]), size[0])
     return y if x.dtype == np.float32 else (np.floor if on.truncates else np.rint)(y).clip(0, 255).astype(x.dtype)
