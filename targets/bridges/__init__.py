@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from kernelproof.core.errors import BadInput
 
@@ -17,6 +18,12 @@ def installed_by(advice: str) -> Iterator[None]:
 
 def extra(name: str) -> str:
     return f"the `{name}` extra: `pip install '.[{name}]'` in a clone of kernelproof"
+
+
+def processor_details() -> dict[str, str]:
+    """For waivers to tell by: x86 without VNNI multiplies bytes with an instruction that saturates."""
+    flags = Path("/proc/cpuinfo").read_text()
+    return {"processor": "no VNNI"} if "ssse3" in flags and "vnni" not in flags else {}
 
 
 def only(condition: object, reason: str) -> None:

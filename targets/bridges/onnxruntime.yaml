@@ -126,3 +126,8 @@ waivers:
     check: values
     attributes: {alpha: 1.702}
     details: {provider: CPU}
+  - reason: Products of unsigned and signed bytes saturate without VNNI
+    op: [conv1d, conv2d, conv3d, depthwise_conv2d, fully_connected, matmul, matmul_integer]
+    dtype: [qasymm8, uint8]
+    check: values
+    details: {provider: CPU, processor: no VNNI}

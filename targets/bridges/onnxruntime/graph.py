@@ -9,7 +9,7 @@ from typing import Any
 
 from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import choose, require
-from kernelproof.targets.bridges import extra, installed_by
+from kernelproof.targets.bridges import extra, installed_by, processor_details
 from kernelproof.targets.bridges._onnx import Model, Value, element_type
 from kernelproof.targets.options import option
 from kernelproof.targets.python import kernel
@@ -26,6 +26,7 @@ THREADS = int(option("threads", "1"))
 # Kernels lag behind the newest versions of some operators, so a graph takes the first of these that has them all.
 OPSETS = [int(each) for each in option("opsets", "28,25,21").split(",")]
 DETAILS = {"version": onnxruntime.__version__, "provider": PROVIDER, "opsets": ",".join(map(str, OPSETS))}
+DETAILS |= processor_details()
 
 # The words with which ONNX Runtime says that it has no kernel for something.
 REFUSALS = re.compile(
