@@ -16,7 +16,7 @@ from huggingface_hub import hf_hub_download
 from onnx import TensorProto, helper, numpy_helper
 from safetensors.numpy import load_file
 
-from kernelproof.validation.results import read_results
+from kernelproof.validation.run.results import read_results
 
 # A zoo kernel is wrong only on one of its paths. With each, the nodes that take that path, given their weights' shapes.
 FAULTS = {

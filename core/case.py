@@ -20,7 +20,7 @@ class Tolerance(Struct, frozen=True, omit_defaults=True):
     mismatches: Annotated[float, Meta(ge=0, lt=1)] = 0  # the share of elements that may meet none
 
 
-class Slot(Struct, frozen=True, gc=False):
+class TensorSpec(Struct, frozen=True, gc=False):
     """A tensor of a case. Outputs have no shape or fill: the reference supplies their contents."""
 
     name: str
@@ -40,12 +40,17 @@ class Case(Struct, frozen=True):
     id: str
     op: str
     dtype: str
-    inputs: tuple[Slot, ...]
-    outputs: tuple[Slot, ...]
+    inputs: tuple[TensorSpec, ...]
+    outputs: tuple[TensorSpec, ...]
     attributes: dict[str, Any]
     tolerance: Tolerance | None = None
     source: str = ""  # the file and line that it came from
     row: dict[str, Any] = {}  # the dataset row that gives this case
-    spoils: "Case | None" = None  # if the arguments are invalid: the valid call that they were changed from
+    spoils: "Case | None" = None  # see `valid_twin`
     quick: bool = False  # it takes a sample of the follow-up calls, and not all
     repeat_past: int = 0  # elements: a last call has the tensors repeated along their first axis
+
+    @property
+    def valid_twin(self) -> "Case | None":
+        """If the arguments are invalid: the valid call that they were changed from."""
+        return self.spoils

@@ -14,15 +14,15 @@ _HOMES = {
     "core.quantization": "Quantization",
     "core.tensor": "SimpleTensor",
     "core.tensor_info": "Padding SubTensorInfo TensorInfo ValidRegion",
-    "datasets.combinators": "AnyOf Dataset chain product zipped",
-    "datasets.rows": "cases",
-    "targets.c_library": "CLibrary INCLUDE_FOLDER",
+    "datasets.cases.combinators": "AnyOf Dataset chain product zipped",
+    "datasets.cases.schema": "cases",
+    "targets.c.library": "CLibrary INCLUDE_FOLDER",
     "targets.interface": "Call Needs Support Target",
     "targets.opencl": "OpenCLProgram",
     "targets.options": "option",
     "targets.python": "Quant kernel",
     "targets.views": "allocation element_strides",
-    "validation.assertion": "assert_matches",
+    "validation.check.assertion": "assert_matches",
 }
 _MODULES = {name: module for module, names in _HOMES.items() for name in names.split()}
 __all__ = sorted(_MODULES)

@@ -1,5 +1,5 @@
 import sys
 
-from kernelproof.cli import main
+from kernelproof.cli.parser import main
 
 sys.exit(main())

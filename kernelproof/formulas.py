@@ -5,12 +5,12 @@ from typing import Any
 
 from kernelproof.core.dtypes import FLOAT, INTEGER, QUANTIZED
 from kernelproof.core.errors import require
-from kernelproof.reference.ball import Ball
-from kernelproof.reference.expected import Choice, Either
-from kernelproof.reference.functions import erf, maximum, minimum, sqrt
+from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.expected import Choice, Either
+from kernelproof.reference.algebra.functions import erf, maximum, minimum, sqrt
+from kernelproof.reference.algebra.sums import bilinear, mean, total
+from kernelproof.reference.algebra.sums import linear as summed_by  # `linear` is an operation
 from kernelproof.reference.operation import OPERATIONS, SAME, Given, operation
-from kernelproof.reference.sums import bilinear, mean, total
-from kernelproof.reference.sums import linear as summed_by  # `linear` is an operation
 
 __all__ = [
     "FLOAT",

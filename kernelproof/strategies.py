@@ -13,9 +13,9 @@ from kernelproof.core.arrangements import ARRANGEMENTS
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import as_dtype
 from kernelproof.core.errors import require
-from kernelproof.datasets import variation
-from kernelproof.datasets.combinators import Row
-from kernelproof.datasets.selection import select
+from kernelproof.datasets.cases import variation
+from kernelproof.datasets.cases.combinators import Row
+from kernelproof.datasets.cases.selection import select
 from kernelproof.reference.operation import find_operation
 
 __all__ = ["arrangements", "cases", "sizes"]
@@ -47,7 +47,9 @@ def cases(
     """
     spec = find_operation(op).spec
     names = [as_dtype(each).name for each in dtypes] or spec.dtypes
-    known = [case for case in (select(ops=[op]) if like is None else like) if case.op == spec.name and not case.spoils]
+    known = [
+        case for case in (select(ops=[op]) if like is None else like) if case.op == spec.name and not case.valid_twin
+    ]
     starts = [case for case in known if case.dtype in names and where(case) and variation.work(case) <= MAX_WORK]
     require(starts, f"no case of {spec.name} to start from; give it a dataset")
     # An entry that lists many sizes is no more likely than one that lists few.

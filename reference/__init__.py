@@ -1,7 +1,3 @@
-"""What each operation means, and how far a right kernel may stray from it. One module for each family."""
+"""What each operation means, and how far a right kernel may stray from it."""
 
-from importlib import import_module
-from pkgutil import iter_modules
-
-for _module in iter_modules(__path__):  # a family registers its operations as it loads
-    import_module(f"{__name__}.{_module.name}")
+from kernelproof.reference import ops  # noqa: F401  (which registers them)

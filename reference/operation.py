@@ -15,9 +15,9 @@ from kernelproof.core.errors import BadInput, choose, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import Operand, OpSpec
 from kernelproof.core.tensor import SimpleTensor
-from kernelproof.reference.arithmetic import arithmetic_for
-from kernelproof.reference.ball import Ball
-from kernelproof.reference.expected import Choice, Either, Expected, Fidelity, expect
+from kernelproof.reference.algebra.arithmetic import arithmetic_for
+from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.expected import Choice, Either, Expected, Fidelity, expect
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Inputs = Sequence[tuple[str, SimpleTensor]]  # a variadic operand's name repeats

@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from kernelproof.targets.bridges import _arm
-from kernelproof.targets.c_library import cache_folder
+from kernelproof.targets.c.library import cache_folder
 
 PAGES = Path(__file__).parent.parent / "docs" / "findings"
 BLOCK = re.compile(r"^## ([^\n]*)\n(?:(?!^## ).)*?^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)

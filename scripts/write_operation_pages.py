@@ -23,7 +23,7 @@ def section(operation):
 def pages():
     families = defaultdict(list)
     for operation in OPERATIONS.values():
-        if (module := inspect.getmodule(operation.function)).__name__.startswith("kernelproof.reference."):
+        if (module := inspect.getmodule(operation.function)).__name__.startswith("kernelproof.reference.ops."):
             families[module].append(operation)
     texts, index = {}, ["# Operations", NOTICE, "`kernelproof list ops` shows the same.", "| Family | Operations |"]
     for module in sorted(families, key=lambda module: module.__name__):

@@ -13,14 +13,14 @@ from kernelproof.core.declarations import Declarations
 from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.files import import_source, read_yaml, stated_fields
 from kernelproof.core.spec import OpSpec
-from kernelproof.targets.abi import LibraryTarget
-from kernelproof.targets.c_library import built
+from kernelproof.targets.c.abi import LibraryTarget
+from kernelproof.targets.c.library import built
+from kernelproof.targets.c.local import LocalLibrary
+from kernelproof.targets.c.remote import RemoteLibrary
 from kernelproof.targets.interface import Target
-from kernelproof.targets.native import LocalLibrary
 from kernelproof.targets.options import offering
 from kernelproof.targets.provenance import USED
 from kernelproof.targets.python import PythonTarget
-from kernelproof.targets.remote import RemoteLibrary
 
 ENTRY_POINTS = "kernelproof.targets"
 BRIDGES = Path(__file__).parent / "bridges"

@@ -13,8 +13,8 @@ from textwrap import dedent
 import pytest
 
 from kernelproof import cases
-from kernelproof.validation.runner import Runner
-from kernelproof.validation.settings import Settings
+from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.settings import Settings
 
 SSHD = "/usr/sbin/sshd"
 

@@ -10,10 +10,10 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from kernelproof import BadInput, Declarations, Tolerance, cases
-from kernelproof.datasets.data import CaseData
-from kernelproof.datasets.selection import select
+from kernelproof.datasets.cases.selection import select
+from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.fixture import judge_for
+from kernelproof.validation.check.fixture import judge_for
 
 SHARE = 0.9
 STEPS = 3
@@ -96,7 +96,7 @@ def judge_of(case):
 def groups(op):
     """Valid precommit cases that differ only in fill and arrangement."""
     found = defaultdict(list)
-    for case in (case for case in select(ops=[op]) if not case.spoils):
+    for case in (case for case in select(ops=[op]) if not case.valid_twin):
         slots = tuple((slot.name, slot.dtype, slot.shape, slot.channel_axis) for slot in (*case.inputs, *case.outputs))
         found[slots, repr(case.attributes)].append(case)
     return found.values()
@@ -136,7 +136,7 @@ def test_every_shape_has_a_fill_that_bites_and_no_case_is_blind(op):
 
 @pytest.mark.parametrize("op", BUNDLED)
 def test_a_kernel_that_ignores_an_attribute_or_an_optional_operand_is_noticed(op):
-    spec, valid = OPERATIONS[op].spec, [case for case in select(ops=[op]) if not case.spoils]
+    spec, valid = OPERATIONS[op].spec, [case for case in select(ops=[op]) if not case.valid_twin]
 
     def noticed(case, name, value):
         judge = judge_of(case)

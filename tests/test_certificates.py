@@ -11,10 +11,10 @@ from msgspec import structs
 from benchmarks.zoo.scoring import TARGET as ZOO_TARGET
 from conftest import Workspace
 from kernelproof import BadInput, Declarations
-from kernelproof.datasets.profile import SHIPPED, read_profile
+from kernelproof.datasets.cases.profile import SHIPPED, read_profile
 from kernelproof.evidence.verification import verify
-from kernelproof.validation.runner import Runner
-from kernelproof.validation.settings import Settings
+from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.settings import Settings
 
 PROFILE = """
     name: tiny

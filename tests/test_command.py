@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from kernelproof import Quantization, SimpleTensor, assert_matches
-from kernelproof.validation.verdict import locate
+from kernelproof.validation.check.judge import locate
 
 ROOT = Path(__file__).parent.parent
 TAIL_BUG = """

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from kernelproof import BadInput, Declarations, cases, product, zipped
-from kernelproof.datasets.data import CaseData
-from kernelproof.datasets.selection import select
-from kernelproof.datasets.variation import is_valid
+from kernelproof.datasets.cases.selection import select
+from kernelproof.datasets.cases.variation import is_valid
+from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.results import SUITE_VERSION
+from kernelproof.validation.run.results import SUITE_VERSION
 
 CLEAN = """\
 sets:
@@ -34,7 +34,7 @@ def test_the_suite_is_as_large_as_promised_and_nightly_includes_precommit():
     assert {case.id for case in precommit} < {case.id for case in nightly}
     assert {case.op for case in precommit} == OPERATIONS.keys()
     assert all(re.fullmatch(r"[\w/=.,:-]+", case.id) for case in nightly)
-    assert not any(is_valid(case) for case in precommit if case.spoils)
+    assert not any(is_valid(case) for case in precommit if case.valid_twin)
 
 
 # Each takes one tensor of any shape, and every value of its attributes. A call with a dtype that the operation lacks
@@ -49,7 +49,7 @@ ALWAYS_VALID = {
 
 def test_every_operation_that_can_be_misused_has_an_invalid_case():
     precommit = select()
-    assert {case.op for case in precommit} - {case.op for case in precommit if case.spoils} == ALWAYS_VALID
+    assert {case.op for case in precommit} - {case.op for case in precommit if case.valid_twin} == ALWAYS_VALID
 
 
 @pytest.mark.parametrize("op", sorted(ALWAYS_VALID))
@@ -78,7 +78,7 @@ def test_ids_and_data_are_those_of_this_suite_version():
     """If this fails on purpose after a release, raise SUITE_VERSION."""
     ordered, digest = sorted(select(), key=lambda case: case.id), hashlib.sha256()
     digest.update("".join(case.id for case in ordered).encode())
-    for case in (case for case in ordered[::7] if not case.spoils):
+    for case in (case for case in ordered[::7] if not case.valid_twin):
         (data := CaseData(case, 0)).expected(Declarations())
         digest.update(repr(data.quantizations).encode())
         for _, tensor in data.inputs:

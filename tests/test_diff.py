@@ -6,11 +6,11 @@ from pathlib import Path
 import pytest
 
 from kernelproof.evidence.diff import DRIFT, SLOWDOWNS, changes, print_diff
-from kernelproof.validation.results import Description, Result, RunRecord
+from kernelproof.validation.run.results import Description, Result, Results
 
 
 def record(results, **described):
-    return RunRecord(Path(), Description(complete=True, **described), {each.id: each for each in results})
+    return Results(Path(), Description(complete=True, **described), {each.id: each for each in results})
 
 
 @pytest.mark.parametrize(

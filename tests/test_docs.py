@@ -11,12 +11,12 @@ import pytest
 import kernelproof
 from kernelproof import Declarations, Needs, formulas, strategies
 from kernelproof.core.arrangements import ARRANGEMENTS
-from kernelproof.datasets.fills import FILLS
-from kernelproof.datasets.profile import SHIPPED, Profile
+from kernelproof.datasets.cases.profile import SHIPPED, Profile
+from kernelproof.datasets.data.fills import FILLS
 from kernelproof.evidence.certificate import Certificate
-from kernelproof.validation.flags import RUN
-from kernelproof.validation.results import CHECKS, Description, Result
-from kernelproof.validation.settings import Settings
+from kernelproof.validation.run.flags import RUN
+from kernelproof.validation.run.results import CHECKS, Description, Result
+from kernelproof.validation.run.settings import Settings
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -10,10 +10,10 @@ import numpy as np
 import pytest
 
 from kernelproof import BadInput, strategies
-from kernelproof.datasets.selection import select
-from kernelproof.datasets.variation import is_valid
-from kernelproof.validation.bundle import read_bundle
-from kernelproof.validation.fuzzing import _batch
+from kernelproof.datasets.cases.selection import select
+from kernelproof.datasets.cases.variation import is_valid
+from kernelproof.validation.triage.bundle import read_bundle
+from kernelproof.validation.triage.fuzz import _batch
 
 PLAIN = "import ctypes\nimport numpy as np\nDTYPES = ['float32', 'bfloat16', 'qasymm8']\nmemo = {}\n"
 TAIL_BUG = """

@@ -10,8 +10,8 @@ import scipy.special
 from kernelproof import Declarations, Quantization, SimpleTensor, formulas
 from kernelproof.core.dtypes import DTYPES
 from kernelproof.formulas import Ball, total
-from kernelproof.reference.arithmetic import arithmetic_for
-from kernelproof.reference.expected import expect
+from kernelproof.reference.algebra.arithmetic import arithmetic_for
+from kernelproof.reference.algebra.expected import expect
 
 SIZE = 6
 EPS = 2.0**-23

@@ -5,20 +5,22 @@ import pytest
 
 from kernelproof import BadInput, Declarations, assert_matches, cases
 from kernelproof.core import blocks
-from kernelproof.datasets.data import CaseData
-from kernelproof.datasets.loader import OPTIONAL
-from kernelproof.datasets.selection import select
-from kernelproof.reference import convolution, expected, operation, sums
+from kernelproof.datasets.cases.loader import OPTIONAL
+from kernelproof.datasets.cases.selection import select
+from kernelproof.datasets.data.tensors import CaseData
+from kernelproof.reference import operation
+from kernelproof.reference.algebra import expected, sums
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.fixture import judge_for
-from kernelproof.validation.repetition import repeated_inputs
+from kernelproof.reference.ops import convolution
+from kernelproof.validation.check.fixture import judge_for
+from kernelproof.validation.check.repetition import repeated_inputs
 
 SHORTCUTS = {"matmul", "gemm", "fully_connected", "conv2d", "depthwise_conv2d", "max_pool2d", "avg_pool2d", "softmax"}
 
 
 @pytest.mark.parametrize("op", sorted(SHORTCUTS | {name for name, each in OPERATIONS.items() if each.separable}))
 def test_shortcuts_change_no_bound(op, monkeypatch):
-    small = [each for each in select(ops=[op]) if not each.spoils and np.prod(each.inputs[0].shape) < 2000]
+    small = [each for each in select(ops=[op]) if not each.valid_twin and np.prod(each.inputs[0].shape) < 2000]
     small = [each for each in small if each.dtype != "float64" or op not in SHORTCUTS]  # there, the order shows
     sample = small[:: len(small) // 25 + 1]
     plain = [CaseData(case, 0).expected(Declarations())[0] for case in sample]

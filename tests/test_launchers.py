@@ -11,9 +11,9 @@ from pathlib import Path
 import pytest
 
 from kernelproof import INCLUDE_FOLDER, cases
-from kernelproof.targets.c_library import build
-from kernelproof.validation.runner import Runner
-from kernelproof.validation.settings import Settings
+from kernelproof.targets.c.library import build
+from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.settings import Settings
 
 CROSS_COMPILER, QEMU = "aarch64-linux-gnu-gcc", "qemu-aarch64 -L /usr/aarch64-linux-gnu"
 # By the length of the input that brings it on: the misdeed, the result's status and check, and part of its message.

@@ -12,8 +12,8 @@ from PIL import Image
 from tflite_models import mobile_network
 
 from kernelproof import BadInput
-from kernelproof.datasets.loader import NETWORKS
-from kernelproof.datasets.selection import select
+from kernelproof.datasets.cases.loader import NETWORKS
+from kernelproof.datasets.cases.selection import select
 from kernelproof.models.feeding import feeds
 from kernelproof.models.network import pass_through, read_model, walk
 

@@ -15,8 +15,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from kernelproof.datasets.selection import select, shard_of
-from kernelproof.validation.results import read_results
+from kernelproof.datasets.cases.selection import select, shard_of
+from kernelproof.validation.run.results import read_results
 
 WORKFLOWS = Path(__file__).parent.parent / "examples" / "workflows"
 # It fails some cases, crashes on a few, and declines others.

@@ -17,11 +17,11 @@ from threadpoolctl import threadpool_limits
 
 from kernelproof import Declarations, cases, strategies
 from kernelproof.core.dtypes import DTYPES
-from kernelproof.datasets.data import CaseData
-from kernelproof.datasets.selection import interleaved, select
+from kernelproof.datasets.cases.selection import interleaved, select
+from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.fixture import judge_for
-from kernelproof.validation.fuzzing import _batch
+from kernelproof.validation.check.fixture import judge_for
+from kernelproof.validation.triage.fuzz import _batch
 
 STRICT = Declarations(accuracy="strict")
 
@@ -64,7 +64,7 @@ def sample(op):
         empty = any(0 in slot.shape for slot in case.inputs)
         return case.source, case.outputs[0].dtype, empty, *((slot.dtype, slot.fill) for slot in case.inputs), *changed
 
-    return list({kind(case): case for case in interleaved(select(ops=[op])) if not case.spoils}.values())
+    return list({kind(case): case for case in interleaved(select(ops=[op])) if not case.valid_twin}.values())
 
 
 def stored_form(truth, like, saturate):

@@ -21,7 +21,7 @@ def test_installed_from_a_git_url_it_runs_every_target_outside_the_checkout(here
         assert {each for each in files if not (site / "kernelproof" / each).exists()} == set()
 
     installed = {"PYTHONPATH": str(site), "KERNELPROOF_CACHE": str(here.path / "cache")}
-    where = "import kernelproof.targets.worker as module; print(module.__file__)"
+    where = "import kernelproof.targets.process.worker as module; print(module.__file__)"
     assert here.shell(sys.executable, "-c", where, **installed).startswith(str(site))
     for target in ("numpy", "native", "opencl"):
         assert " 0 failed" in here.shell(

@@ -9,12 +9,13 @@ from pathlib import Path
 import pytest
 
 import kernelproof
-from kernelproof import cli, formulas, strategies
-from kernelproof.datasets.fills import FILLS
-from kernelproof.datasets.rows import Schema
+from kernelproof import formulas, strategies
+from kernelproof.cli import parser as cli
+from kernelproof.datasets.cases.schema import Schema
+from kernelproof.datasets.data.fills import FILLS
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.results import CHECKS
-from kernelproof.validation.settings import Settings
+from kernelproof.validation.run.results import CHECKS
+from kernelproof.validation.run.settings import Settings
 
 STORED = Path(__file__).with_name("stored")
 

@@ -12,7 +12,7 @@ from benchmarks.zoo.specimens import KINDS, specimens
 from kernelproof import SimpleTensor, assert_matches, cases
 from kernelproof.reference.operation import find_operation
 from kernelproof.targets.python import Quant
-from kernelproof.validation.runner import Runner
+from kernelproof.validation.run.runner import Runner
 
 ZOO = specimens("reported")
 FAULTS = {name: each for name, each in ZOO.items() if each.kind}

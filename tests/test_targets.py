@@ -11,7 +11,7 @@ from msgspec import structs
 
 from kernelproof import INCLUDE_FOLDER, BadInput
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.targets.c_library import build
+from kernelproof.targets.c.library import build
 
 ROOT = Path(__file__).parent.parent
 COMPILED = {

@@ -9,11 +9,11 @@ import pytest
 from PIL import Image
 
 from kernelproof import BadInput, SimpleTensor
-from kernelproof.cli import main
+from kernelproof.cli.parser import main
 from kernelproof.core.dtypes import DTYPES
-from kernelproof.datasets.data import CaseData
-from kernelproof.datasets.selection import select
-from kernelproof.validation.boxes import CORNERS
+from kernelproof.datasets.cases.selection import select
+from kernelproof.datasets.data.tensors import CaseData
+from kernelproof.validation.check.boxes import CORNERS
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8)
 

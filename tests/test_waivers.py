@@ -1,9 +1,9 @@
 import pytest
 
 from kernelproof import BadInput, cases
-from kernelproof.validation.results import Result
-from kernelproof.validation.waivers import Waivers, read_waivers
-from kernelproof.validation.waiving import add_waivers
+from kernelproof.validation.run.results import Result
+from kernelproof.validation.triage.waiver_writing import add_waivers
+from kernelproof.validation.triage.waivers import Waivers, read_waivers
 
 KNOWN = """
     DTYPES = ["float32", "float64"]

@@ -17,14 +17,14 @@ from msgspec import structs
 from kernelproof.core.case import Case
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.files import import_source
-from kernelproof.datasets.selection import interleaved, shard_of
-from kernelproof.targets.isolation import Link
-from kernelproof.validation.flags import RUN
-from kernelproof.validation.fleet import Courier, host_of
-from kernelproof.validation.recorder import Recorder
-from kernelproof.validation.results import SAME_TARGET, Result
-from kernelproof.validation.runner import Runner
-from kernelproof.validation.settings import read_settings
+from kernelproof.datasets.cases.selection import interleaved, shard_of
+from kernelproof.targets.process.client import TargetClient
+from kernelproof.validation.run.flags import RUN
+from kernelproof.validation.run.fleet import Courier, host_of
+from kernelproof.validation.run.recorder import Recorder
+from kernelproof.validation.run.results import SAME_TARGET, Result
+from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.settings import read_settings
 
 SUITE_FOLDER = Path(__file__).resolve().parent
 BATCH = 64  # cases
@@ -227,7 +227,7 @@ def pytest_runtest_makereport(
 
 
 @pytest.fixture(scope="session")
-def kernelproof_target(pytestconfig: pytest.Config) -> Link:
+def kernelproof_target(pytestconfig: pytest.Config) -> TargetClient:
     """The run's target, loaded."""
     try:
         return pytestconfig.stash[_SESSION].runner.target
@@ -236,7 +236,7 @@ def kernelproof_target(pytestconfig: pytest.Config) -> Link:
 
 
 @pytest.fixture(scope="session")
-def validate(pytestconfig: pytest.Config, kernelproof_target: Link) -> Callable[[Case], Result]:
+def validate(pytestconfig: pytest.Config, kernelproof_target: TargetClient) -> Callable[[Case], Result]:
     """Runs a case on the run's target. The test fails if the case does, and is skipped unless it passes."""
 
     def check(case: Case) -> Result:

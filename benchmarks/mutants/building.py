@@ -10,7 +10,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from kernelproof.targets.c_library import INCLUDE_FOLDER, compiler
+from kernelproof.targets.c.library import INCLUDE_FOLDER, compiler
 
 from .mutation import EXPORTS, functions, sources
 

@@ -12,13 +12,13 @@ from time import monotonic
 
 from msgspec import structs
 
-from kernelproof.datasets import variation
-from kernelproof.datasets.combinators import stable_hash
-from kernelproof.datasets.fills import FILLS
-from kernelproof.datasets.selection import interleaved, select
-from kernelproof.validation.fuzzing import drawn_cases
-from kernelproof.validation.runner import Runner
-from kernelproof.validation.settings import Settings
+from kernelproof.datasets.cases import variation
+from kernelproof.datasets.cases.combinators import stable_hash
+from kernelproof.datasets.cases.selection import interleaved, select
+from kernelproof.datasets.data.fills import FILLS
+from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.settings import Settings
+from kernelproof.validation.triage.fuzz import drawn_cases
 
 from .building import library
 from .mutation import sources
@@ -63,7 +63,7 @@ class Bench:
 
 @cache
 def precommit():
-    return [case for case in interleaved(select()) if not case.spoils]  # the checks are not mutated
+    return [case for case in interleaved(select()) if not case.valid_twin]  # the checks are not mutated
 
 
 def _tapes(cases):

@@ -13,11 +13,11 @@ from time import perf_counter
 from typing import NamedTuple
 
 from kernelproof.reference.operation import OPERATIONS
+from kernelproof.targets.c.local import LocalLibrary
 from kernelproof.targets.discovery import find_target
 from kernelproof.targets.interface import Argument, Call
-from kernelproof.targets.isolation import Link
-from kernelproof.targets.native import LocalLibrary
-from kernelproof.validation.fixture import Fixture
+from kernelproof.targets.process.client import TargetClient
+from kernelproof.validation.check.fixture import Fixture
 
 from .building import traced_library
 from .mutation import functions
@@ -48,7 +48,7 @@ class _Packer(LocalLibrary):
         return packed[0]
 
 
-class Recorder(Link):
+class Recorder(TargetClient):
     def __init__(self):
         path, specs = traced_library(), [each.spec for each in OPERATIONS.values()]
         super().__init__(find_target(str(path)), specs)

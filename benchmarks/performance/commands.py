@@ -8,7 +8,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
-from kernelproof.datasets.selection import select
+from kernelproof.datasets.cases.selection import select
 
 # Operation, the shapes of its inputs and output at a size, and that size for the smaller tensor.
 LARGE = [

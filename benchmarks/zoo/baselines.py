@@ -24,8 +24,8 @@ from msgspec.structs import replace
 
 from kernelproof import BadInput, Declarations, SimpleTensor
 from kernelproof.core.dtypes import DTYPES
-from kernelproof.datasets.combinators import stable_hash
-from kernelproof.datasets.data import CaseData
+from kernelproof.datasets.cases.combinators import stable_hash
+from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.targets.python import Quant
 
 TIMEOUT = 60  # seconds for one call

@@ -5,9 +5,9 @@ from pathlib import Path
 from time import monotonic
 
 from kernelproof import BadInput
-from kernelproof.validation.fuzzing import drawn_cases
-from kernelproof.validation.runner import Runner
-from kernelproof.validation.settings import Settings
+from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.settings import Settings
+from kernelproof.validation.triage.fuzz import drawn_cases
 
 from .baselines import BASELINES, failures, trials
 

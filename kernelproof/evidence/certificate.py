@@ -9,12 +9,12 @@ import msgspec
 from msgspec import Struct, structs
 
 from kernelproof.core.errors import BadInput, require
-from kernelproof.datasets.profile import Profile, read_profile
+from kernelproof.datasets.cases.profile import Profile, read_profile
 from kernelproof.evidence.rendering import render
 from kernelproof.evidence.signing import sign
-from kernelproof.validation.fixture import HAS_SPECIAL_VALUES
-from kernelproof.validation.results import Description, Result, RunRecord, digest, now, read_results
-from kernelproof.validation.settings import Settings
+from kernelproof.validation.check.fixture import HAS_SPECIAL_VALUES
+from kernelproof.validation.run.results import Description, Result, Results, digest, now, read_results
+from kernelproof.validation.run.settings import Settings
 
 FORMAT = 1
 CONFORMANT, WITH_WAIVERS, DENIED = "conformant", "conformant with waivers", "denied"
@@ -62,7 +62,7 @@ def _standing(profile: Profile, result: Result | None) -> tuple[str, str]:
     return ("passed", "") if result.status == "pass" else ("obstacles", f"{result.status}: {result.check}")
 
 
-def assess(profile: Profile, required: Sequence[str], run: RunRecord) -> Assessment:
+def assess(profile: Profile, required: Sequence[str], run: Results) -> Assessment:
     reasons = defaultdict[str, Reasons](lambda: defaultdict(list))
     passed = defaultdict[str, dict[str, int]](dict)
     for id in required:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import exp, log, sqrt
 from statistics import median
 
-from kernelproof.validation.results import FAILURES, UNTESTED, Result, RunRecord
+from kernelproof.validation.run.results import FAILURES, UNTESTED, Result, Results
 
 SHOWN = 20  # of each kind
 DRIFT_FACTOR, DRIFT_FLOOR = 3, 0.01  # of a case's error, and of its bound
@@ -62,7 +62,7 @@ def _slowdowns(groups: dict[str, Pairs]) -> Iterator[str]:
             yield f"{name}: {exp(middle):.2f} times as long"
 
 
-def changes(baseline: RunRecord, run: RunRecord) -> dict[str, list[str]]:
+def changes(baseline: Results, run: Results) -> dict[str, list[str]]:
     found: dict[str, list[str]] = defaultdict(list, {NEW_FAILURES: [], LOST: [], "fixed": []})
     passing = defaultdict[str, list[tuple[Result, Result]]](list)
     for id in sorted(baseline.results.keys() | run.results.keys()):
@@ -78,7 +78,7 @@ def changes(baseline: RunRecord, run: RunRecord) -> dict[str, list[str]]:
     return found
 
 
-def print_diff(baseline: RunRecord, run: RunRecord, strict: bool = False) -> int:
+def print_diff(baseline: Results, run: Results, strict: bool = False) -> int:
     keys = ("target", "options", "details", "declarations", "tolerance", "suite", "mode", "seed")
     if unlike := baseline.description.differences(run.description, keys):
         print(f"note: the runs differ in {unlike}")

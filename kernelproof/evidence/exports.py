@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from xml.etree import ElementTree
 
-from kernelproof.validation.results import RunRecord
-from kernelproof.validation.summary import GROUPS_SHOWN, Summary
+from kernelproof.validation.run.results import Results
+from kernelproof.validation.run.summary import GROUPS_SHOWN, Summary
 
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _TAGS = {"pass": "", "fail": "failure", "crash": "error", "timeout": "error", "flaky": "flakyFailure"}
 
 
-def junit(runs: Sequence[RunRecord]) -> str:
+def junit(runs: Sequence[Results]) -> str:
     root = ElementTree.Element("testsuites")
     for run in runs:
         name = run.description.target
@@ -43,13 +43,13 @@ def _block(text: str) -> str:
     return f"{fence}text\n{text}\n{fence}"
 
 
-def outcome(run: RunRecord, summary: Summary) -> str:
+def outcome(run: Results, summary: Summary) -> str:
     if run.shortfall:
         return run.shortfall
     return "failed" if summary.failures else "passed" if summary.statuses["pass"] else "no case passed"
 
 
-def _paragraphs(run: RunRecord) -> Iterator[str]:
+def _paragraphs(run: Results) -> Iterator[str]:
     described, summary = run.description, Summary(run.results.values())
     yield f"## {_text(described.target)}: {outcome(run, summary)}"
     facts = filter(None, [described.label, described.mode, f"seed {described.seed}", *described.details.values()])
@@ -62,5 +62,5 @@ def _paragraphs(run: RunRecord) -> Iterator[str]:
         yield f"There are {len(groups) - GROUPS_SHOWN} more causes."
 
 
-def markdown(runs: Sequence[RunRecord]) -> str:
+def markdown(runs: Sequence[Results]) -> str:
     return "\n\n".join(paragraph for run in runs for paragraph in _paragraphs(run)) + "\n"

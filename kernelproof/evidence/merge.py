@@ -8,11 +8,11 @@ from pathlib import Path
 from msgspec import structs
 
 from kernelproof.core.errors import BadInput, require
-from kernelproof.validation.results import SAME_RUN, ResultsFile, RunRecord, digest_of_ids, exit_code, read_results
-from kernelproof.validation.summary import Summary
+from kernelproof.validation.run.results import SAME_RUN, Results, ResultsFile, digest_of_ids, exit_code, read_results
+from kernelproof.validation.run.summary import Summary
 
 
-def _check(shards: Sequence[RunRecord]) -> None:
+def _check(shards: Sequence[Results]) -> None:
     first = shards[0]
     count, numbers = first.description.shard[1], Counter(each.description.shard[0] for each in shards)
     for each in shards:

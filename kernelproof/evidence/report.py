@@ -14,8 +14,8 @@ from kernelproof.core.dtypes import DTYPES
 from kernelproof.core.errors import BadInput
 from kernelproof.evidence import exports
 from kernelproof.evidence.rendering import render
-from kernelproof.validation.results import FAILURES, RESULTS, UNTESTED, Description, Result, RunRecord, read_results
-from kernelproof.validation.summary import Summary
+from kernelproof.validation.run.results import FAILURES, RESULTS, UNTESTED, Description, Result, Results, read_results
+from kernelproof.validation.run.summary import Summary
 
 GROUPS = 100  # causes shown for a target; the list of cases has the rest
 DETAILED = 5000  # cases of a run that keep their picture and stderr in the list
@@ -37,7 +37,7 @@ class Column(NamedTuple):
     """A target."""
 
     name: str
-    run: RunRecord
+    run: Results
     summary: Summary
     nights: list[Night]
 
@@ -68,7 +68,7 @@ def _columns(folders: Sequence[Path]) -> list[Column]:
     return [each._replace(name=f"{name} in {at}") if names[name] > 1 else each for (at, name), each in found.items()]
 
 
-def _histograms(run: RunRecord) -> dict[str, list[int]]:
+def _histograms(run: Results) -> dict[str, list[int]]:
     """For all operations and for each: the passing cases by their error over their bound, and then the wrong ones."""
     counts = defaultdict[str, list[int]](lambda: [0] * (len(BINS) + 1))
     for result in run.results.values():

@@ -10,14 +10,14 @@ from msgspec import structs
 
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.files import read_bytes
-from kernelproof.datasets.profile import SHIPPED, read_profile
-from kernelproof.datasets.selection import select
+from kernelproof.datasets.cases.profile import SHIPPED, read_profile
+from kernelproof.datasets.cases.selection import select
 from kernelproof.evidence.certificate import DENIED, FORMAT, Certificate, assess, lines
 from kernelproof.evidence.signing import fingerprints, signature_of, signer
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.results import RESULTS, SUITE_VERSION, RunRecord, digest, read_results
-from kernelproof.validation.runner import Runner
-from kernelproof.validation.settings import Settings
+from kernelproof.validation.run.results import RESULTS, SUITE_VERSION, Results, digest, read_results
+from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.settings import Settings
 
 MAX_BYTES = 256 << 20
 Findings = Iterator[tuple[bool | None, str]]  # None: it could not be checked
@@ -41,7 +41,7 @@ def _evidence(certificate: Certificate, folder: Path) -> Findings:
         yield same, f"{name} {'has its digest' if same else 'is missing, or has been changed'}"
 
 
-def _conclusion(certificate: Certificate, run: RunRecord) -> Findings:
+def _conclusion(certificate: Certificate, run: Results) -> Findings:
     changed = run.description.differences(certificate.run, run.description.__struct_fields__)
     yield not changed, f"it differs from its results in {changed}" if changed else "it describes the run in its results"
     stated, found = certificate.assessment, assess(certificate.profile, certificate.required, run)
@@ -68,7 +68,7 @@ def _requirements(certificate: Certificate) -> Findings:
     yield not missing, f"it leaves out {len(missing):,} required case(s)" if missing else "it lists every required case"
 
 
-def _rerun(certificate: Certificate, run: RunRecord, settings: Settings, sample: int) -> Findings:
+def _rerun(certificate: Certificate, run: Results, settings: Settings, sample: int) -> Findings:
     stated = certificate.run
     options, declarations = {**stated.options, **settings.options}, structs.asdict(stated.declarations)
     settings = structs.replace(settings, options=options, declarations=declarations, seed=stated.seed, tolerance=None)

@@ -14,8 +14,8 @@ from kernelproof.core.files import convert
 from kernelproof.core.stored import Stored
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.core.tensor_files import read_tensors
-from kernelproof.datasets.fills import Random
-from kernelproof.datasets.rows import MAX_ELEMENTS
+from kernelproof.datasets.cases.schema import MAX_ELEMENTS
+from kernelproof.datasets.data.fills import Random
 from kernelproof.models.network import Model, Port, Values
 
 USUAL_SIZE = 32  # of a symbolic dimension other than the first

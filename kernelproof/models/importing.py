@@ -8,7 +8,7 @@ from pathlib import Path
 from kernelproof.core.case import Case
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.files import to_yaml
-from kernelproof.datasets.combinators import Row
+from kernelproof.datasets.cases.combinators import Row
 from kernelproof.models.feeding import feeds
 from kernelproof.models.network import pass_through, plain_row, read_model, unmapped_lines, walk
 

@@ -13,10 +13,10 @@ from kernelproof.core.dtypes import Array, DType
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
-from kernelproof.datasets.combinators import Row
-from kernelproof.datasets.data import CaseData
-from kernelproof.datasets.rows import cases
-from kernelproof.datasets.variation import case_of
+from kernelproof.datasets.cases.combinators import Row
+from kernelproof.datasets.cases.schema import cases
+from kernelproof.datasets.cases.variation import case_of
+from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference.operation import find_operation
 
 Values = dict[str, Array]  # by the names of a model's tensors
@@ -41,7 +41,7 @@ def steps_of(adapter: Callable[..., Any], *arguments: Any) -> list[Step]:
         raise BadInput(f"we cannot read this form: {error}") from None
 
 
-class Bound(NamedTuple):
+class BoundStep(NamedTuple):
     """A step as a case, with its data."""
 
     case: Case
@@ -53,7 +53,7 @@ class Bound(NamedTuple):
         return [each.value.array for each in data.expected(Declarations())]
 
 
-def bind(step: Step) -> Bound:
+def bind(step: Step) -> BoundStep:
     operation = find_operation(step.op)
     spec, row = operation.spec, dict[str, Any]()
     inputs: list[tuple[str, SimpleTensor]] = []
@@ -70,7 +70,7 @@ def bind(step: Step) -> Bound:
     row |= {f"{name}.dtype": each.dtype.name for name, each in tensors_by_name.items() if each.dtype != dtype}
     quantizations = {name: each.quantization for name, each in tensors_by_name.items() if each.quantization}
     row |= {f"{name}.quantization": each for name, each in quantizations.items()}
-    return Bound(cases(step.op, [row])[0], {at: each for at, (_, each) in enumerate(inputs)}, quantizations)
+    return BoundStep(cases(step.op, [row])[0], {at: each for at, (_, each) in enumerate(inputs)}, quantizations)
 
 
 def plain_row(case: Case) -> Row:
@@ -145,7 +145,7 @@ def read_model(path: Path) -> Model:
         raise BadInput(f"{path}: {error}") from None
 
 
-Perform = Callable[[Bound], Sequence[Array] | None]
+Perform = Callable[[BoundStep], Sequence[Array] | None]
 
 
 def pass_through(model: Model, layer: Layer, values: Values, perform: Perform) -> str:

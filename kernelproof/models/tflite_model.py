@@ -16,7 +16,7 @@ from kernelproof.core.dtypes import DTYPES, Array, DType, Shape
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
-from kernelproof.datasets.rows import MAX_ELEMENTS
+from kernelproof.datasets.cases.schema import MAX_ELEMENTS
 from kernelproof.models.network import Layer, Model, Port, Step, Values, steps_of
 from kernelproof.models.tflite_adapters import ADAPTERS
 

@@ -15,13 +15,13 @@ from msgspec import structs
 from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import BadInput
 from kernelproof.models.feeding import feeds
-from kernelproof.models.network import Bound, Layer, Model, Values, pass_through, read_model, unmapped_lines, walk
-from kernelproof.validation.bundle import write_bundle
-from kernelproof.validation.fixture import Fixture
-from kernelproof.validation.ledger import Ledger
-from kernelproof.validation.results import Result, exit_code
-from kernelproof.validation.runner import Runner
-from kernelproof.validation.settings import Settings
+from kernelproof.models.network import BoundStep, Layer, Model, Values, pass_through, read_model, unmapped_lines, walk
+from kernelproof.validation.check.fixture import Fixture
+from kernelproof.validation.run.ledger import Ledger
+from kernelproof.validation.run.results import Result, exit_code
+from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.settings import Settings
+from kernelproof.validation.triage.bundle import write_bundle
 
 MILESTONES = 24  # layers in the table of errors, beyond faulty ones and the model's outputs
 
@@ -55,7 +55,7 @@ class _Validation:
         self.faulty = defaultdict[str, list[str]](list)  # what to say of each layer
         self._bundles = 0
 
-    def _try(self, bound: Bound) -> tuple[Fixture, Result]:
+    def _try(self, bound: BoundStep) -> tuple[Fixture, Result]:
         try:
             fixture = self._runner.fixture(bound.case)
             return fixture, fixture.run(bound.inputs, bound.quantizations, once=True)
@@ -63,7 +63,7 @@ class _Validation:
             bound.reference()  # if the arguments are to blame, this raises
             raise _Unusable(error) from None
 
-    def _on_target(self, bound: Bound) -> Sequence[Array] | None:
+    def _on_target(self, bound: BoundStep) -> Sequence[Array] | None:
         trials = self._try(bound)[0].trials
         return (trials and trials[0].outputs) or None
 
@@ -83,7 +83,7 @@ class _Validation:
     def _layer(self, layer: Layer, exact: Values, own: Values, place: str) -> _Row:
         judged: list[tuple[Fixture, Result]] = []
 
-        def judge(bound: Bound) -> list[Array] | None:
+        def judge(bound: BoundStep) -> list[Array] | None:
             judged.append(found := self._try(bound))
             return [each.array for each in found[0].trials[0].blanks] if found[0].trials else None
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from kernelproof.core.errors import BadInput, choose, require
-from kernelproof.targets.abi import LibraryTarget
 from kernelproof.targets.bridges import installed_by
-from kernelproof.targets.c_library import built, cache_folder
+from kernelproof.targets.c.abi import LibraryTarget
+from kernelproof.targets.c.library import built, cache_folder
+from kernelproof.targets.c.remote import RemoteLibrary
 from kernelproof.targets.options import option
 from kernelproof.targets.provenance import USED
-from kernelproof.targets.remote import RemoteLibrary
 
 CC, CXX, QEMU = "aarch64-linux-gnu-gcc", "aarch64-linux-gnu-g++", "qemu-aarch64"
 # Not qemu's default, whose pointer authentication makes every function call slow.

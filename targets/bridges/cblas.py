@@ -6,7 +6,7 @@ from pathlib import Path
 
 from kernelproof.targets.bridges import extra, installed_by
 from kernelproof.targets.bridges._blas import C_TYPES, products
-from kernelproof.targets.c_library import CLibrary
+from kernelproof.targets.c.library import CLibrary
 from kernelproof.targets.options import option
 
 __all__ = ["gemm", "matmul"]

@@ -9,7 +9,7 @@ import numpy as np
 from kernelproof.core.dtypes import Array
 from kernelproof.targets.bridges import installed_by, only
 from kernelproof.targets.bridges._blas import C_TYPES, products
-from kernelproof.targets.c_library import CLibrary
+from kernelproof.targets.c.library import CLibrary
 from kernelproof.targets.opencl import OnDevice, device_name, device_queue, read_back
 from kernelproof.targets.options import option
 from kernelproof.targets.python import kernel

@@ -10,7 +10,7 @@ from kernelproof.core.errors import require
 from kernelproof.models.network import steps_of
 from kernelproof.models.onnx_node import Node, plain
 from kernelproof.reference.operation import find_operation
-from kernelproof.validation.verdict import Judge
+from kernelproof.validation.check.judge import Judge
 
 AGREES, DIFFERS, REFUSED = "agrees", "differs", "is refused"
 

@@ -16,7 +16,7 @@ from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import require
 from kernelproof.targets.bridges import installed_by, only
 from kernelproof.targets.bridges._onnx import Model
-from kernelproof.targets.c_library import cache_folder
+from kernelproof.targets.c.library import cache_folder
 from kernelproof.targets.interface import Crash, Fault
 from kernelproof.targets.options import option
 from kernelproof.targets.provenance import USED

@@ -14,7 +14,7 @@ import numpy as np
 from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import require
 from kernelproof.targets.bridges import extra, installed_by, only
-from kernelproof.targets.c_library import CLibrary
+from kernelproof.targets.c.library import CLibrary
 from kernelproof.targets.options import option
 from kernelproof.targets.views import element_strides
 

@@ -1,0 +1,96 @@
+"""Choosing the cases of a run."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from functools import cache
+from itertools import zip_longest
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from kernelproof.core.case import Case
+from kernelproof.core.dtypes import as_dtype
+from kernelproof.core.errors import BadInput, choose, located, nearest
+from kernelproof.datasets.cases.combinators import check_size, stable_hash
+from kernelproof.datasets.cases.loader import BUNDLED, MODES, read_entries
+from kernelproof.datasets.cases.schema import Schema, spelled
+from kernelproof.reference.operation import OPERATIONS
+
+INCLUDED = {"precommit": MODES[:1], "nightly": MODES[:2], "all": MODES[:2], "disabled": MODES[2:]}
+
+
+_bundled_entries = cache(read_entries)
+
+
+def _mentions(path: Path, ops: Iterable[str]) -> bool:
+    """Parsing every bundled file would take longer than running a few cases."""
+    return not {*re.findall(r"\w+", path.read_text("utf-8"))}.isdisjoint(ops)
+
+
+def select(
+    mode: str = "precommit",
+    *,
+    ops: Collection[str] = (),
+    dtypes: Collection[str] = (),
+    ids: Collection[str] = (),
+    files: Iterable[Path] = BUNDLED,
+) -> list[Case]:
+    """The distinct cases that match. A case named in `ids` is found in any mode."""
+    modes = MODES if ids else INCLUDED[choose("mode", mode, INCLUDED)]
+    wanted_ops = {choose("operation", op, OPERATIONS) for op in ops}
+    wanted_dtypes = {as_dtype(dtype).name for dtype in dtypes}
+    expanded = {choose("operation", each.partition("/")[0], OPERATIONS) for each in ids} or wanted_ops or OPERATIONS
+    schemas = {op: Schema(OPERATIONS[op]) for op in expanded}
+    entries = [
+        entry
+        for path in files
+        if path not in BUNDLED or _mentions(path, expanded)
+        for entry in (_bundled_entries if path in BUNDLED else read_entries)(Path(path))
+        if entry.op in expanded
+    ]
+    found: dict[str, Case] = {}
+    for entry in sorted((entry for entry in entries if entry.mode in modes), key=lambda entry: modes.index(entry.mode)):
+        if ids and found.keys() >= {*ids}:
+            break
+        for case in entry.cases(schemas[entry.op]):
+            found.setdefault(case.id, case)
+        with located(entry.section.place):
+            check_size(len(found))
+    for missing in (each for each in ids if each not in found):
+        suggestion = nearest(missing, (each for each in found if each.split("/")[:2] == missing.split("/")[:2]))
+        raise BadInput(f"unknown case {missing!r}" + (f"; did you mean {suggestion!r}?" if suggestion else ""))
+    return [
+        case
+        for case in (map(found.__getitem__, dict.fromkeys(ids)) if ids else found.values())
+        if (not wanted_ops or case.op in wanted_ops) and (not wanted_dtypes or case.dtype in wanted_dtypes)
+    ]
+
+
+def interleaved(cases: Iterable[Case]) -> list[Case]:
+    """Operations in turn, each in a fixed shuffle: any stretch of a run is a fair sample, and an even load."""
+    by_op = defaultdict(list)
+    for case in sorted(cases, key=lambda case: stable_hash(case.id)):
+        by_op[case.op].append(case)
+    return [case for turn in zip_longest(*by_op.values()) for case in turn if case]
+
+
+def shard_of(cases: Iterable[Case], number: int, count: int) -> list[Case]:
+    """Dealt out in order of kind and size, so that every shard gets much the same work."""
+    ordered = sorted(cases, key=lambda case: (case.op, case.dtype, sum(prod(x.shape) for x in case.inputs), case.id))
+    return ordered[number - 1 :: count]
+
+
+def _depth(value: Any) -> int:
+    return 1 + max(map(_depth, value), default=0) if isinstance(value, list) else 0
+
+
+def attribute_values(op: str, attributes: Mapping[str, Any]) -> dict[str, set[str]]:
+    """From a value or a list of values for each attribute, as a user wrote them, to their spellings in an id."""
+    schema = Schema(OPERATIONS[op]) if attributes else None
+    return {
+        name: {spelled(schema.typed(name, each)[1]) for each in (value if several else [value])}
+        for name, value in attributes.items()
+        if schema
+        for several in [_depth(value) > schema.nesting(name)[0]]
+    }

@@ -1,0 +1,1 @@
+"""The values in a case's tensors."""

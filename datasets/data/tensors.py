@@ -1,0 +1,179 @@
+"""A case's data: its input tensors, and scales for whatever is quantized. It depends on the id and seed alone."""
+
+from collections.abc import Callable, Mapping
+from math import frexp, prod
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_tuple
+
+from kernelproof.core.arrangements import long_axis
+from kernelproof.core.case import Case, TensorSpec
+from kernelproof.core.declarations import Declarations
+from kernelproof.core.dtypes import DTYPES, Array, DType, Shape
+from kernelproof.core.errors import BadInput, located, require
+from kernelproof.core.quantization import Quantization
+from kernelproof.core.tensor import SimpleTensor
+from kernelproof.datasets.cases.combinators import stable_hash
+from kernelproof.datasets.data.fills import FILLS, FillContext, Random
+from kernelproof.reference.algebra.expected import Expected
+from kernelproof.reference.operation import OPERATIONS, Given, call_with
+
+BIAS_STEPS = 2**14  # as large as a typical 8-bit product
+
+
+class CaseData:
+    """Each `turn` has other values. `kept` tensors, by position, and `quantizations`, by name, are not drawn."""
+
+    def __init__(
+        self,
+        case: Case,
+        seed: int,
+        turn: int = 0,
+        kept: Mapping[int, SimpleTensor] = {},
+        quantizations: Mapping[str, Quantization] = {},
+    ) -> None:
+        self.case, self.operation = case, OPERATIONS[case.op]
+        self._random = Random(stable_hash(f"{seed}/{case.id}" + "+" * turn))
+        rows = None if case.valid_twin else self.operation.rows  # invalid attributes may name any axis
+        self._rows = (
+            call_with(rows, {slot.name: slot.shape for slot in case.inputs} | {**case.attributes}) if rows else {}
+        )
+        self._roles = {operand.name: operand.role for operand in self.operation.spec.operands}
+        self.quantizations = dict(quantizations)
+        self.inputs = [
+            (slot.name, kept[position] if position in kept else self._tensor(slot))
+            for position, slot in enumerate(case.inputs)
+        ]
+
+    def expected(self, declared: Declarations) -> list[Expected]:
+        """Raises BadInput if the arguments are invalid."""
+        dtypes = [DTYPES[slot.dtype] for slot in self.case.outputs]
+        return self.operation.expect(self.inputs, self.case.attributes, dtypes, declared, self.output_quantization)
+
+    def _tensor(self, slot: TensorSpec) -> SimpleTensor:
+        dtype, first = DTYPES[slot.dtype], self.case.inputs[0].name
+        span = self.operation.span if slot.name == first else 1
+        low, high = (-span, span) if dtype.kind == "float" else dtype.limits
+        quantization, zero_point = None, 0
+        if dtype.kind == "quantized":
+            if slot.name not in self.quantizations:  # the tensors of a variadic operand share one
+                self.quantizations[slot.name] = slot.quantization or self._input_quantization(slot, dtype, span)
+            quantization = self.quantizations[slot.name]
+            quantization.check(dtype, slot.shape)
+            middle = int(np.mean(quantization.zero_point)) if prod(slot.shape) else 0
+            low, high = (-BIAS_STEPS, BIAS_STEPS) if dtype.size == 4 else (low - middle, high - middle)
+            low = max(low, -high) if dtype.per_channel else low  # symmetric weights leave out -128
+            zero_point = quantization.broadcast(slot.shape)[1]  # type: ignore[assignment]
+        layout = self.case.attributes.get("layout", "NCHW")
+        if not prod(slot.shape):
+            return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout)
+
+        if slot.data:
+            values = slot.data.read(dtype)
+            with located(slot.data.file):
+                if quantization and values.dtype != dtype.storage:  # real values, and not stored ones
+                    values = dtype.round(quantization.to_steps(values.astype(np.float64)))
+                return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=values)
+
+        if draw := self.operation.given.get(slot.name, Given()).draw:
+            real = self._drawn(draw, slot.shape)
+            stored = dtype.round(quantization.to_steps(real) if quantization else real)
+            return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)
+
+        try:
+            inner = normalize_axis_tuple(self._rows.get(slot.name, range(len(slot.shape))), len(slot.shape))
+        except ValueError as error:
+            raise BadInput(f"invalid arguments for {self.case.op}: {error}") from None
+        order = [*(axis for axis in range(len(slot.shape)) if axis not in inner), *inner]
+        length = prod(slot.shape[axis] for axis in inner)
+        matrix = prod(slot.shape) // length, length
+        context = FillContext(
+            self._random, matrix, dtype, low, high, slot.name in self._rows, len(self._rows) > 1, slot.part
+        )
+        fill = FILLS[slot.fill]
+        shaped = {"all": slot.name, "first": first, "factor": [first, *self._rows][-1]}[fill.reach]
+        if slot.name != shaped and slot.fill == self.case.inputs[0].fill:
+            fill = FILLS["random"]
+        values = fill.draw(context).reshape([slot.shape[axis] for axis in order]).transpose(np.argsort(order))
+        given = self.operation.given.get(slot.name, Given())
+        if given.integers and dtype.kind != "float" and (given.in_steps or not quantization):
+            values = given.integers(np.rint(values).clip(low, high))
+        stored = dtype.round(values if dtype.kind == "float" else np.rint(values).clip(low, high) + zero_point)
+        if dtype.kind == "integer" and dtype.size == 8:  # a float64 leaves the low bits of a large integer empty
+            inside = (np.abs(values) > 2.0**53) & (low < values) & (values < high)
+            stored = stored ^ np.where(inside, self._random.below(2048, slot.shape), 0).astype(dtype.storage)
+        if slot.arrangement == "broadcast" and (axis := long_axis(slot.shape, slot.variant)) is not None:
+            stored = stored.take([0] * slot.shape[axis], axis)
+        return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)
+
+    def _drawn(self, draw: Callable[..., Array], shape: Shape) -> Array:
+        named = [(slot.name, slot.shape) for slot in self.case.inputs]
+        shapes = dict(zip(self._roles, self.operation.spec.arguments(named), strict=True))
+        try:
+            known = {**self.case.attributes, **shapes, "u": self._random.uniform(0, 1, shape)}
+            return np.broadcast_to(call_with(draw, known), shape)
+        except (ValueError, IndexError, ZeroDivisionError):  # the reference will say what is wrong
+            return np.zeros(shape)
+
+    def _input_quantization(self, slot: TensorSpec, dtype: DType, span: float) -> Quantization:
+        if self._roles[slot.name] == "bias" and dtype.size == 4:
+            (data, _), (weights, _) = (self.quantizations[each.name].flat() for each in self.case.inputs[:2])
+            per_channel = self.quantizations[self.case.inputs[1].name].axis is not None
+            scales = (data * weights).tolist()
+            return Quantization(tuple(scales), axis=0) if per_channel else Quantization(scales[0])
+        low, high = dtype.limits
+        zero_point = 0 if dtype.symmetric else round(low + (high - low) * float(self._random.uniform(0.3, 0.7)))
+        scale = 2 * span / (high - low) * float(self._random.uniform(0.8, 1.25))
+        return self._quantization(slot, slot.shape, scale, zero_point, dyadic=slot.fill == "exact")
+
+    def _quantization(
+        self, slot: TensorSpec, shape: Shape, scale: float, zero_point: int, dyadic: bool = False
+    ) -> Quantization:
+        def held(scales: Array) -> Array:
+            return np.ldexp(1.0, np.frexp(scales)[1]) if dyadic else scales.astype(np.float32)
+
+        dtype = DTYPES[slot.dtype]
+        if not (dtype.per_channel or slot.block_size):
+            return Quantization(held(np.array(scale)).item(), zero_point)
+        require(-len(shape) <= slot.channel_axis < len(shape), f"channel_axis {slot.channel_axis} is outside {shape}")
+        along = slot.channel_axis % len(shape), slot.block_size
+        count = (prod(Quantization((), 0, *along).grid(shape)),)
+        scales = tuple(held(scale * self._random.uniform(0.6, 1.4, count)).tolist())
+        if dtype.symmetric:
+            return Quantization(scales, zero_point, *along)
+        zero_points = (zero_point + self._random.below(33, count) - 16).clip(*dtype.limits)
+        return Quantization(scales, tuple(zero_points.tolist()), *along)
+
+    def output_quantization(self, position: int, real: Array) -> Quantization:
+        slot = self.case.outputs[position]
+        if slot.name not in self.quantizations:
+            self.quantizations[slot.name] = slot.quantization or self._calibrated(slot, real)
+            self.quantizations[slot.name].check(DTYPES[slot.dtype], real.shape)
+        return self.quantizations[slot.name]
+
+    def _calibrated(self, slot: TensorSpec, real: Array) -> Quantization:
+        """Most results fit, and the outermost few saturate."""
+        if self.operation.fidelity != "computes":
+            return self.quantizations[self.case.inputs[0].name]
+        dtype = DTYPES[slot.dtype]
+        low, high = dtype.limits
+        if self.operation.out_range:
+            least, most = self.operation.out_range
+            scale = (most - least) / (high - low + 1)
+        else:
+            ordered = np.sort(real[np.abs(real) < 2.0**20], axis=None)
+            trim = len(ordered) // 20
+            least, most = (
+                (min(_coarse(ordered[trim]), 0), max(_coarse(ordered[-1 - trim]), 0)) if len(ordered) else (0, 0)
+            )
+            width = 2 * max(most, -least) if dtype.symmetric else most - least
+            scale = (width if width > 2.0**-20 else 1) / (high - low) * float(self._random.uniform(1, 1.05))
+        return self._quantization(
+            slot, real.shape, scale, 0 if dtype.symmetric else min(low - round(least / scale), high)
+        )
+
+
+def _coarse(value: float) -> float:
+    """To 8 bits, so that the last bits of a float64 sum, which differ between machines, do not decide a scale."""
+    fraction, exponent = frexp(value)
+    return round(fraction * 256) * 2.0 ** (exponent - 8)

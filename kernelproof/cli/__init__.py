@@ -1,0 +1,5 @@
+"""The `kernelproof` command."""
+
+from kernelproof.cli.parser import main
+
+__all__ = ["main"]

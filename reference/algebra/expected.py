@@ -1,0 +1,169 @@
+"""Expected: the set of outputs that a right kernel can give."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from kernelproof.core.blocks import SMALL, Walk, blockwise
+from kernelproof.core.case import Tolerance
+from kernelproof.core.dtypes import Array, DType
+from kernelproof.core.quantization import Quantization
+from kernelproof.core.tensor import SimpleTensor
+from kernelproof.reference.algebra.arithmetic import FLOAT32
+from kernelproof.reference.algebra.ball import Ball
+
+# Output steps from the real result. Round to nearest is within 0.5, and the double rounding of a fixed-point
+# multiplier within 0.75. Truncation reaches 1.
+QUANTIZED_STEPS = {"strict": 0.51, "inference": 0.76}
+
+# Whether outputs are computed from the inputs, chosen among them, or the very same bits.
+Fidelity = Literal["computes", "selects", "copies"]
+
+
+class Choice(NamedTuple):
+    """An output with several right answers: one of them, and a test of each element of any other."""
+
+    example: Ball
+    accepts: Callable[[Array], Array]
+
+
+class Either(list[Ball]):
+    """An output whose elements may each come from any of these."""
+
+    def __init__(self, *answers: Ball) -> None:
+        super().__init__(answers)
+
+
+@dataclass(frozen=True)
+class Expected:
+    """An element is right from `lower` to `upper`, or if it is `free`. A NaN matches any NaN."""
+
+    value: SimpleTensor
+    lower: Array
+    upper: Array
+    free: Array
+    blind: Array | bool = False  # where the bound exceeds the value, so that passing shows little
+    keeps_sign_of_zero: bool = False
+    may_flush: bool = False
+    accepts: Callable[[Array], Array] | None = None
+    mismatches: float = 0
+    others: tuple["Expected", ...] = ()  # as right, element by element
+    underflows: Array | bool = False  # before the last rounding, which may lift it to the smallest normal value
+
+    def rejects(self, output: Array) -> Array:
+        """The wrong elements of an output of the right shape and dtype."""
+        output = as_judged(output)
+        if self.accepts:
+            return np.asarray(~(self.accepts(output) | self.free))
+        limits = self.lower, self.upper, self.value.array, self.free, self.underflows
+        (wrong,) = blockwise(self._outside, output, *limits)
+        for other in self.others if wrong.any() else ():
+            wrong = wrong & other.rejects(output)
+        return np.asarray(wrong)
+
+    def _outside(self, got: Array, lower: Array, upper: Array, value: Array, free: Array, underflows: Any) -> list[Any]:
+        got, lower, upper, value = map(_comparable, (got, lower, upper, value))
+        right = ((lower <= got) & (got <= upper)) | free
+        if self.keeps_sign_of_zero:
+            right &= np.signbit(got) == np.signbit(value)
+        if self.value.dtype.kind == "float" and not right.all():
+            right |= np.isnan(got) & np.isnan(value)
+            if self.may_flush:
+                normal = self.value.dtype.smallest_normal
+                right |= (got == 0) & (underflows | ((lower < normal) & (upper > -normal)))
+        return [~right]
+
+    @staticmethod
+    def by_blocks(function: Callable[..., "Expected"], *arrays: Any, walk: Walk = blockwise) -> "Expected":
+        """`function(*arrays)`, if that can take the pieces of `walk` and has one right interval for each element."""
+
+        last: Any = None
+
+        def fields(*blocks: Any) -> tuple[Any, ...]:
+            nonlocal last
+            last = function(*blocks)
+            return last.value.array, last.lower, last.upper, last.free, last.blind, last.underflows
+
+        value, lower, upper, free, blind, underflows = walk(fields, *arrays)
+        stored = SimpleTensor.of(value, last.value.dtype, last.value.quantization)
+        whole: Expected = replace(last, value=stored, lower=lower, upper=upper, free=free)
+        return replace(whole, blind=blind, underflows=underflows)
+
+    def within(self, tolerance: Tolerance) -> "Expected":
+        """With a classic tolerance about the value in place of the derived bound."""
+        dtype, value = self.value.dtype, self.value.array
+        with np.errstate(all="ignore"):
+            centre = value.astype(np.float64)
+            limits = (tolerance.relative * np.abs(centre), tolerance.ulp * dtype.spacing(centre))
+            radius = np.where(np.isfinite(centre), np.maximum(tolerance.absolute, np.maximum(*limits)), 0)
+            lower, upper = (_furthest(value, side * radius, dtype) for side in (-1, 1))
+        others, share = tuple(other.within(tolerance) for other in self.others), tolerance.mismatches
+        return Expected(self.value, lower, upper, self.free, accepts=self.accepts, mismatches=share, others=others)
+
+
+def as_judged(output: Array) -> Array:
+    """Booleans as bytes, since NumPy would take poison for true. True is 1, or a vector comparison's mask of ones."""
+    if output.dtype != bool:
+        return output
+    stored = output.view(np.uint8)
+    return np.where(stored == 0xFF, np.uint8(1), stored)
+
+
+def _comparable(array: Array) -> Array:
+    """NumPy is slow at 16-bit floats, and has no `signbit` for ml_dtypes."""
+    return array.astype(np.float32) if array.dtype.kind not in "iub" and array.itemsize < 4 else array
+
+
+def _furthest(value: Array, offset: Array, dtype: DType) -> Array:
+    """The stored values furthest from `value` towards `value + offset` that are not past it."""
+    if dtype.kind != "float":  # in Python's integers, since float64 cannot hold 64-bit ones
+        whole = np.frompyfunc(int, 1, 1)
+        return np.asarray(np.clip(whole(value) + whole(offset), *dtype.limits, dtype=object)).astype(dtype.storage)
+    centre = value.astype(np.float64)
+    edge = dtype.round(np.where(np.isfinite(centre), np.clip(centre + offset, *dtype.limits), centre))
+    return np.where(np.abs(edge.astype(np.float64) - centre) > np.abs(offset), np.nextafter(edge, value), edge)
+
+
+def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | None, fidelity: Fidelity) -> Expected:
+    """Apply the last rounding. It never changes the order of values, so the ends of the ball stay the ends."""
+    ball, accepts = result if isinstance(result, Choice) else (result, None)
+    arithmetic, value, error = ball.arithmetic, ball.value, ball.error
+    if value.size > SMALL and dtype.kind == "float" and not accepts:
+        return Expected.by_blocks(lambda v, e: expect(Ball(v, e, arithmetic), dtype, None, fidelity), value, error)
+    free = np.broadcast_to(~np.isfinite(error), ball.shape)
+    if dtype.kind == "integer" and not ball.is_integer:  # a real result, such as a filtered pixel, is rounded
+        quantization = Quantization(1.0)
+    elif dtype.kind in ("integer", "bool"):
+        stored = value.astype(dtype.storage)
+        return Expected(SimpleTensor.of(stored, dtype), stored, stored, free, free, accepts=accepts)
+
+    if quantization:
+        scale, zero_point = quantization.broadcast(ball.shape)
+        # In float32, a multiplier is formed from up to three scales and applied, and the zero point is added.
+        scaling = FLOAT32.eps * (4 * ball.magnitude / scale + np.abs(zero_point))
+        error = error / scale + scaling + QUANTIZED_STEPS[arithmetic.declared.accuracy] + ball.extra_steps
+        value = quantization.to_steps(value)
+        free = free | np.isnan(value)
+        blind = free | (error > (dtype.limits[1] - dtype.limits[0]) / 2)
+        lower, upper = dtype.round(np.ceil(value - error)), dtype.round(np.floor(value + error))
+    else:
+        blind = free | (error > np.maximum(np.abs(value), 64 * arithmetic.working.eps))
+        if dtype.name == "float8_e4m3fn":  # it has no infinity, and libraries disagree on what overflows to
+            free = free | (np.abs(value) + error > dtype.limits[1])
+        lower, upper = dtype.round(value - error), dtype.round(value + error)
+        if dtype.size < FLOAT32.size and fidelity == "computes":  # a float32 result is rounded again
+            lower = np.minimum(lower, dtype.round(FLOAT32.round(value - error)))
+            upper = np.maximum(upper, dtype.round(FLOAT32.round(value + error)))
+    return Expected(
+        SimpleTensor.of(dtype.round(value), dtype, quantization if dtype.kind == "quantized" else None),
+        lower,
+        upper,
+        free,
+        blind,
+        keeps_sign_of_zero=fidelity == "copies" and dtype.kind == "float",
+        may_flush=fidelity != "copies" and arithmetic.declared.may_flush,
+        accepts=accepts,
+        underflows=dtype.kind == "float" and np.abs(value) < dtype.smallest_normal,
+    )

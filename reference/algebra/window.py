@@ -1,0 +1,101 @@
+"""What convolution, pooling and rearranging share: layouts, and a window that slides over any number of axes."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from operator import mul
+from typing import Any, Literal
+
+import numpy as np
+
+from kernelproof.core.blocks import reduced
+from kernelproof.core.dtypes import FLOAT, QUANTIZED, Array, Shape
+from kernelproof.core.errors import require
+from kernelproof.reference.algebra.ball import Ball
+
+Pair = tuple[int, int]
+Triple = tuple[int, int, int]
+Sides = tuple[int, int, int, int]  # top, bottom, left, right
+Faces = tuple[int, int, int, int, int, int]  # front, back, and then the sides
+Layout = Literal["NCHW", "NHWC"]  # at any rank: the channels before the spatial axes, or after them
+REAL = (*FLOAT, *QUANTIZED)
+
+
+def _last(parts: Iterable[int | slice]) -> Any:
+    """An index of the last axes."""
+    return (..., *parts)
+
+
+@dataclass(frozen=True)
+class Window:
+    """`padding` holds what goes before and what goes after, for each spatial axis in turn."""
+
+    kernel: Shape
+    stride: Shape
+    padding: Shape
+    dilation: Shape
+    ceil_mode: bool = False
+
+    def __post_init__(self) -> None:
+        positive = min(*self.kernel, *self.stride, *self.dilation) > 0
+        require(positive and min(self.padding) >= 0, "window sizes must be positive")
+
+    @cached_property
+    def spans(self) -> Shape:
+        return tuple((size - 1) * gap + 1 for size, gap in zip(self.kernel, self.dilation, strict=True))
+
+    @cached_property
+    def axes(self) -> Shape:
+        """Those of the kernel, in the result of a call."""
+        return tuple(range(-len(self.kernel), 0))
+
+    def __call__(self, x: Array, padded_with: Any = 0, beyond: Any = 0) -> Array:
+        """(N, C, *image) as (N, C, *places, *kernel). `ceil_mode` reaches `beyond` the padding."""
+        inside, padded = self._frame(x.shape[2:])
+        reach, places = [], []
+        for part, size, span, step in zip(inside, padded, self.spans, self.stride, strict=True):
+            require(size >= span, "the kernel is larger than the padded input")
+            overhang = (span - size) % step
+            reach.append(size + overhang * (self.ceil_mode and size - span + overhang < part.stop))
+            places.append((reach[-1] - span) // step + 1)
+        canvas = np.full((*x.shape[:2], *reach), beyond, x.dtype)
+        if padded_with != beyond:
+            canvas[_last(map(slice, padded))] = padded_with
+        canvas[_last(inside)] = x
+        steps = map(mul, canvas.strides[2:] * 2, (*self.stride, *self.dilation))
+        return np.ndarray((*x.shape[:2], *places, *self.kernel), x.dtype, canvas, strides=(*canvas.strides[:2], *steps))
+
+    def cells(self, image: Shape, count_padding: bool = False) -> Array:
+        """How many lie in the image at each place, as (1, 1, *places)."""
+        return np.asarray(reduced(np.add, self(np.ones((1, 1, *image)), count_padding), self.axes))
+
+    def fold(self, patches: Array, image: Shape) -> Array:
+        """The other way: (N, C, *places, *kernel), each added to the pixel that it lies on."""
+        inside, padded = self._frame(image)
+        canvas, places = np.zeros((*patches.shape[:2], *padded), patches.dtype), patches.shape[2 : -len(image)]
+        for tap in np.ndindex(*self.kernel):
+            met = zip(np.multiply(tap, self.dilation), places, self.stride, strict=True)
+            canvas[_last(slice(at, at + count * step, step) for at, count, step in met)] += patches[_last(tap)]
+        return np.asarray(canvas[_last(inside)])
+
+    def _frame(self, image: Shape) -> tuple[list[slice], list[int]]:
+        """Where the image lies in its padding, and the sizes of both together."""
+        inside = [slice(before, before + size) for before, size in zip(self.padding[::2], image, strict=True)]
+        return inside, [part.stop + after for part, after in zip(inside, self.padding[1::2], strict=True)]
+
+
+def channels_first(x: Ball, layout: Layout, spatial: int = 2) -> Ball:
+    require(x.ndim == spatial + 2, f"images and filters have rank {spatial + 2}")
+    return x.transpose(0, -1, *range(1, x.ndim - 1)) if layout == "NHWC" else x
+
+
+def in_layout(x: Ball, layout: Layout) -> Ball:
+    return x.transpose(0, *range(2, x.ndim), 1) if layout == "NHWC" else x
+
+
+def image_sizes(image: Shape, channels: int, layout: Layout, batch: int = 1) -> dict[str, Shape]:
+    return {"x": image_shape(batch, channels, image, layout)}
+
+
+def image_shape(count: int, channels: int, extent: Shape, layout: Layout) -> Shape:
+    return (count, *extent, channels) if layout == "NHWC" else (count, channels, *extent)

@@ -1,0 +1,397 @@
+"""Convolution, and the steps that libraries build it from."""
+
+from math import prod
+from typing import Literal
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from kernelproof.core.blocks import SMALL
+from kernelproof.core.dtypes import FLOAT, Array, Shape
+from kernelproof.core.errors import require
+from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.functions import sqrt
+from kernelproof.reference.algebra.sums import bilinear, linear
+from kernelproof.reference.algebra.window import (
+    REAL,
+    Faces,
+    Layout,
+    Pair,
+    Sides,
+    Triple,
+    Window,
+    channels_first,
+    image_shape,
+    image_sizes,
+    in_layout,
+)
+from kernelproof.reference.operation import Extra, Given, operation
+from kernelproof.reference.ops.fused import Activation, Arguments, activated, require_scales_along
+from kernelproof.reference.ops.indexing import accumulated_in_memory
+from kernelproof.reference.ops.shape import pad
+
+Patches = Literal["columns", "rows"]
+TRANSFORM_GAIN = 256  # not a worst case: Winograd's F(4, 3) is seen to reach 16, and larger tiles about 70
+
+
+def _sizes(
+    image: Shape,
+    kernel: Shape,
+    channels: int,
+    filters: int,
+    groups: int,
+    layout: Layout,
+    batch: int = 1,
+    biased: bool = False,
+) -> dict[str, Shape]:
+    """`channels` and `filters` are counted within one group."""
+    shapes = {
+        "x": image_shape(batch, groups * channels, image, layout),
+        "w": image_shape(groups * filters, channels, kernel, layout),
+    }
+    return {**shapes, "bias": (groups * filters,)} if biased else shapes
+
+
+def _rows(x: Shape, w: Shape) -> dict[str, Shape]:
+    return {"x": tuple(range(1, len(x))), "w": tuple(range(1, len(w)))}
+
+
+_convolution = operation(REAL, sizes=_sizes, rows=_rows, weight="w", bias="bias")
+
+
+def _biased(y: Ball, bias: Ball | None) -> Ball:
+    if bias is None:
+        return y
+    require(bias.shape == y.shape[1:2], "the bias needs one element for each filter")
+    return y + bias.reshape(*bias.shape, *(1,) * (y.ndim - 2))
+
+
+def _transformed(y: Ball, x: Ball, w: Ball, window: Window, summed: Shape) -> Ball:
+    """Transforms mix pixels, and filters, before they multiply, so an output's error goes with the largest of all."""
+    arithmetic = x.arithmetic
+    if not arithmetic.declared.transforms or x.source is not None or max(window.stride) > 1 or prod(window.kernel) == 1:
+        return y
+    norm = np.abs(x.value).max(initial=0) * np.abs(w.value).sum(summed).max(initial=0)
+    reach = TRANSFORM_GAIN * norm
+    coarsest = arithmetic.products or arithmetic.working
+    return y.widened(coarsest.eps * reach + min(reach, coarsest.tiny)).free_where(not reach <= coarsest.largest)
+
+
+def _correlated(
+    x: Ball, w: Ball, bias: Ball | None, stride: Shape, padding: Shape, dilation: Shape, groups: int, layout: Layout
+) -> Ball:
+    x, w = (channels_first(each, layout, len(stride)) for each in (x, w))
+    filters, channels, *kernel = w.shape
+    require(groups > 0 and filters % groups == 0, "groups must divide the filters")
+    require(x.shape[1] == channels * groups, "the input's channels must be the filters' times groups")
+    window, taps = Window(tuple(kernel), stride, padding, dilation), channels * prod(kernel)
+
+    def correlate(image: Array, weights: Array, padded_with: int = 0) -> Array:
+        patches = window(image, padded_with).transpose(0, 1, *window.axes, *range(2, x.ndim))
+        batch, places = len(image), patches.shape[x.ndim :]
+        sums = weights.reshape(groups, filters // groups, taps) @ patches.reshape(batch, groups, taps, prod(places))
+        return np.asarray(sums).reshape(batch, filters, *places)
+
+    terms = channels * window.cells(x.shape[2:]) if x.value.size + w.value.size > SMALL else None
+    y = _biased(bilinear(correlate, x, w, terms), bias)
+    y = _transformed(y, x, w, window, tuple(range(1, w.ndim)))
+    if not np.isfinite(w.value).all():  # a kernel may multiply by the padding, or skip it
+        y = y.free_where(correlate(np.zeros(x.shape), 1.0 - np.isfinite(w.value), padded_with=1) > 0)
+    return in_layout(y, layout)
+
+
+@_convolution
+def conv1d(
+    x: Ball,
+    w: Ball,
+    bias: Ball | None = None,
+    *,
+    stride: tuple[int] = (1,),
+    padding: Pair = (0, 0),
+    dilation: tuple[int] = (1,),
+    groups: int = 1,
+    layout: Layout = "NCHW",
+    activation: Activation = "none",
+    activation_args: Arguments = (),
+) -> Ball:
+    """`conv2d` along one axis. `NCHW` puts the channels before it, and `NHWC` after it.
+
+    Bound: as for `conv2d`.
+    Known as: - | - | Conv
+    """
+    y = _correlated(x, w, bias, stride, padding, dilation, groups, layout)
+    return activated(y, activation, activation_args, x.source is not None)
+
+
+@_convolution
+def conv2d(
+    x: Ball,
+    w: Ball,
+    bias: Ball | None = None,
+    *,
+    stride: Pair = (1, 1),
+    padding: Sides = (0, 0, 0, 0),
+    dilation: Pair = (1, 1),
+    groups: int = 1,
+    layout: Layout = "NCHW",
+    activation: Extra[Activation] = "none",
+    activation_args: Extra[Arguments] = (),
+) -> Ball:
+    """Cross-correlation over zero padding (top, bottom, left, right). `w` is OIHW, or OHWI with NHWC. The operation
+    named by `activation` follows; `activation_args` holds the limits of `clip`, or the slope of `leaky_relu`.
+    Quantized forms take `relu` and `clip` only.
+
+    Bound: a sum of products, and then the activation's. Free where a non-finite weight lies over padding.
+    Known as: NEConvolutionLayer | Convolution2d | Conv
+    """
+    y = _correlated(x, w, bias, stride, padding, dilation, groups, layout)
+    return activated(y, activation, activation_args, x.source is not None)
+
+
+@_convolution
+def conv3d(
+    x: Ball,
+    w: Ball,
+    bias: Ball | None = None,
+    *,
+    stride: Triple = (1, 1, 1),
+    padding: Faces = (0, 0, 0, 0, 0, 0),
+    dilation: Triple = (1, 1, 1),
+    groups: int = 1,
+    layout: Layout = "NCHW",
+    activation: Activation = "none",
+    activation_args: Arguments = (),
+) -> Ball:
+    """`conv2d` with a depth axis before the height, whose padding comes first. `w` is OIDHW, or ODHWI with NHWC.
+
+    Bound: as for `conv2d`.
+    Known as: NEConv3D | Convolution3d | Conv
+    """
+    y = _correlated(x, w, bias, stride, padding, dilation, groups, layout)
+    return activated(y, activation, activation_args, x.source is not None)
+
+
+def _depthwise_sizes(
+    image: Pair, kernel: Pair, channels: int, layout: Layout, multiplier: int = 1, batch: int = 1, biased: bool = False
+) -> dict[str, Shape]:
+    shapes = _sizes(image, kernel, 1, multiplier, channels, layout, batch, biased)
+    return {**shapes, "w": (1, *kernel, channels * multiplier)} if layout == "NHWC" else shapes
+
+
+def _planes(layout: Layout) -> dict[str, Pair]:
+    return dict.fromkeys(("x", "w"), (1, 2) if layout == "NHWC" else (2, 3))
+
+
+@operation(REAL, sizes=_depthwise_sizes, rows=_planes, weight="w", bias="bias")
+def depthwise_conv2d(
+    x: Ball,
+    w: Ball,
+    bias: Ball | None = None,
+    *,
+    stride: Pair = (1, 1),
+    padding: Sides = (0, 0, 0, 0),
+    dilation: Pair = (1, 1),
+    layout: Layout = "NCHW",
+    activation: Activation = "none",
+    activation_args: Arguments = (),
+) -> Ball:
+    """`conv2d` with a group for each channel. `w` is O1HW or, with NHWC, 1HWO, as in LiteRT and Arm NN. O is the
+    channels times the depth multiplier, and a channel's filters are adjacent.
+
+    Bound: as for `conv2d`.
+    Known as: NEDepthwiseConvolutionLayer | DepthwiseConvolution2d | Conv
+    """
+    require_scales_along(w, 3 if layout == "NHWC" else 0)
+    w, channels = (w.transpose(3, 1, 2, 0), x.shape[3]) if layout == "NHWC" else (w, x.shape[1])
+    y = _correlated(x, w, bias, stride, padding, dilation, channels, layout)
+    return activated(y, activation, activation_args, x.source is not None)
+
+
+def _transposed_sizes(
+    image: Pair,
+    kernel: Pair,
+    channels: int,
+    filters: int,
+    groups: int,
+    layout: Layout,
+    batch: int = 1,
+    biased: bool = False,
+) -> dict[str, Shape]:
+    shapes = _sizes(image, kernel, channels, filters, groups, layout, batch, biased)
+    return shapes if layout == "NHWC" else {**shapes, "w": (groups * channels, filters, *kernel)}
+
+
+def _transposed_rows(layout: Layout) -> dict[str, Shape]:
+    return {"x": (1, 2, 3), "w": (1, 2, 3) if layout == "NHWC" else (0, 2, 3)}
+
+
+def _overlaps(window: Window, places: Shape, image: Shape) -> Array:
+    return window.fold(np.ones((1, 1, *places, *window.kernel)), image)
+
+
+@operation(REAL, sizes=_transposed_sizes, rows=_transposed_rows, weight="w", bias="bias")
+def conv_transpose2d(
+    x: Ball,
+    w: Ball,
+    bias: Ball | None = None,
+    *,
+    stride: Pair = (1, 1),
+    padding: Sides = (0, 0, 0, 0),
+    output_padding: Pair = (0, 0),
+    dilation: Pair = (1, 1),
+    groups: int = 1,
+    layout: Layout = "NCHW",
+    activation: Activation = "none",
+    activation_args: Arguments = (),
+) -> Ball:
+    """Each pixel adds a copy of the filters, scaled by it, to the output. That grows by `output_padding` at the bottom
+    and right, and loses `padding`. `w` is IOHW with O counted within a group, as in ONNX and PyTorch, or, with NHWC,
+    OHWI with I counted so, as in LiteRT.
+
+    Bound: as for `conv2d`; `narrow_intermediates` may store the sum after each place of the kernel. A filter with a
+    non-finite weight is free, since kernels may put zeros between the pixels.
+    Known as: NEDeconvolutionLayer | TransposeConvolution2d | ConvTranspose
+    """
+    quantized = x.source is not None
+    require_scales_along(w, 0 if layout == "NHWC" else 1)
+    x, w = channels_first(x, layout), channels_first(w, layout)
+    (batch, channels, *places), kernel = x.shape, w.shape[2:]
+    require(groups > 0 and channels % groups == 0 and w.shape[0] % groups == 0, "groups must divide the channels")
+    w = w.reshape(groups, w.shape[0] // groups, *w.shape[1:])
+    w = w if layout == "NCHW" else w.transpose(0, 2, 1, 3, 4)
+    require(w.shape[1] * groups == channels, "the input's channels must be the filters'")
+    window, filters = Window(kernel, stride, padding, dilation), groups * w.shape[2]
+    require(
+        ((np.array(output_padding) >= 0) & (output_padding < np.maximum(stride, dilation))).all(), "bad output_padding"
+    )
+    reach = np.subtract(places, 1) * stride + window.spans + output_padding
+    image = tuple((reach - padding[::2] - padding[1::2]).tolist())
+    require(min(*places, *image) > 0, "the input and the output need a pixel")
+
+    def spread(pixels: Array, weights: Array) -> Array:
+        pixels = pixels.reshape(batch, groups, 1, channels // groups, prod(places)).swapaxes(-1, -2)
+        copies = pixels @ weights.swapaxes(1, 2).reshape(groups, filters // groups, channels // groups, prod(kernel))
+        return window.fold(copies.reshape(batch, filters, *places, *kernel), image)
+
+    y = _biased(bilinear(spread, x, w), bias)
+    if x.arithmetic.declared.narrow_intermediates:  # a product for each place, and the sum after it
+        y = accumulated_in_memory(y, 2 * _overlaps(window, tuple(places), image) + 2)
+    y = _transformed(y, x, w, window, (1, 3, 4))
+    y = y.free_where(~np.isfinite(w.value).all((1, 3, 4)).reshape(filters, 1, 1))
+    return activated(in_layout(y, layout), activation, activation_args, quantized)
+
+
+@operation((*REAL, "int8", "uint8"), sizes=image_sizes, fidelity="copies")
+def im2col(
+    x: Ball,
+    *,
+    kernel: Pair,
+    stride: Pair = (1, 1),
+    padding: Sides = (0, 0, 0, 0),
+    dilation: Pair = (1, 1),
+    layout: Layout = "NCHW",
+    patches: Patches = "columns",
+    append_one: bool = False,
+) -> Ball:
+    """A matrix for each image, of the windows that `conv2d` would read, each flattened in the order of `layout`. They
+    are its `columns` in PyTorch's `unfold`, and its `rows` in Compute Library, which can `append_one` for the bias.
+
+    Bound: exact.
+    Known as: NEIm2Col (removed in 21.02) | - | -
+    """
+    windows = channels_first(x, layout).rearranged(Window(kernel, stride, padding, dilation))
+    windows = windows.transpose(0, 2, 3, *((4, 5, 1) if layout == "NHWC" else (1, 4, 5)))
+    y = windows.reshape(x.shape[0], prod(windows.shape[1:3]), prod(windows.shape[3:]))
+    y = pad(y, padding=(0, 1), axes=(2,), value=1) if append_one else y
+    return y if patches == "rows" else y.transpose(0, 2, 1)
+
+
+def _places(window: Window, image: Shape) -> Shape:
+    return window(np.empty((0, 0, *image))).shape[2:4]
+
+
+def _patch_sizes(
+    image: Pair,
+    kernel: Pair,
+    stride: Pair,
+    padding: Sides,
+    dilation: Pair,
+    patches: Patches,
+    channels: int,
+    batch: int = 1,
+) -> dict[str, Shape]:
+    require(min(image) >= 0, "a size cannot be negative")
+    matrix = prod(_places(Window(kernel, stride, padding, dilation), image)), channels * prod(kernel)
+    return {"x": (batch, *(matrix if patches == "rows" else matrix[::-1]))}
+
+
+@operation(REAL, sizes=_patch_sizes)
+def col2im(
+    x: Ball,
+    *,
+    image: Pair,
+    kernel: Pair,
+    stride: Pair = (1, 1),
+    padding: Sides = (0, 0, 0, 0),
+    dilation: Pair = (1, 1),
+    layout: Layout = "NCHW",
+    patches: Patches = "columns",
+) -> Ball:
+    """The transpose of `im2col`: each window is added back to an `image` of that height and width. Compute Library's
+    has a 1x1 kernel, and `patches="rows"`.
+
+    Bound: that of a sum, with each partial sum stored in the dtype.
+    Known as: NECol2Im (removed in 21.02) | - | Col2Im
+    """
+    window = Window(kernel, stride, padding, dilation)
+    x, places = x if patches == "rows" else x.transpose(0, 2, 1), _places(window, image)
+    batch, count, length = x.shape
+    require(count == prod(places) and length % prod(kernel) == 0, "x must hold every window, and whole channels")
+    patch = image_shape(0, length // prod(kernel), kernel, layout)[1:]
+    x = x.reshape(batch, *places, *patch).transpose(0, *((5, 1, 2, 3, 4) if layout == "NHWC" else (3, 1, 2, 4, 5)))
+    terms = _overlaps(window, places, image)
+    y = accumulated_in_memory(linear(lambda array: window.fold(array, image), x), terms)
+    return in_layout(x.result(y.value, np.where((terms <= 1) & x.is_exact, 0, y.error)), layout)
+
+
+def _statistics_sizes(w: Shape, axis: int, biased: bool = False, affine: bool = False) -> dict[str, Shape]:
+    names = "mean", "variance", *["bias"] * biased, *["scale", "offset"] * affine
+    return dict.fromkeys(names, w[axis:][:1])
+
+
+@operation(
+    FLOAT,
+    sizes=_statistics_sizes,
+    given={"variance": Given(draw=lambda u: 4 * u * u * u * u)},
+    outputs={"out": (), "out_bias": ()},
+)
+def fuse_batch_norm(
+    w: Ball,
+    mean: Ball,
+    variance: Ball,
+    bias: Ball | None = None,
+    scale: Ball | None = None,
+    offset: Ball | None = None,
+    *,
+    epsilon: float = 1e-5,
+    axis: int = 0,
+) -> tuple[Ball, Ball]:
+    """The weights and bias of one convolution that does the work of a convolution and a batch norm. With
+    `f = scale / sqrt(variance + epsilon)` along the filters' `axis`, they are `w * f` and `(bias - mean) * f + offset`.
+
+    Bound: carried through the formula. `bias` and `mean` may be scaled apart.
+    Known as: NEFuseBatchNormalization | - | -
+    """
+    axis = normalize_axis_index(axis, w.ndim)
+    vectors = [each for each in (mean, variance, bias, scale, offset) if each is not None]
+    require(all(each.shape == (w.shape[axis],) for each in vectors), "each vector needs one element for each filter")
+    require(epsilon >= 0, "epsilon cannot be negative")
+    factor = 1 / sqrt(variance + epsilon)
+    factor = factor if scale is None else factor * scale
+    shift = (
+        -mean
+        if bias is None
+        else (bias - mean).widened(2 * w.arithmetic.working.eps * (bias.magnitude + mean.magnitude))
+    )
+    fused = shift * factor
+    return w * factor.reshape(w.shape[axis], *(1,) * (w.ndim - axis - 1)), fused if offset is None else fused + offset

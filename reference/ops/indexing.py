@@ -1,0 +1,238 @@
+"""Reading and writing at places that a tensor of indices names."""
+
+from collections.abc import Callable
+from math import prod
+from typing import Any, Literal
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from kernelproof.core.dtypes import EVERY_DTYPE, FLOAT, INTEGER, Array, DType, Shape
+from kernelproof.core.errors import require
+from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.sums import Sum, linear
+from kernelproof.reference.operation import Given, operation
+from kernelproof.reference.ops.shape import Number, concat, constant
+
+INDEX_DTYPES = ("int64", "int32", "uint32")
+IndexRange = Literal["signed", "nonnegative", "any"]
+
+
+def _drawn(u: Array, sizes: Any, index_range: IndexRange) -> Array:
+    low, high = {"signed": (-1, 1), "nonnegative": (0, 1), "any": (-0.25, 1.25)}[index_range]
+    return np.asarray(np.floor((low + (high - low) * u) * np.asarray(sizes)))
+
+
+def distinct(u: Array, limit: int) -> Array:
+    """Whole numbers below `limit`, all different along the last axis if there is room."""
+    ranks = u.argsort(-1, kind="stable").argsort(-1)
+    return np.asarray((u * max(limit - u.shape[-1] + 1, 0)).astype(np.int64) + ranks)
+
+
+def _indices(draw: Callable[..., Array]) -> dict[str, Given]:
+    return {"indices": Given(INDEX_DTYPES, draw)}
+
+
+_ALONG_AXIS = _indices(lambda u, x, axis, index_range: _drawn(u, x[axis], index_range))
+
+
+def _resolved(indices: Ball, sizes: Any, index_range: IndexRange) -> tuple[Array, Array]:
+    """Places from 0, and which of them are inside. Those outside become 0."""
+    places, sizes = indices.value.astype(np.int64), np.asarray(sizes, np.int64)
+    if index_range == "signed":
+        places = np.where(places < 0, places + sizes, places)
+    inside = (places >= 0) & (places < sizes)
+    require(inside.all() or (index_range == "any" and sizes.all()), "an index is outside its axis")
+    return np.where(inside, places, 0), inside
+
+
+def _batched(shape: Shape, batch_dims: int) -> tuple[Array, ...]:
+    """For an array of `shape`, each element's index along each of the batch axes."""
+    return tuple(np.indices(shape, sparse=True)[:batch_dims])
+
+
+def _read(x: Ball, places: tuple[Any, ...], inside: Array) -> Ball:
+    """`x[places]`, with 0 where the leading axes are not `inside`."""
+
+    def read(array: Array) -> Array:
+        found = np.asarray(array[places])
+        return np.where(inside.reshape(inside.shape + (1,) * (found.ndim - inside.ndim)), found, array.dtype.type(0))
+
+    return x.rearranged(read)
+
+
+@operation(EVERY_DTYPE, given=_ALONG_AXIS, fidelity="copies")
+def gather(x: Ball, indices: Ball, *, axis: int = 0, batch_dims: int = 0, index_range: IndexRange = "signed") -> Ball:
+    """The slices of `x` along `axis` that `indices` name. The first `batch_dims` axes are common to both.
+    `signed` indices count from the end if negative, as in ONNX; LiteRT's are `nonnegative`. With `any`, as in Compute
+    Library, an index that is negative or too large reads 0.
+
+    Bound: exact.
+    Known as: NEGather | Gather | Gather
+    """
+    axis = normalize_axis_index(axis, x.ndim)
+    require(0 <= batch_dims <= axis and x.shape[:batch_dims] == indices.shape[:batch_dims], "the batch axes differ")
+    places, inside = _resolved(indices, x.shape[axis], index_range)
+    y = _read(
+        x.rearranged(lambda array: np.moveaxis(array, axis, batch_dims)),
+        (*_batched(places.shape, batch_dims), places),
+        inside,
+    )
+    outer = range(axis - batch_dims)  # the axes of `x` between the batch and `axis` go back before the indices'
+    return y.rearranged(lambda a: np.moveaxis(a, [indices.ndim + i for i in outer], [batch_dims + i for i in outer]))
+
+
+@operation(EVERY_DTYPE, given=_ALONG_AXIS, fidelity="copies")
+def gather_elements(x: Ball, indices: Ball, *, axis: int = 0, index_range: IndexRange = "signed") -> Ball:
+    """For each index, the element of `x` at the same place, but at that index along `axis`: PyTorch's `gather`.
+    `index_range` is as in `gather`.
+
+    Bound: exact.
+    Known as: - | - | GatherElements
+    """
+    axis = normalize_axis_index(axis, x.ndim)
+    fits = (each == axis or own <= size for each, (own, size) in enumerate(zip(indices.shape, x.shape, strict=True)))
+    require(all(fits), "the indices cannot be larger than x on another axis")
+    places, inside = _resolved(indices, x.shape[axis], index_range)
+    own = np.indices(indices.shape, sparse=True)
+    return _read(x, (*own[:axis], places, *own[axis + 1 :]), inside)
+
+
+def _coordinates(x: Ball, indices: Ball, batch_dims: int, index_range: IndexRange) -> tuple[tuple[Array, ...], Array]:
+    require(0 <= batch_dims < indices.ndim and x.shape[:batch_dims] == indices.shape[:batch_dims], "bad batch axes")
+    require(0 < indices.shape[-1] <= x.ndim - batch_dims, "an index must name some of the axes of x")
+    places, inside = _resolved(indices, x.shape[batch_dims:][: indices.shape[-1]], index_range)
+    return (*_batched(indices.shape[:-1], batch_dims), *np.moveaxis(places, -1, 0)), np.asarray(inside.all(-1))
+
+
+@operation(
+    EVERY_DTYPE,
+    given=_indices(lambda u, x, batch_dims, index_range: _drawn(u, x[batch_dims:][: u.shape[-1]], index_range)),
+    fidelity="copies",
+)
+def gather_nd(x: Ball, indices: Ball, *, batch_dims: int = 0, index_range: IndexRange = "signed") -> Ball:
+    """The last axis of `indices` holds coordinates in the axes of `x` that follow `batch_dims` common ones, and the
+    output has the slice at each. `index_range` is as in `gather`.
+
+    Bound: exact.
+    Known as: - | GatherNd | GatherND
+    """
+    return _read(x, *_coordinates(x, indices, batch_dims, index_range))
+
+
+def accumulated_in_memory(y: Ball, terms: Array) -> Ball:
+    """A sum of so many `terms`, whose partial sums may each be stored in the tensors' 16-bit type."""
+    storage = y.arithmetic.storage
+    if not (storage and storage.dtype and isinstance(y, Sum)):
+        return y
+    reach, stores = y.weight + y.error, np.maximum(terms - 2, 0)
+    fits = (y.error == 0) & (y.weight < y.grid * 2 / storage.dtype.eps) & (y.grid >= storage.tiny)
+    lost = np.where(fits, 0, np.expm1(stores * storage.eps) * reach + stores * np.minimum(reach, storage.tiny))
+    return y.widened(lost).free_where((stores > 0) & (reach + lost > storage.largest))
+
+
+def _scattered_places(u: Array, x: Shape, reduction: str, index_range: IndexRange) -> Array:
+    sizes = x[: u.shape[-1]]
+    drawn = _drawn(u, sizes, index_range)
+    if reduction != "none":
+        return drawn
+    places = np.stack(np.unravel_index(distinct(u[..., 0].ravel(), prod(sizes)), sizes), -1).reshape(u.shape)
+    odd = (u * 4096).astype(np.int64) % 2  # unrelated to the place
+    outside = (drawn < 0) | (drawn >= sizes)
+    return places - odd * sizes if index_range == "signed" else np.where(outside, drawn, places)
+
+
+@operation(
+    (*FLOAT, *INTEGER),
+    sizes=lambda x, indices: {"updates": (*indices[:-1], *x[sum(indices[-1:]) :])},
+    given=_indices(_scattered_places),
+)
+def scatter_nd(
+    x: Ball,
+    indices: Ball,
+    updates: Ball,
+    *,
+    reduction: Literal["none", "last", "add", "sub", "mul", "min", "max"] = "none",
+    index_range: IndexRange = "signed",
+) -> Ball:
+    """`x`, with `updates` applied to the slices that `gather_nd` would read. With `none` they replace them, and no
+    place may repeat; with `last`, Compute Library's `Update`, the last one stays. Integers wrap. With
+    `index_range="any"`, an update outside `x` is skipped.
+
+    Bound: that of a sum or product in any order, with each partial result stored in the dtype. Otherwise exact.
+    Known as: NEScatter | ScatterNd (after 23.08) | ScatterND
+    """
+    coordinates, inside = _coordinates(x, indices, 0, index_range)
+    require(updates.shape == inside.shape + x.shape[len(coordinates) :], "each index needs a slice of updates")
+    serials = np.arange(x.value.size)
+    places = np.asarray(serials.reshape(x.shape)[coordinates])[inside].ravel()
+    x, updates = x.rounded(), updates.rounded()[inside].reshape(places.size)
+    updates = -updates if reduction == "sub" else updates
+    # Every element of the output combines some of these terms: its own, and then its updates in order.
+    owners = np.concatenate([serials, places])
+    terms = concat([x.reshape(serials.size), updates], axis=0)
+
+    def combined(ufunc: np.ufunc, values: Any) -> Array:
+        values = np.broadcast_to(values, owners.shape)
+        result = values[: serials.size].copy()
+        ufunc.at(result, places, values[serials.size :])
+        return np.asarray(result).reshape(x.shape)
+
+    counts = combined(np.add, 1)
+    if reduction in ("none", "last"):
+        named = np.stack(coordinates, -1)[inside]
+        require(reduction == "last" or len(np.unique(named, axis=0)) == len(named), "an index repeats")
+        return terms[combined(np.maximum, np.arange(owners.size))]
+    if reduction in ("min", "max"):
+        value = combined(np.minimum if reduction == "min" else np.maximum, terms.value)
+        y = Ball(value, combined(np.maximum, terms.error), x.arithmetic)
+        return y.free_where(np.isnan(value) & x.arithmetic.declared.max_drops_nan)
+    if reduction == "mul":
+        y = _product(combined, terms, counts)
+    else:
+        y = accumulated_in_memory(linear(lambda values: combined(np.add, values), terms), counts)
+    # One step is correctly rounded.
+    return x.result(y.value, np.where((counts <= 2) & terms.is_exact, 0, y.error))
+
+
+def _product(combined: Callable[[np.ufunc, Any], Array], factors: Ball, counts: Array) -> Ball:
+    y = factors.result(combined(np.multiply, factors.value))
+    if y.is_integer:
+        return y
+    held, size = factors.arithmetic.storage or factors.arithmetic.working, factors.magnitude + factors.error
+    # In any order, a partial product lies between that of the factors below 1 and that of those above.
+    most = combined(np.multiply, np.maximum(size, 1))
+    least = combined(np.multiply, np.where(size > 0, np.minimum(size, 1), 1))
+    reach = combined(np.multiply, size)
+    growth = np.expm1((counts - 2) * held.eps + counts * factors.arithmetic.working.eps)
+    error = reach - y.magnitude + reach * growth + counts * most * max(held.tiny, factors.arithmetic.working.tiny)
+    vanishes = np.isinf(y.value) & (least < 2 * max(held.tiny, factors.arithmetic.working.tiny))
+    return y.widened(error).free_where((most * (1 + growth) > held.largest) | vanishes)
+
+
+@operation(
+    ("int64", "int32", "uint8"),
+    given={"indices": Given(draw=lambda u, depth: np.floor((3 * u - 1.5) * depth))},
+    outputs={"out": (*FLOAT, *INTEGER, "bool")},
+    fidelity="copies",
+)
+def one_hot(
+    indices: Ball,
+    *,
+    depth: int,
+    axis: int = -1,
+    on: Number = 1,
+    off: Number = 0,
+    negative_indices: bool = True,
+    dtype: DType,
+) -> Array:
+    """A new `axis` of `depth` elements, `on` at each index and `off` elsewhere: everywhere, if the index is outside it.
+    With `negative_indices`, as in ONNX but not TensorFlow, these count from the end.
+
+    Bound: exact, once `on` and `off` are rounded to the dtype.
+    Known as: - | - | OneHot
+    """
+    require(depth > 0, "depth must be positive")
+    places = indices.value.astype(np.int64)[..., None]
+    hot = (places == np.arange(depth)) | (negative_indices & (places == np.arange(-depth, 0)))
+    return np.moveaxis(np.where(hot, constant(on, dtype), constant(off, dtype)), -1, axis)

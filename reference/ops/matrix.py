@@ -1,0 +1,211 @@
+"""Matrix products."""
+
+from typing import Literal
+
+import numpy as np
+
+from kernelproof.core.dtypes import FLOAT, QUANTIZED, Array, Shape
+from kernelproof.core.errors import require
+from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.sums import bilinear, linear
+from kernelproof.reference.operation import Given, operation
+from kernelproof.reference.ops.fused import Activation, Arguments, activated, require_scales_along
+
+
+def _matmul_sizes(m: int, n: int, k: int, batch_a: Shape = (), batch_b: Shape = ()) -> dict[str, Shape]:
+    return {"a": (*batch_a, m, k), "b": (*batch_b, k, n)}
+
+
+@operation((*FLOAT, *QUANTIZED), sizes=_matmul_sizes, rows=lambda: {"a": -1, "b": -2}, weight="b")
+def matmul(a: Ball, b: Ball) -> Ball:
+    """The matrix product over the last two axes; the others broadcast.
+
+    Bound: a sum of products.
+    Known as: NEMatMul | BatchMatMul | MatMul
+    """
+    require(min(a.ndim, b.ndim) >= 2, "both operands need rank 2 or more")
+    return bilinear(np.matmul, a, b, a.shape[-1])
+
+
+def _gemm_sizes(m: int, n: int, k: int, transpose_a: bool, transpose_b: bool, addend: str = "none") -> dict[str, Shape]:
+    addends = {"none": None, "full": (m, n), "row": (n,), "column": (m, 1), "scalar": ()}
+    require(addend in addends, f"addend is one of {', '.join(addends)}")
+    shapes = {"a": (k, m) if transpose_a else (m, k), "b": (n, k) if transpose_b else (k, n), "c": addends[addend]}
+    return {name: shape for name, shape in shapes.items() if shape is not None}
+
+
+def _gemm_rows(transpose_a: bool, transpose_b: bool) -> dict[str, int]:
+    return {"a": 0 if transpose_a else 1, "b": 1 if transpose_b else 0}
+
+
+@operation(sizes=_gemm_sizes, rows=_gemm_rows, weight="b")
+def gemm(
+    a: Ball,
+    b: Ball,
+    c: Ball | None = None,
+    *,
+    alpha: float = 1.0,
+    beta: float = 1.0,
+    transpose_a: bool = False,
+    transpose_b: bool = False,
+) -> Ball:
+    """`alpha * a @ b + beta * c`. `c` broadcasts to the output, and is not read when `beta` is 0.
+
+    Bound: a sum of products, with a step more for each of `alpha` and `beta`. When `alpha` is 0, free where the product
+    is not finite.
+    Known as: NEGEMM | - | Gemm
+    """
+    require(a.ndim == b.ndim == 2, "a and b must be matrices")
+    product = matmul(a.transpose(1, 0) if transpose_a else a, b.transpose(1, 0) if transpose_b else b)
+    result = alpha * product
+    if c is not None:
+        require(np.broadcast_shapes(c.shape, product.shape) == product.shape, "c must broadcast to the output")
+        if beta != 0:
+            result += beta * linear(np.asarray, c)
+    # BLAS may skip the product when alpha is 0.
+    return result.free_where(~np.isfinite(product.value)) if alpha == 0 else result
+
+
+Order = Literal["NK", "KN"]
+
+
+def _dense_sizes(m: int, n: int, k: int, weights: Order, batch: Shape = (), biased: bool = False) -> dict[str, Shape]:
+    shapes = {"x": (*batch, m, k), "w": (n, k) if weights == "NK" else (k, n)}
+    return {**shapes, "bias": (n,)} if biased else shapes
+
+
+def _dense_rows(weights: Order) -> dict[str, int]:
+    return {"x": -1, "w": 1 if weights == "NK" else 0}
+
+
+@operation((*FLOAT, *QUANTIZED), sizes=_dense_sizes, rows=_dense_rows, weight="w", bias="bias")
+def fully_connected(
+    x: Ball,
+    w: Ball,
+    bias: Ball | None = None,
+    *,
+    weights: Order = "NK",
+    flatten: bool = False,
+    activation: Activation = "none",
+    activation_args: Arguments = (),
+) -> Ball:
+    """`x @ w.T + bias` over the last axis of `x`, or `x @ w + bias` if the `weights` are `KN`, and then an activation
+    as in `conv2d`. With `flatten`, as in LiteRT and Compute Library, `x` is first reshaped to rows of K elements.
+
+    Bound: a sum of products, and then the activation's.
+    Known as: NEFullyConnectedLayer | FullyConnected | Gemm
+    """
+    require(x.ndim > 0 and w.ndim == 2, "x needs an axis, and w must be a matrix")
+    require_scales_along(w, weights.index("N"))
+    rows, w = x.reshape(-1, w.shape[weights.index("K")]) if flatten else x, w.transpose(1, 0) if weights == "NK" else w
+    require(bias is None or bias.shape == w.shape[1:], "the bias needs one element for each output")
+    y = bilinear(np.matmul, rows, w, w.shape[0])
+    return activated(y if bias is None else y + bias, activation, activation_args, x.source is not None)
+
+
+_BYTES = ("int8", "uint8")
+
+
+def _centred(x: Ball, zero_point: Ball | None, summed: int) -> Array:
+    if zero_point is None:
+        return x.value.astype(np.float64)
+    offsets, room = zero_point.value, list(x.shape)
+    room[summed] = 1
+    offsets = offsets[:, None] if offsets.ndim == 1 and summed == -1 else offsets
+    require(offsets.dtype == x.value.dtype, "a zero point has its operand's dtype")
+    require(np.broadcast_shapes(offsets.shape, room) == tuple(room), "a zero point cannot vary along the summed axis")
+    return np.asarray(x.value.astype(np.float64) - offsets)
+
+
+@operation(
+    _BYTES,
+    sizes=_matmul_sizes,
+    rows=lambda: {"a": -1, "b": -2},
+    weight="b",
+    given={"b": Given(_BYTES), "b_zero_point": Given(_BYTES)},
+    outputs={"out": ("int32",)},
+)
+def matmul_integer(a: Ball, b: Ball, a_zero_point: Ball | None = None, b_zero_point: Ball | None = None) -> Array:
+    """`(a - a_zero_point) @ (b - b_zero_point)` in int32, which wraps. A zero point is a scalar, or has an element for
+    each row of `a` or each column of `b`. Compute Library's offsets are added, and so have the other sign.
+
+    Bound: exact.
+    Known as: NEGEMMLowpMatrixMultiplyCore | - | MatMulInteger
+    """
+    require(min(a.ndim, b.ndim) >= 2, "both operands need rank 2 or more")
+    # NumPy has no fast integer product, and float64 holds these sums exactly.
+    return np.asarray(_centred(a, a_zero_point, -1) @ _centred(b, b_zero_point, -2)).astype(np.int64)
+
+
+def _packed_shapes(n: int, k: int, bits: int, block_size: int) -> dict[str, Shape]:
+    require(
+        bits in (2, 4, 8) and block_size > 0 and block_size * bits % 8 == 0, "blocks are whole bytes of 2, 4 or 8 bits"
+    )
+    blocks = -(-k // block_size)
+    packed = {"b": (n, blocks, block_size * bits // 8), "zero_points": (n, -(-blocks * bits // 8))}
+    return {**packed, "scales": (n, blocks), "bias": (n,)}
+
+
+def _packed_sizes(
+    m: int,
+    n: int,
+    k: int,
+    bits: int,
+    block_size: int,
+    batch: Shape = (),
+    asymmetric: bool = False,
+    biased: bool = False,
+) -> dict[str, Shape]:
+    shapes, present = _packed_shapes(n, k, bits, block_size), {"zero_points": asymmetric, "bias": biased}
+    return {"a": (*batch, m, k)} | {name: shape for name, shape in shapes.items() if present.get(name, True)}
+
+
+def _unpacked(packed: Ball, bits: int, rows: int, count: int) -> Array:
+    fields = packed.value[..., None] >> np.arange(0, 8, bits) & (1 << bits) - 1
+    return np.asarray(fields.reshape(rows, fields.size // rows if rows else count)[:, :count], np.float64)
+
+
+_ANY_BYTE = Given(("uint8",), lambda u: np.floor(256 * u))
+
+
+@operation(
+    sizes=_packed_sizes,
+    rows=lambda: {"scales": -1, "a": -1},
+    weight="b",
+    bias="bias",
+    given={"b": _ANY_BYTE, "zero_points": _ANY_BYTE},
+)
+def matmul_block_quantized(
+    a: Ball,
+    b: Ball,
+    scales: Ball,
+    zero_points: Ball | None = None,
+    bias: Ball | None = None,
+    *,
+    bits: int = 4,
+    block_size: int = 32,
+) -> Ball:
+    """`a @ w.T + bias` with `w = (b - zero_points) * scales`: ONNX Runtime's `MatMulNBits`. Each row of `w` is cut into
+    blocks, which have a scale and a zero point each, by default `2 ** (bits - 1)`. `b` is (N, blocks, bytes) and
+    `zero_points` (N, bytes), both packed from the low bits up. `a` is not quantized.
+
+    Bound: a sum of products, in which the zero points may be summed apart and the weights stored in the dtype. Free
+    where `a` or a scale is not finite.
+    Known as: - | - | -
+    """
+    require(a.ndim > 0 and b.ndim == 3, "a needs an axis, and b three")
+    n, k = b.shape[0], a.shape[-1]
+    given = {"b": b, "scales": scales, "zero_points": zero_points, "bias": bias}
+    for name, shape in _packed_shapes(n, k, bits, block_size).items():
+        require((operand := given[name]) is None or operand.shape == shape, f"{name} must have the shape {shape}")
+    block = np.arange(k) // block_size
+    steps = _unpacked(b, bits, n, k)
+    middle = 2.0 ** (bits - 1) if zero_points is None else _unpacked(zero_points, bits, n, scales.shape[1])[:, block]
+
+    def scaled(whole: Array | float) -> Ball:
+        return (scales[:, block] * Ball(whole, 0.0, a.arithmetic)).transpose(1, 0)
+
+    y = bilinear(np.matmul, a, scaled(steps - middle).stored())
+    apart = bilinear(np.matmul, a, scaled(steps)) - bilinear(np.matmul, a, scaled(middle))
+    y, apart = (y, apart) if bias is None else (y + bias, apart + bias)
+    return a.result(y.value, np.maximum(y.error, apart.error)).free_where(~np.isfinite(apart.value))

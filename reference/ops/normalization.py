@@ -1,0 +1,225 @@
+"""Normalizations. With `layout`, channels are on axis 1 or last, at any rank."""
+
+from typing import Literal
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+
+from kernelproof.core.dtypes import Array, Shape
+from kernelproof.core.errors import require
+from kernelproof.reference.algebra import functions
+from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.sums import linear, mean, total
+from kernelproof.reference.operation import Extra, Given, operation
+from kernelproof.reference.ops.elementwise import REAL, clip
+
+Layout = Literal["NCHW", "NHWC"]
+_CHANNEL_AXIS = {"NCHW": 1, "NHWC": -1}
+
+
+def _from(axis: int, rank: int) -> tuple[int, ...]:
+    return tuple(range(axis + rank if axis < 0 else axis, rank))
+
+
+def _trailing(x: Shape, first_axis: int) -> dict[str, Shape]:
+    return {"x": _from(first_axis, len(x))}
+
+
+def _spatial(layout: Layout, rank: int) -> tuple[int, ...]:
+    return tuple(range(2, rank) if layout == "NCHW" else range(1, rank - 1))
+
+
+def _channels(x: Shape, layout: Layout) -> Shape:
+    return x[1:2] if layout == "NCHW" else x[-1:]
+
+
+def _per_channel(x: Shape, layout: Layout) -> dict[str, Shape]:
+    return dict.fromkeys(("scale", "bias"), _channels(x, layout))
+
+
+def _along_channels(vector: Ball, x: Ball, layout: Layout) -> Ball:
+    require(x.ndim > 1 and vector.shape == _channels(x.shape, layout), "each vector needs a value for each channel")
+    return vector.reshape(-1, *(1,) * (x.ndim - 2)) if layout == "NCHW" else vector
+
+
+def _check_rows(x: Ball, axes: tuple[int, ...], epsilon: float) -> None:
+    require(axes and all(x.shape[axis] for axis in normalize_axis_tuple(axes, x.ndim)), "there is nothing to normalize")
+    require(epsilon >= 0, "epsilon must not be negative")
+
+
+def _folded(x: Ball, centre: Ball, deviation: Ball, scale: Ball | None, bias: Ball | None) -> Ball:
+    """`(x - centre) / deviation * scale + bias`, which a kernel may fold into `x * a + b`."""
+    scale, bias = scale or x.operand(1), bias or x.operand(0)
+    # In that form the subtraction rounds at the size of x.
+    working, size = x.arithmetic.working, x.magnitude + centre.magnitude
+    y = ((x - centre).widened(2 * working.eps * size) / deviation * scale + bias).through(working)
+    # Its `a`, the scale over the deviation, and its two products can each leave the range of the type.
+    reach = np.maximum(np.abs(scale.value), 1) / np.maximum(deviation.value - deviation.error, 0) * np.maximum(size, 1)
+    return y.widened(working.tiny * size).free_where(reach + bias.magnitude > working.largest)
+
+
+def _standardized(x: Ball, axes: tuple[int, ...], epsilon: float, scale: Ball | None, bias: Ball | None) -> Ball:
+    _check_rows(x, axes, epsilon)
+    centre = mean(x, axes).rounded()  # complete before it is subtracted: x is no term of its sum
+    centred = x - centre
+    return _folded(x, centre, functions.root_of_squares(mean(centred * centred, axes).rounded() + epsilon), scale, bias)
+
+
+@operation(
+    REAL,
+    sizes=lambda x, layout: dict.fromkeys(("mean", "variance"), _channels(x, layout)),
+    given={"variance": Given(draw=lambda u: 4 * u * u * u)},
+    weight="scale",
+    bias="bias",
+    span=4,
+)
+def batch_norm(
+    x: Ball,
+    mean: Ball,
+    variance: Ball,
+    scale: Ball | None = None,
+    bias: Ball | None = None,
+    *,
+    epsilon: float = 1e-5,
+    layout: Layout = "NCHW",
+    low: float | None = None,
+    high: float | None = None,
+) -> Ball:
+    """`(x - mean) / sqrt(variance + epsilon) * scale + bias` in each channel, as in inference, and then a fused `clip`.
+
+    Bound: carried through the formula, which may be folded into `x * a + b`.
+    Known as: NEBatchNormalizationLayer | BatchNormalization | BatchNormalization
+    """
+    require(epsilon >= 0, "epsilon must not be negative")
+    mean, variance = (_along_channels(each, x, layout) for each in (mean, variance))
+    scale, bias = (each and _along_channels(each, x, layout) for each in (scale, bias))
+    y = _folded(x, mean, functions.sqrt(variance + epsilon), scale, bias)
+    # Folded, an infinite scale or mean meets another infinity.
+    undefined = ~np.isfinite(mean.value) | ~np.isfinite(scale.value if scale else 1) | ~np.isfinite(y.error)
+    return clip(y, low=low, high=high).free_where(undefined)
+
+
+@operation(
+    sizes=lambda x, first_axis: dict.fromkeys(("scale", "bias"), x[first_axis:]),
+    rows=_trailing,
+    weight="scale",
+    bias="bias",
+    separable=True,
+)
+def layer_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5, first_axis: Extra[int] = -1) -> Ball:
+    """Each block of the axes from `first_axis` (ONNX's `axis`), brought to mean 0 and variance 1, scaled and shifted.
+
+    Bound: carried through the centred formula, which may be folded into `x * a + b`. One-pass variance is a fault.
+    Known as: - | - | LayerNormalization
+    """
+    first_axis = normalize_axis_index(first_axis, x.ndim)
+    require(scale.shape == bias.shape == x.shape[first_axis:], "scale and bias must match the rows")
+    return _standardized(x, _from(first_axis, x.ndim), epsilon, scale, bias)
+
+
+@operation(sizes=lambda x, first_axis: {"scale": x[first_axis:]}, rows=_trailing, weight="scale", separable=True)
+def rms_norm(x: Ball, scale: Ball, *, epsilon: float = 1e-5, first_axis: int = -1) -> Ball:
+    """`x / sqrt(mean(x * x) + epsilon) * scale`, with the mean over the axes from `first_axis` to the last.
+
+    Bound: carried through the formula, in any order. `inference` may store the quotient in a 16-bit type, as ONNX does.
+    Known as: - | - | RMSNormalization
+    """
+    axes = _from(normalize_axis_index(first_axis, x.ndim), x.ndim)
+    _check_rows(x, axes, epsilon)
+    require(scale.shape == x.shape[first_axis:], "scale must match the rows")
+    deviation = functions.root_of_squares(mean(x * x, axes).rounded() + epsilon)
+    quotient = x / deviation
+    storing = quotient.stored().error - quotient.rounded().error
+    return _folded(x, x.operand(0), deviation, scale, None).widened(storing * scale.magnitude)
+
+
+@operation(sizes=_per_channel, rows=lambda x, layout: {"x": _spatial(layout, len(x))}, weight="scale", bias="bias")
+def instance_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5, layout: Layout = "NCHW") -> Ball:
+    """Each channel of each sample, brought to mean 0 and variance 1, then scaled and shifted. Compute Library and
+    Arm NN have one `gamma` and `beta` for all channels.
+
+    Bound: as for `layer_norm`.
+    Known as: NEInstanceNormalizationLayer | InstanceNormalization | InstanceNormalization
+    """
+    scale, bias = (_along_channels(each, x, layout) for each in (scale, bias))
+    return _standardized(x, _spatial(layout, x.ndim), epsilon, scale, bias)
+
+
+@operation(sizes=_per_channel, rows=lambda x: {"x": _from(1, len(x))}, weight="scale", bias="bias")
+def group_norm(
+    x: Ball, scale: Ball, bias: Ball, *, groups: int, epsilon: float = 1e-5, layout: Layout = "NCHW"
+) -> Ball:
+    """As `instance_norm`, but over `groups` runs of neighbouring channels. Scale and bias are for each channel.
+
+    Bound: as for `layer_norm`.
+    Known as: - | - | GroupNormalization
+    """
+    scale, bias = (_along_channels(each, x, layout) for each in (scale, bias))
+    axis = _CHANNEL_AXIS[layout] % x.ndim
+    require(groups > 0 and x.shape[axis] % groups == 0, "groups must divide the channels")
+    split, after = (groups, x.shape[axis] // groups), x.shape[axis + 1 :]
+    scale, bias = (each.reshape(*split, *(1,) * len(after)) for each in (scale, bias))
+    axes = tuple(each for each in range(1, x.ndim + 1) if each != axis)
+    return _standardized(x.reshape(*x.shape[:axis], *split, *after), axes, epsilon, scale, bias).reshape(*x.shape)
+
+
+@operation(REAL, rows=lambda axes: {"x": axes}, separable=True)
+def mean_stddev_norm(x: Ball, *, axes: tuple[int, ...] = (-1,), epsilon: float = 1e-8) -> Ball:
+    """`(x - mean) / sqrt(variance + epsilon)` over `axes`. ONNX has no `epsilon` under the root.
+
+    Bound: as for `layer_norm`.
+    Known as: NEMeanStdDevNormalizationLayer | - | MeanVarianceNormalization
+    """
+    return _standardized(x, axes, epsilon, None, None)
+
+
+@operation(REAL, rows=lambda axis: {"x": axis}, out_range=(-1, 1), separable=True)
+def l2_normalize(x: Ball, *, axis: int = -1, epsilon: float = 1e-12) -> Ball:
+    """`x / sqrt(max(sum(x * x), epsilon))` along `axis`. This `epsilon` is the square of PyTorch's. ONNX has none.
+
+    Bound: carried through the formula. `inference` may store the norm in a 16-bit type, as PyTorch does.
+    Known as: NEL2NormalizeLayer | L2Normalization | LpNormalization
+    """
+    _check_rows(x, (axis,), epsilon)
+    squares = functions.maximum(total(x * x, axis, keepdims=True), epsilon)
+    return x / functions.root_of_squares(squares).stored()
+
+
+def _window_sums(array: Array, axes: tuple[int, ...], size: int) -> Array:
+    for axis in axes:
+        padding = [(0, 0)] * array.ndim
+        padding[axis] = (size - 1) // 2, size // 2
+        array = np.lib.stride_tricks.sliding_window_view(np.pad(array, padding), size, axis).sum(-1)
+    return array
+
+
+@operation(REAL, span=8)
+def local_response_norm(
+    x: Ball,
+    *,
+    size: int,
+    alpha: float = 1e-4,
+    beta: float = 0.75,
+    kappa: float = 1.0,
+    scaled: bool = True,
+    region: Literal["channels", "width", "plane"] = "channels",
+    layout: Layout = "NCHW",
+) -> Ball:
+    """`x / (kappa + alpha * s)^beta`, where `s` sums the squares in a window of `size` about `x`. With `scaled`, as in
+    ONNX and PyTorch but not Arm NN or LiteRT, `alpha` is divided by the cells of a whole window. An even window reaches
+    further up, as in ONNX. Compute Library calls the regions `CROSS_MAP`, `IN_MAP_1D` and `IN_MAP_2D`.
+
+    Bound: carried through the formula. Across channels, `inference` may slide the window by adding and subtracting.
+    Known as: NENormalizationLayer | Normalization | LRN
+    """
+    require(size > 0 and kappa > 0 and alpha >= 0, "size and kappa must be positive, and alpha not negative")
+    require(x.ndim >= {"channels": 2, "width": 3, "plane": 4}[region], f"the tensor has no {region}")
+    if not x.value.size:
+        return x
+    spatial = _spatial(layout, x.ndim)
+    axes = {"channels": (_CHANNEL_AXIS[layout],), "width": spatial[-1:], "plane": spatial[-2:]}[region]
+    squares = linear(lambda array: _window_sums(array, axes, size), x * x) * alpha
+    base = (squares / size ** len(axes) if scaled else squares) + kappa
+    if region == "channels" and not x.arithmetic.declared.strict:  # a sliding sum keeps every earlier rounding
+        base = base.widened(2 * x.arithmetic.working.eps * np.cumsum(base.magnitude, axes[0]))
+    return x / functions.power(base, beta)

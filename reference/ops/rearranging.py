@@ -1,0 +1,137 @@
+"""Moving elements between the batch, the channels and the spatial axes, and into blocks."""
+
+from typing import Literal
+
+from kernelproof.core.dtypes import EVERY_DTYPE
+from kernelproof.core.errors import require
+from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.window import Layout, Pair, Sides, channels_first, in_layout
+from kernelproof.reference.operation import operation
+from kernelproof.reference.ops.shape import pad
+
+Mode = Literal["DCR", "CRD"]
+_moves = operation(EVERY_DTYPE, fidelity="copies")
+
+
+def _divided(size: int, *factors: int) -> int:
+    for factor in factors:
+        require(factor > 0 and size % factor == 0, f"{factor} does not divide {size}")
+        size //= factor
+    return size
+
+
+def _in_blocks(x: Ball, block: Pair) -> Ball:
+    """(N, C, H, W) as (N, C, rows of blocks, rows in a block, columns of blocks, columns in a block)."""
+    batch, channels, height, width = x.shape
+    return x.reshape(batch, channels, _divided(height, block[0]), block[0], _divided(width, block[1]), block[1])
+
+
+def _joined(blocks: Ball) -> Ball:
+    batch, channels, rows, height, columns, width = blocks.shape
+    return blocks.reshape(batch, channels, rows * height, columns * width)
+
+
+@_moves
+def depth_to_space(x: Ball, *, block_size: int, mode: Mode = "DCR", layout: Layout = "NCHW") -> Ball:
+    """Each pixel's channels, spread over a square block. With `DCR`, as in TensorFlow, Compute Library and Arm NN, the
+    place in the block is the outer part of the channel's index; with `CRD`, PyTorch's `pixel_shuffle`, the inner.
+
+    Bound: exact.
+    Known as: NEDepthToSpaceLayer | DepthToSpace | DepthToSpace
+    """
+    x, block = channels_first(x, layout), (block_size, block_size)
+    batch, channels, image = x.shape[0], _divided(x.shape[1], *block), x.shape[2:]
+    if mode == "DCR":
+        return in_layout(_joined(x.reshape(batch, *block, channels, *image).transpose(0, 3, 4, 1, 5, 2)), layout)
+    return in_layout(_joined(x.reshape(batch, channels, *block, *image).transpose(0, 1, 4, 2, 5, 3)), layout)
+
+
+@_moves
+def space_to_depth(x: Ball, *, block_size: int, mode: Mode = "DCR", layout: Layout = "NCHW") -> Ball:
+    """The inverse of `depth_to_space`. `CRD` is PyTorch's `pixel_unshuffle`.
+
+    Bound: exact.
+    Known as: NESpaceToDepthLayer | SpaceToDepth | SpaceToDepth
+    """
+    x = channels_first(x, layout)
+    y = _in_blocks(x, (block_size, block_size)).transpose(0, *((3, 5, 1) if mode == "DCR" else (1, 3, 5)), 2, 4)
+    return in_layout(y.reshape(x.shape[0], x.shape[1] * block_size**2, *y.shape[4:]), layout)
+
+
+@_moves
+def reorg(x: Ball, *, stride: int, layout: Layout = "NCHW") -> Ball:
+    """YOLOv2's passthrough layer as Compute Library defines it: `space_to_depth` in the `DCR` order.
+
+    Bound: exact.
+    Known as: NEReorgLayer | - | -
+    """
+    return space_to_depth(x, block_size=stride, layout=layout)
+
+
+@_moves
+def batch_to_space(x: Ball, *, block: Pair, crops: Sides = (0, 0, 0, 0), layout: Layout = "NCHW") -> Ball:
+    """The inverse of `space_to_batch`. `crops` are taken off the top, bottom, left and right of the result.
+
+    Bound: exact.
+    Known as: NEBatchToSpaceLayer | BatchToSpaceNd | -
+    """
+    require(min(crops) >= 0, "crops cannot be negative")
+    x = channels_first(x, layout)
+    y = _joined(x.reshape(*block, _divided(x.shape[0], *block), *x.shape[1:]).transpose(2, 3, 4, 0, 5, 1))
+    return in_layout(pad(y, padding=tuple(-crop for crop in crops), axes=(2, 3)), layout)
+
+
+@_moves
+def space_to_batch(x: Ball, *, block: Pair, padding: Sides = (0, 0, 0, 0), layout: Layout = "NCHW") -> Ball:
+    """`x` is padded with real zeros and cut into blocks. Each place in a block gives a whole batch, in row-major order.
+
+    Bound: exact.
+    Known as: NESpaceToBatchLayer | SpaceToBatchNd | -
+    """
+    require(min(padding) >= 0, "padding cannot be negative")
+    y = _in_blocks(pad(channels_first(x, layout), padding=padding, axes=(2, 3)), block).transpose(3, 5, 0, 1, 2, 4)
+    return in_layout(y.reshape(block[0] * block[1] * x.shape[0], *y.shape[3:]), layout)
+
+
+@_moves
+def channel_shuffle(x: Ball, *, groups: int, layout: Layout = "NCHW") -> Ball:
+    """The first channel of each group, then the second of each, and so on.
+
+    Bound: exact.
+    Known as: NEChannelShuffleLayer | ChannelShuffle | -
+    """
+    require(x.ndim >= 2, "x needs a batch and channels")
+    x = channels_first(x, layout, x.ndim - 2)
+    grouped = x.reshape(x.shape[0], groups, _divided(x.shape[1], groups), *x.shape[2:])
+    return in_layout(grouped.rearranged(lambda array: array.swapaxes(1, 2)).reshape(*x.shape), layout)
+
+
+@_moves
+def pack_blocked(
+    x: Ball,
+    *,
+    block: Pair,
+    panels: Literal["rows", "columns"] = "rows",
+    group: int = 1,
+    transpose: bool = False,
+    interleave: bool = False,
+) -> Ball:
+    """Matrices, padded with real zeros and cut into blocks, with a row of the output for each panel: a strip of rows or
+    of columns that is `group` blocks thick. Along a panel, each `group` blocks are stored in turn or, with
+    `interleave`, a line of each at a time. A block's lines are its rows or, with `transpose`, its columns.
+    Compute Library's `Interleave4x4` is `block=(4, 1)`, its `Transpose1xW` is `block=(1, W), panels="columns"`, and
+    `group` is the `v0` and `h0` of its reshaped GEMM operands.
+
+    Bound: exact.
+    Known as: NEGEMMInterleave4x4 (removed in 21.02) | - | -
+    """
+    require(x.ndim >= 2 and min(*block, group) > 0, "x must hold matrices, and sizes must be positive")
+    if panels == "columns":
+        x, block, transpose = x.rearranged(lambda array: array.swapaxes(-1, -2)), (block[1], block[0]), not transpose
+    thickness, (*batch, rows, columns) = group * block[0], x.shape
+    x = pad(x, padding=(0, -rows % thickness, 0, -columns % block[1]), axes=(-2, -1))
+    count, length = x.shape[-2] // thickness, x.shape[-1]
+    blocks = x.reshape(*batch, count, group, block[0], length // block[1], block[1])
+    line, element = (-1, -3) if transpose else (-3, -1)
+    order = (line, -4) if interleave else (-4, line)
+    return blocks.transpose(*range(len(batch) + 1), -2, *order, element).reshape(*batch, count, thickness * length)

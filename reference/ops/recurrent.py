@@ -1,0 +1,266 @@
+"""Recurrent layers, in ONNX's layout.
+
+`x` is (steps, batch, inputs). Every other operand has a leading axis of directions: 2 if `bidirectional`, else 1.
+`w` and `r` have a block of rows for each gate, and `bias` holds the biases of `w` and then those of `r`. `out` is
+(steps, directions, batch, features). One step is a sequence of length 1.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from kernelproof.core.dtypes import Array, Shape
+from kernelproof.core.errors import require
+from kernelproof.reference.algebra import functions
+from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.functions import maximum, minimum
+from kernelproof.reference.operation import OPERATIONS, Given, operation
+from kernelproof.reference.ops.activation import relu, sigmoid, tanh
+from kernelproof.reference.ops.matrix import matmul
+from kernelproof.reference.ops.shape import concat
+
+Direction = Literal["forward", "reverse", "bidirectional"]
+Operands = dict[str, Ball]  # those of one direction that are present
+State = tuple[Ball, ...]
+
+NORM_EPSILON = 1e-8  # LiteRT's
+
+
+def _shapes(gates: int, batch: int, inputs: int, units: int, features: int) -> dict[str, Shape]:
+    """Of one direction. With a projection, the hidden state has other `features` than the cell has `units`."""
+    return {
+        "w": (gates * units, inputs),
+        "r": (gates * units, features),
+        "bias": (2 * gates * units,),
+        "h": (batch, features),
+        "c": (batch, units),
+        "peephole": (3 * units,),
+        "norm": (gates * units,),
+        "projection": (features, units),
+        "projection_bias": (features,),
+    }
+
+
+def _sizes(gates: int) -> Callable[..., dict[str, Shape]]:
+    def sizes(
+        steps: int, batch: int, inputs: int, units: int, direction: Direction, features: int = 0, extras: str = ""
+    ) -> dict[str, Shape]:
+        """`extras` names the optional operands that are present, joined by `+`."""
+        shapes = _shapes(gates, batch, inputs, units, features or units)
+        present = {"w", "r", *filter(None, extras.split("+")), *["projection"] * bool(features)}
+        require(present <= shapes.keys(), f"extras are among {', '.join(shapes)}")
+        return {"x": (steps, batch, inputs)} | {
+            name: (1 + (direction == "bidirectional"), *shapes[name]) for name in present
+        }
+
+    return sizes
+
+
+def _damped(u: Array) -> Array:
+    """Rows that sum to about 1 in magnitude: with larger ones, a worst-case bound grows at every step."""
+    return np.asarray((4 * u - 2) / u.shape[-1])
+
+
+_recurrent = partial(operation, rows=lambda: {"x": -1, "w": -1}, weight="w", bias="bias")
+_DAMPED = {"r": Given(draw=_damped), "projection": Given(draw=_damped)}
+
+
+def _unrolled(
+    step: Callable[[Ball, Operands, State], State], gates: int, x: Ball, direction: Direction, **given: Ball | None
+) -> tuple[Ball, ...]:
+    """Every step's hidden state, and the last of each state. `inference` kernels may store them in a 16-bit type."""
+    operands, backwards = {name: each for name, each in given.items() if each}, [False, True]
+    backwards = {"forward": backwards[:1], "reverse": backwards[1:], "bidirectional": backwards}[direction]
+    require(x.ndim == operands["r"].ndim == 3 and x.shape[0], "x and r have rank 3, and there is at least one step")
+    units = operands["r"].shape[1] // gates
+    shapes = _shapes(
+        gates, x.shape[1], x.shape[2], units, operands["r"].shape[2] if "projection" in operands else units
+    )
+    for name, operand in operands.items():
+        require(operand.shape == (len(backwards), *shapes[name]), f"{name} must be {(len(backwards), *shapes[name])}")
+    sequences, lasts = [], []
+    for index, backward in enumerate(backwards):
+        own = {name: operand[index] for name, operand in operands.items()}
+        state = tuple(own.get(name, Ball(np.zeros(shapes[name]), 0.0, x.arithmetic)) for name in "hc" if name in given)
+        hidden = {}
+        for time in range(x.shape[0])[:: -1 if backward else 1]:
+            state = step(x[time], own, tuple(each.stored() for each in state))
+            hidden[time] = state[0]
+        sequences.append(concat([hidden[time][None, None] for time in sorted(hidden)], axis=0))
+        lasts.append(state)
+    return concat(sequences, axis=1), *(
+        concat([each[None] for each in kind], axis=0) for kind in zip(*lasts, strict=True)
+    )
+
+
+def _blocks(x: Ball, count: int) -> list[Ball]:
+    size = x.shape[-1] // count
+    return [x[..., block * size : (block + 1) * size] for block in range(count)]
+
+
+def _times(x: Ball, weights: Ball) -> Ball:
+    return matmul(x, weights.transpose(1, 0))
+
+
+def _biased(x: Ball, own: Operands, *blocks: int, of: int) -> Ball:
+    for block in blocks if "bias" in own else ():
+        x = x + _blocks(own["bias"], of)[block]
+    return x
+
+
+def _clipped(x: Ball, limit: float) -> Ball:
+    require(limit >= 0, "a clip cannot be negative")
+    return minimum(maximum(x.rounded(), -limit), limit) if limit else x
+
+
+@_recurrent(sizes=_sizes(1), given=_DAMPED, outputs={"out": (), "hidden": ()})
+def rnn(
+    x: Ball,
+    w: Ball,
+    r: Ball,
+    bias: Ball | None = None,
+    h: Ball | None = None,
+    *,
+    direction: Direction = "forward",
+    activation: Literal["tanh", "relu", "sigmoid"] = "tanh",
+    gate_clip: float = 0.0,
+) -> tuple[Ball, ...]:
+    """`h = activation(x @ w.T + h @ r.T + biases)` at each step. A clip of 0 is none.
+
+    Bound: carried through the steps.
+    Known as: NERNNLayer | - | RNN
+    """
+
+    def step(x: Ball, own: Operands, state: State) -> State:
+        total = _biased(_times(x, own["w"]) + _times(state[0], own["r"]), own, 0, 1, of=2)
+        return ({"tanh": tanh, "relu": relu, "sigmoid": sigmoid}[activation](_clipped(total, gate_clip)),)
+
+    return _unrolled(step, 1, x, direction, w=w, r=r, bias=bias, h=h)
+
+
+@_recurrent(sizes=_sizes(3), given=_DAMPED, outputs={"out": (), "hidden": ()})
+def gru(
+    x: Ball,
+    w: Ball,
+    r: Ball,
+    bias: Ball | None = None,
+    h: Ball | None = None,
+    *,
+    direction: Direction = "forward",
+    linear_before_reset: bool = False,
+    gate_clip: float = 0.0,
+) -> tuple[Ball, ...]:
+    """A gated recurrent unit, with the update, reset and candidate gates in that order.
+
+    With `linear_before_reset` (PyTorch, cuDNN), the reset gate scales `h @ r.T` and its bias; without, it scales `h`.
+
+    Bound: carried through the steps. The last blend may also be `n + z * (h - n)`.
+    Known as: - | - | GRU
+    """
+
+    def step(x: Ball, own: Operands, state: State) -> State:
+        h, inputs, weights = state[0], _blocks(_times(x, own["w"]), 3), _blocks(own["r"].transpose(1, 0), 3)
+        update, reset = (
+            sigmoid(_clipped(_biased(inputs[gate] + matmul(h, weights[gate]), own, gate, 3 + gate, of=6), gate_clip))
+            for gate in (0, 1)
+        )
+        if linear_before_reset:
+            total = _biased(inputs[2], own, 2, of=6) + reset * _biased(matmul(h, weights[2]), own, 5, of=6)
+        else:
+            total = _biased(inputs[2] + matmul(reset * h, weights[2]), own, 2, 5, of=6)
+        candidate = tanh(_clipped(total, gate_clip))
+        rewritten = 2 * x.arithmetic.working.eps * (h.magnitude + candidate.magnitude)
+        return (((1 - update) * candidate + update * h).widened(rewritten),)
+
+    return _unrolled(step, 3, x, direction, w=w, r=r, bias=bias, h=h)
+
+
+@_recurrent(sizes=_sizes(4), given=_DAMPED, outputs={"out": (), "hidden": (), "cell": ()})
+def lstm(
+    x: Ball,
+    w: Ball,
+    r: Ball,
+    bias: Ball | None = None,
+    h: Ball | None = None,
+    c: Ball | None = None,
+    peephole: Ball | None = None,
+    norm: Ball | None = None,
+    projection: Ball | None = None,
+    projection_bias: Ball | None = None,
+    *,
+    direction: Direction = "forward",
+    coupled: Literal["none", "input", "forget"] = "none",
+    gate_clip: float = 0.0,
+    cell_clip: float = 0.0,
+    projection_clip: float = 0.0,
+) -> tuple[Ball, ...]:
+    """Long short-term memory, with the input, output, forget and cell gates in that order. A clip of 0 is none.
+
+    With `norm`, each gate is layer-normalized and scaled by it before its biases are added. A `coupled` gate is 1 less
+    the other: `input` is LiteRT's and Compute Library's CIFG, and `forget` is ONNX's `input_forget`. `gate_clip` is
+    ONNX's `clip`; the other two are LiteRT's.
+
+    Bound: carried through the steps.
+    Known as: NELSTMLayer | Lstm, UnidirectionalSequenceLstm | LSTM
+    """
+    require(projection or not projection_bias, "projection_bias needs a projection")
+
+    def step(x: Ball, own: Operands, state: State) -> State:
+        h, c = state
+        totals = _blocks(_times(x, own["w"]) + _times(h, own["r"]), 4)
+
+        def gate(index: int, cell: Ball | None) -> Ball:
+            total = totals[index]
+            if cell and peephole:
+                total = total + cell * _blocks(own["peephole"], 3)[index]
+            if norm:
+                scale = _blocks(own["norm"], 4)[index]
+                total = OPERATIONS["layer_norm"].function(total.rounded(), scale, 0 * scale, epsilon=NORM_EPSILON)
+            return (sigmoid if cell else tanh)(_clipped(_biased(total, own, index, 4 + index, of=8), gate_clip))
+
+        keep = 1 - gate(0, c) if coupled == "forget" else gate(2, c)
+        admit = 1 - keep if coupled == "input" else gate(0, c)
+        c = _clipped(keep * c + admit * gate(3, None), cell_clip)
+        h = gate(1, c) * tanh(c)
+        if projection:
+            h = _times(h.stored(), own["projection"])
+            h = _clipped(h + own["projection_bias"] if projection_bias else h, projection_clip)
+        return h, c
+
+    extras = {"peephole": peephole, "norm": norm, "projection": projection, "projection_bias": projection_bias}
+    return _unrolled(step, 4, x, direction, w=w, r=r, bias=bias, h=h, c=c, **extras)
+
+
+def _quantized_sizes(batch: int, inputs: int, units: int) -> dict[str, Shape]:
+    return {"x": (batch, inputs + units), "w": (4 * units, inputs + units), "bias": (4 * units,), "c": (batch, units)}
+
+
+@operation(
+    ["qasymm8"],
+    sizes=_quantized_sizes,
+    weight="w",
+    bias="bias",
+    given={"c": Given(("qsymm16",))},
+    outputs={"out": (), "cell": ("qsymm16",)},
+)
+def quantized_lstm(x: Ball, w: Ball, bias: Ball, c: Ball) -> tuple[Ball, Ball]:
+    """One step of the 8-bit LSTM with a 16-bit cell. `x` is the input followed by the last output, which share a scale.
+
+    The gates are in `lstm`'s order, and saturate at 8 before their activations.
+
+    Bound: 16-bit fixed point. Gates have 12 fractional bits, the cell has 11, and each activation is within 16 steps
+    of 2^-15.
+    Known as: NELSTMLayerQuantized | QuantizedLstm | -
+    """
+    require(x.ndim == c.ndim == 2 and len(x.value) == len(c.value), "x and c are matrices with a row for each batch")
+    require(w.shape == (4 * c.shape[1], x.shape[1]) and bias.shape == w.shape[:1], "w and bias must fit x and c")
+
+    def fixed(value: Ball, fraction_bits: int, steps: float = 0.76) -> Ball:
+        return value.rounded().widened(steps * 2.0**-fraction_bits)
+
+    *gates, candidate = _blocks(fixed(_clipped(_times(x, w) + bias, 8), 12, steps=1), 4)
+    admit, show, keep = (fixed(functions.sigmoid(gate), 15, steps=16) for gate in gates)
+    cell = _clipped(fixed(keep * c, 11) + fixed(admit * fixed(functions.tanh(candidate), 15, steps=16), 11), 16)
+    return fixed(show * fixed(functions.tanh(cell), 15, steps=16), 15), cell

@@ -1,0 +1,263 @@
+"""Reductions along axes."""
+
+from math import prod
+from typing import Literal
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
+
+from kernelproof.core.dtypes import FLOAT, INTEGER, QUANTIZED, Array
+from kernelproof.core.errors import require
+from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.expected import Choice
+from kernelproof.reference.algebra.functions import root_of_squares
+from kernelproof.reference.algebra.sums import bilinear, linear, mean, total
+from kernelproof.reference.operation import Extra, Given, operation
+
+ORDERED = (*FLOAT, *INTEGER, *QUANTIZED)
+SUMMED = (*FLOAT, "int32", "int64", *QUANTIZED)
+Ties = Literal["first", "last"]
+
+
+def _over(axes: tuple[int, ...]) -> dict[str, tuple[int, ...]]:
+    return {"x": axes}
+
+
+def _along(axis: int) -> dict[str, int]:
+    return {"x": axis}
+
+
+def _count(x: Ball, axes: tuple[int, ...]) -> int:
+    return prod(x.shape[axis] for axis in normalize_axis_tuple(axes, x.ndim))
+
+
+def _reversed(x: Ball) -> Ball:
+    """In the opposite order. Integers are complemented, since negation wraps."""
+    opposite = Ball(~x.value, x.error, x.arithmetic) if x.is_integer else -x
+    opposite.is_input = x.is_input
+    return opposite
+
+
+@operation(SUMMED, rows=_over)
+def reduce_sum(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
+    """The sum over `axes`, in the input's dtype. Integers wrap.
+
+    Bound: that of a sum, in any order.
+    Known as: NEReductionOperation | Reduce | ReduceSum
+    """
+    return total(x, axes, keepdims)
+
+
+@operation((*FLOAT, *QUANTIZED), rows=_over)
+def reduce_mean(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
+    """The mean over `axes`, which must not be empty.
+
+    Bound: that of a sum and a division, in any order.
+    Known as: NEReduceMean | Mean | ReduceMean
+    """
+    require(_count(x, axes), "there is nothing to average")
+    return total(x, axes, keepdims) / _count(x, axes)
+
+
+@operation((*FLOAT, "int32", "int64"), rows=_over)
+def reduce_sum_square(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
+    """The sum of squares over `axes`. Integers wrap.
+
+    Bound: that of a sum of products, in any order.
+    Known as: NEReductionOperation | - | ReduceSumSquare
+    """
+    return bilinear(lambda a, b: np.sum(a * b, axes, keepdims=keepdims), x, x)
+
+
+@operation(SUMMED, rows=_over, span=2.5)
+def reduce_prod(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
+    """The product over `axes`. Integers wrap.
+
+    Bound: a rounding for each factor, and underflow, in any order. Free where some order overflows.
+    Known as: NEReductionOperation | Reduce | ReduceProd
+    """
+
+    def product(array: Array) -> Array:
+        return np.asarray(np.prod(array, axes, keepdims=keepdims))
+
+    x, working = x.rounded(), x.arithmetic.working
+    y = x.result(product(x.value))
+    if x.is_integer:
+        return y
+    count, reach = _count(x, axes), x.magnitude + x.error
+    growth = np.expm1(max(count - 1, 0) * working.eps)
+    # No partial product is above that of the factors over 1, nor below that of the others.
+    most = product(np.maximum(reach, 1)) * (1 + growth)
+    underflows = (
+        product(np.where(x.magnitude > 0, np.minimum(x.magnitude, 1), 1)) < x.arithmetic.dtype.smallest_normal * 2
+    )
+    error = product(reach) - product(x.magnitude) + growth * product(reach) + underflows * working.tiny * count * most
+    return y.widened(error).free_where(
+        (most > working.largest) | (underflows & np.isinf(x.value).any(axes, keepdims=keepdims))
+    )
+
+
+@operation(ORDERED, rows=_over, fidelity="selects")
+def reduce_max(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
+    """The largest value over `axes`. NaN wins, unless the target declares `max_drops_nan`.
+
+    Bound: exact.
+    Known as: NEReductionOperation | Reduce | ReduceMax
+    """
+    return x.max(axes, keepdims)
+
+
+@operation(ORDERED, rows=_over, fidelity="selects")
+def reduce_min(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
+    """The smallest value over `axes`, with NaN as in `reduce_max`.
+
+    Bound: exact.
+    Known as: NEReductionOperation | Reduce | ReduceMin
+    """
+    return _reversed(_reversed(x).max(axes, keepdims))
+
+
+def _lone(u: Array, axes: tuple[int, ...]) -> Array:
+    """True in at most one place of each row, so that it decides: the last, the first, anywhere or nowhere."""
+    place, least = np.arange(u.size).reshape(u.shape), u.min(axes, keepdims=True)
+    ends = (place == extreme(axes, keepdims=True) for extreme in (place.max, place.min))
+    return np.asarray(np.choose((least * 2**40 % 5).astype(int), (*ends, u == least, False, False)))
+
+
+@operation(["bool"], given={"x": Given(draw=_lone)})
+def reduce_any(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
+    """Whether any element over `axes` holds; false if there are none.
+
+    Bound: exact.
+    Known as: - | - | ReduceMax
+    """
+    return x.result(
+        x.value.any(axes, keepdims=keepdims), np.broadcast_to(x.error, x.shape).sum(axes, keepdims=keepdims)
+    )
+
+
+@operation(["bool"], given={"x": Given(draw=lambda u, axes: _lone(u, axes) == 0)})
+def reduce_all(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
+    """Whether every element over `axes` holds; true if there are none.
+
+    Bound: exact.
+    Known as: - | - | ReduceMin
+    """
+    return _reversed(reduce_any(_reversed(x), axes=axes, keepdims=keepdims))
+
+
+@operation((*FLOAT, "int32", "int64"), rows=_along)
+def cumsum(x: Ball, *, axis: int, exclusive: bool = False, reverse: bool = False) -> Ball:
+    """Running sums along `axis`, from its end with `reverse`. With `exclusive`, each leaves out its own element.
+
+    Bound: each output has that of a sum, in any order.
+    Known as: - | - | CumSum
+    """
+    axis = normalize_axis_index(axis, x.ndim)
+
+    def running(array: Array) -> Array:
+        sums = np.cumulative_sum(np.flip(array, axis) if reverse else array, axis=axis, include_initial=True)
+        sums = np.delete(sums, -1 if exclusive else 0, axis)
+        return np.flip(sums, axis) if reverse else sums
+
+    return linear(running, x)
+
+
+@operation(
+    ("float32", "float16", "bfloat16", "uint8"), rows=_over, outputs={"mean": ("float32",), "stddev": ("float32",)}
+)
+def mean_stddev(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False, correction: int = 0) -> tuple[Ball, Ball]:
+    """The mean and the standard deviation over `axes`. Squares are summed and divided by their number less
+    `correction`, which is 0 in Compute Library, OpenCV and NumPy, and 1 in PyTorch.
+
+    Bound: carried through the centred formula. One-pass variance is a fault.
+    Known as: NEMeanStdDev (removed in 21.05) | - | -
+    """
+    count = _count(x, axes)
+    require(axes and 0 <= correction < count, "there must be more elements than the correction")
+    x = Ball(x.value.astype(np.float64), x.error, x.arithmetic, pending=x.pending)
+    centre = mean(x, axes)
+    centred = x - centre.rounded()
+    deviation = root_of_squares(mean(centred * centred, axes) * (count / (count - correction)))
+    shape = centre.shape if keepdims else centre.value.squeeze(axes).shape
+    # A running mean takes infinity from infinity.
+    return centre.free_where(np.isinf(centre.value)).reshape(*shape), deviation.reshape(*shape)
+
+
+def _ends(x: Ball) -> tuple[Array, Array]:
+    """The least and the most that a kernel may hold. Integers stay integers."""
+    return (x.value, x.value) if x.is_exact else (x.value - x.error, x.value + x.error)
+
+
+def _unordered(x: Ball, axis: int) -> Array:
+    return np.asarray((np.isnan(x.value) | ~np.isfinite(x.error)).any(axis, keepdims=True))
+
+
+def _first_largest(x: Ball, axis: int) -> Ball:
+    held = x.rounded()
+    index, undefined = held.value.argmax(axis, keepdims=True), _unordered(held, axis)
+    if not held.is_exact:
+        low, high = _ends(held)
+        best_low, best_high = (np.take_along_axis(end, index, axis) for end in (low, high))
+        # A tie is certain between exact values, and between equal elements of a quantized input.
+        tied = (low == best_low) & (high == best_high) & ((low == high) | x.is_input)
+        rivals = (high >= best_low) & ~tied
+        np.put_along_axis(rivals, index, False, axis)
+        undefined = undefined | rivals.any(axis, keepdims=True)
+    return Ball(index, 0.0, x.arithmetic).free_where(undefined)
+
+
+@operation(ORDERED, rows=_along, outputs={"out": ("int64",)})
+def argmax(x: Ball, *, axis: int, keepdims: Extra[bool] = False, ties: Extra[Ties] = "first") -> Ball:
+    """The index of the largest value along `axis`: on a tie the first, or the last (ONNX's `select_last_index`).
+
+    Bound: exact. A row with NaN is free.
+    Known as: NEArgMinMaxLayer | ArgMinMax | ArgMax
+    """
+    axis = normalize_axis_index(axis, x.ndim)
+    if ties == "first":
+        index = _first_largest(x, axis)
+    else:
+        backwards = x.rearranged(lambda array: np.flip(array, axis))
+        backwards.is_input = x.is_input
+        index = (x.shape[axis] - 1) - _first_largest(backwards, axis)
+    return index if keepdims else index.rearranged(lambda array: array.squeeze(axis))
+
+
+@operation(ORDERED, rows=_along, outputs={"out": ("int64",)})
+def argmin(x: Ball, *, axis: int, keepdims: bool = False, ties: Ties = "first") -> Ball:
+    """The index of the smallest value along `axis`, with ties as in `argmax`.
+
+    Bound: exact. A row with NaN is free.
+    Known as: NEArgMinMaxLayer | ArgMinMax | ArgMin
+    """
+    return argmax(_reversed(x), axis=axis, keepdims=keepdims, ties=ties)
+
+
+@operation(ORDERED, rows=_along, fidelity="selects", outputs={"out": (), "indices": ("int64",)})
+def top_k(x: Ball, *, k: int, axis: int = -1, largest: bool = True) -> tuple[Ball, Choice]:
+    """The `k` largest values along `axis` (or the smallest), best first, and their indices. Ties go in any order.
+
+    Bound: exact. A row with NaN is free.
+    Known as: - | - | TopK
+    """
+    x, length = x.rounded(), x.shape[axis]
+    require(0 <= k <= length, f"k must be from 0 to {length}")
+    ranks = length - 1 - np.arange(k) if largest else np.arange(k)
+    indices = x.value.argsort(axis, kind="stable").take(ranks, axis)
+    values, unordered = Ball(np.take_along_axis(x.value, indices, axis), 0.0, x.arithmetic), _unordered(x, axis)
+    low, high = _ends(x)
+    least = most = values.value
+    if not x.is_exact:  # the value at a rank never falls when an element rises, so the ends are ranked on their own
+        least, most = (np.sort(end, axis).take(ranks, axis) for end in (low, high))
+        values = values.widened(np.where(least == most, 0, np.maximum(most - values.value, values.value - least)))
+
+    def accepts(got: Array) -> Array:
+        inside = (got >= 0) & (got < length)
+        got_low, got_high = (np.take_along_axis(end, np.where(inside, got, 0), axis) for end in (low, high))
+        order = got.argsort(axis, kind="stable")
+        repeats = np.diff(np.take_along_axis(got, order, axis), axis=axis, prepend=-1) == 0
+        fits = (got_low <= most) & (got_high >= least)
+        return np.asarray(inside & fits & ~np.take_along_axis(repeats, order.argsort(axis), axis))
+
+    return values.free_where(unordered), Choice(Ball(indices, 0.0, x.arithmetic).free_where(unordered), accepts)

@@ -1,0 +1,184 @@
+"""A patch of one size from each region of a batch of images. `batches` says which image each region is in."""
+
+from collections.abc import Callable
+from itertools import product
+from math import ceil
+from typing import Any, Literal
+
+import numpy as np
+
+from kernelproof.core.dtypes import QUANTIZED, Array, Shape
+from kernelproof.core.errors import require
+from kernelproof.reference.algebra.arithmetic import FLOAT32
+from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.expected import Either
+from kernelproof.reference.algebra.sums import total
+from kernelproof.reference.algebra.window import Pair
+from kernelproof.reference.operation import Given, operation
+from kernelproof.reference.ops.boxes import DTYPES, corners
+from kernelproof.reference.ops.sampling import COORDINATE_STEPS, Coordinate, sampled
+from kernelproof.reference.ops.shape import concat
+
+SLACK = 2 * COORDINATE_STEPS * FLOAT32.eps  # a region's length and a bin's come before a coordinate
+
+
+def _sizes(count: int) -> dict[str, Shape]:
+    return {"regions": (count, 4), "batches": (count,)}
+
+
+_BATCHES = Given(("int64", "int32"), lambda u, x: np.floor(u * x[0]))
+_IN_PIXELS = {
+    "regions": Given(("float32",), lambda u, x, spatial_scale: corners(u, x[2], x[3]) / spatial_scale),
+    "batches": _BATCHES,
+}
+
+
+def _patches(patch: Callable[[Ball, Array], list[Ball]], x: Ball, regions: Ball, batches: Ball, size: Pair) -> Either:
+    """`patch` gives the right answers for one image, as (channels, rows, columns), and one region."""
+    require(x.ndim == 4 and min(*x.shape[2:], *size) > 0, "x has rank 4, and neither it nor the patch is empty")
+    require(batches.ndim == 1 and regions.shape == (*batches.shape, 4), "each region has 4 numbers and a batch")
+    require(
+        (batches.value >= 0).all() and np.isfinite(regions.value).all(), "a batch is negative, or a region not finite"
+    )
+    found = [patch(x[batch], region) for batch, region in zip(batches.value, regions.value, strict=True)]
+    none = Ball(np.zeros((0, x.shape[1], *size)), 0.0, x.arithmetic)
+    count = max(map(len, found), default=1)
+    return Either(*(concat([none, *(each[turn % len(each)][None] for each in found)], axis=0) for turn in range(count)))
+
+
+def _within(image: Ball, axes: list[Coordinate], margin: int, mode: str, outside: float) -> list[Ball]:
+    """Samples on a grid; `outside` further than `margin` from the image. At that edge, a kernel may take either."""
+    rows, columns = Coordinate(axes[0].value[:, None], axes[0].slack[:, None]), axes[1]
+    inside = sampled(image, rows, columns, mode, "half_up", "replicate", 0)
+    filler, answers = image.operand(outside), []
+    for lean, answer in product(product((0, -1, 1), repeat=2), inside if isinstance(inside, Either) else [inside]):
+        down, across = (
+            np.abs(each.value - (length - 1) / 2) + side * each.slack > (length - 1) / 2 + margin
+            for each, side, length in zip((rows, columns), lean, image.shape[1:], strict=True)
+        )
+        answers.append((down | across, answer))
+    distinct = {(beyond.tobytes(), id(answer)): (beyond, answer) for beyond, answer in answers}.values()
+    return [
+        Ball(
+            np.where(beyond, filler.value, each.value),
+            np.where(beyond, filler.error, each.error),
+            image.arithmetic,
+            pending=each.pending,
+        )
+        for beyond, each in distinct
+    ]
+
+
+@operation((*DTYPES, *QUANTIZED), sizes=_sizes, given=_IN_PIXELS)
+def roi_align(
+    x: Ball,
+    regions: Ball,
+    batches: Ball,
+    *,
+    size: Pair,
+    spatial_scale: float = 1.0,
+    samples_per_side: int = 0,
+    aligned: bool = True,
+) -> Either:
+    """The mean of bilinear samples in each bin of each region of NCHW `x`, which is (left, top, right, bottom).
+
+    With 0 `samples_per_side`, there is one for each pixel that a bin spans. If `aligned` (ONNX's `half_pixel`), regions
+    move back by half a pixel; if not, they are at least a pixel wide. Samples more than a pixel outside count as 0.
+
+    Bound: that of each sample, as in `resize`, and of their mean. A bin is free if rounding could change its samples.
+    Known as: NEROIAlignLayer | - | RoiAlign
+    """
+    require(0 <= samples_per_side <= 64 and spatial_scale > 0, "the samples or the scale are out of range")
+
+    def patch(image: Ball, region: Array) -> list[Ball]:
+        axes, counts, in_doubt = [], [], False
+        for first, last, bins in zip(region[1::-1] * spatial_scale, region[:1:-1] * spatial_scale, size, strict=True):
+            length, slack = last - first if aligned else max(last - first, 1), SLACK * (abs(first) + abs(last) + 1)
+            require(0 <= length <= 4096, "a region is inside out, or vast")
+            counts.append(count := samples_per_side or max(ceil(length / bins), 1))
+            exact = first * 256 % 1 == last * 256 % 1 == 0
+            in_doubt |= not (samples_per_side or exact) and abs(length / bins - round(length / bins)) < slack
+            places = first - 0.5 * aligned + (np.arange(bins * count) + 0.5) * length / (bins * count)
+            axes.append(Coordinate(places, np.full(places.shape, slack)))
+        usual, *others = (
+            each.reshape(len(image.value), size[0], counts[0], size[1], counts[1])
+            for each in _within(image, axes, 1, "bilinear", 0)
+        )
+        open_bins: Any = np.any([(each.value != usual.value).any((2, 4)) for each in others], 0)
+        return [(total(usual, (2, 4)) / (counts[0] * counts[1])).free_where(in_doubt | open_bins)]
+
+    return _patches(patch, x, regions, batches, size)
+
+
+@operation((*DTYPES, *QUANTIZED), sizes=_sizes, given=_IN_PIXELS, fidelity="selects")
+def roi_pool(x: Ball, regions: Ball, batches: Ball, *, size: Pair, spatial_scale: float = 1.0) -> Either:
+    """The largest pixel in each bin of each region of NCHW `x`, or 0 if it has none. A bin with a NaN is free.
+
+    Regions are (left, top, right, bottom), scaled, rounded half away from zero, and inclusive. Bins round outward.
+
+    Bound: exact. A bin's edge that is whole only before float32 rounding may take in one more pixel.
+    Known as: NEROIPoolingLayer | - | MaxRoiPool
+    """
+    require(spatial_scale > 0, "the scale is positive")
+
+    def spans(first: int, last: int, bins: int, before: int, after: int) -> list[slice]:
+        length = max(last - first + 1, 1)
+        edges, slack = np.arange(bins + 1) * length / bins, 1e-9 * (length * 2**16 % bins != 0)
+        starts, stops = np.floor(edges[:-1] * (1 - before * slack)), np.ceil(edges[1:] * (1 + after * slack))
+        return [
+            slice(max(first + int(start), 0), max(first + int(stop), 0))
+            for start, stop in zip(starts, stops, strict=True)
+        ]
+
+    def patch(image: Ball, region: Array) -> list[Ball]:
+        scaled = region * spatial_scale
+        left, top, right, bottom = np.trunc(scaled + np.copysign(0.5, scaled)).astype(int).tolist()
+        in_doubt = ((np.abs(scaled % 1 - 0.5) < SLACK * np.abs(scaled)) & (spatial_scale * 256 % 1 != 0)).any()
+        axes = (
+            [spans(*ends, *lean) for lean in product((0, 1), repeat=2)]
+            for ends in ((top, bottom, size[0]), (left, right, size[1]))
+        )
+        answers = []
+        for rows, columns in product(*({str(each): each for each in axis}.values() for axis in axes)):
+            y = np.zeros((len(image.value), *size))
+            for i, j in np.ndindex(size):
+                if (pixels := image.value[:, rows[i], columns[j]]).size:
+                    y[:, i, j] = pixels.max((1, 2))
+            answers.append(Ball(y, 0.0, x.arithmetic).free_where(np.isnan(y) | in_doubt))
+        return answers
+
+    return _patches(patch, x, regions, batches, size)
+
+
+@operation(
+    DTYPES, sizes=_sizes, given={"regions": Given(("float32",), lambda u: np.floor(u * 18) / 16), "batches": _BATCHES}
+)
+def crop_resize(
+    x: Ball,
+    regions: Ball,
+    batches: Ball,
+    *,
+    size: Pair,
+    mode: Literal["nearest", "bilinear"] = "bilinear",
+    outside: float = 0.0,
+) -> Either:
+    """TensorFlow's `crop_and_resize` of NHWC `x`. Regions are (top, left, bottom, right), from 0 to 1.
+
+    They may be flipped. Their corners fall on the patch's corner pixels; a single row or column samples the middle.
+
+    Bound: as for `resize`. A coordinate within rounding of the image's edge may give a pixel or `outside`.
+    Known as: NECropResize | - | -
+    """
+    require(x.ndim == 4, "x has rank 4")
+
+    def patch(image: Ball, region: Array) -> list[Ball]:
+        axes = []
+        for first, last, count, length in zip(region[:2], region[2:], size, image.shape[1:], strict=True):
+            share = np.arange(count) / (count - 1) if count > 1 else np.array([0.5])
+            slack = SLACK * (length - 1) * (abs(first) + share * (abs(first) + abs(last)))
+            axes.append(Coordinate((first + share * (last - first)) * (length - 1), slack))
+        return _within(image, axes, 0, mode, outside)
+
+    return Either(
+        *(each.transpose(0, 2, 3, 1) for each in _patches(patch, x.transpose(0, 3, 1, 2), regions, batches, size))
+    )

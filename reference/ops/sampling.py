@@ -1,0 +1,249 @@
+"""Images read at other coordinates. Pixel centres are at whole coordinates.
+
+Outside the image, `border` gives the nearest pixel (`replicate`), a `constant`, or a free output (`undefined`).
+`rounding` takes a coordinate to the nearest pixel: `half_down` is ONNX's `round_prefer_floor`, `half_up` its
+`round_prefer_ceil`, and PyTorch's `nearest` is `floor` with asymmetric coordinates.
+"""
+
+from itertools import product
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from kernelproof.core.dtypes import QUANTIZED, Array, Shape
+from kernelproof.core.errors import require
+from kernelproof.reference.algebra.arithmetic import FLOAT32
+from kernelproof.reference.algebra.ball import Ball, is_power_of_two
+from kernelproof.reference.algebra.expected import Either
+from kernelproof.reference.algebra.window import Layout, Pair, channels_first, in_layout
+from kernelproof.reference.operation import Given, operation
+
+Border = Literal["replicate", "constant", "undefined"]
+Mode = Literal["nearest", "bilinear"]
+Rounding = Literal["half_down", "half_up", "floor", "ceil"]
+
+PIXELS = ("float32", "float16", "uint8", "int16")
+COORDINATE_STEPS = 4  # roundings in float32, whatever the pixels' type: a scale, a product and two sums
+BLEND_STEPS = 8  # two weights and three linear interpolations, each at the size of the pixels
+
+
+class Coordinate(NamedTuple):
+    value: Array
+    slack: Any = 0.0  # how far a kernel's own may be
+
+    @classmethod
+    def summed(cls, *terms: Any) -> "Coordinate":
+        """Terms with few bits add without rounding."""
+        size = sum(map(np.abs, terms))
+        exact = np.logical_and.reduce(np.broadcast_arrays(size < 2**14, *(term * 256 % 1 == 0 for term in terms)))
+        return cls(np.asarray(sum(terms)), np.where(exact, 0, COORDINATE_STEPS * FLOAT32.eps * size))
+
+
+def as_real(x: Ball) -> Ball:
+    return Ball(x.value.astype(np.float64), x.error, x.arithmetic) if x.is_integer else x.rounded()
+
+
+def pixels_at(x: Ball, rows: Array, columns: Array, border: Border, constant: float) -> Ball:
+    """At whole coordinates on the last two axes."""
+    height, width = x.shape[-2:]
+    require(height and width, "the image is empty")
+    require(not x.is_integer or x.value.dtype.type(int(constant) % 256) == constant, "the constant is a byte")
+    outside = (rows < 0) | (rows >= height) | (columns < 0) | (columns >= width)
+    places = (rows.clip(0, height - 1) * width + columns.clip(0, width - 1)).astype(np.intp)
+    taken = x.rearranged(lambda image: image.reshape(*image.shape[:-2], height * width).take(places, -1))
+    if border == "constant":
+        filler = x.operand(constant)
+        return Ball(
+            np.where(outside, filler.value, taken.value), np.where(outside, filler.error, taken.error), x.arithmetic
+        )
+    return taken.free_where(outside) if border == "undefined" else taken
+
+
+def sampled(
+    x: Ball, rows: Coordinate, columns: Coordinate, mode: str, rounding: Rounding, border: Border, constant: float
+) -> Ball | Either:
+    def nearest(down: Array, across: Array) -> Ball:
+        shift, whole = {"half_down": (-0.5, np.ceil), "half_up": (0.5, np.floor)}.get(rounding) or (
+            0,
+            getattr(np, rounding),
+        )
+        return pixels_at(x, whole(down + shift), whole(across + shift), border, constant)
+
+    def clamped(place: Array, length: int) -> Array:
+        """PyTorch and IPP clamp the coordinate and not the pixels, so at an edge they blend the last two."""
+        last = length - 2
+        return np.floor(np.where(place == last + 1, last, place) if border == "constant" else place.clip(0, last))
+
+    def blended(down: Array, across: Array) -> Ball:
+        value: Any = 0
+        error: Any = 0
+        working, top, left = x.arithmetic.working, clamped(down, x.shape[-2]), clamped(across, x.shape[-1])
+        for below, beside in product((0, 1), repeat=2):
+            row, column = np.floor(down) + below, np.floor(across) + beside
+            weight = (1 - np.abs(down - row)) * (1 - np.abs(across - column))
+            pixel = as_real(pixels_at(x, row, column, border, constant))
+            instead = as_real(pixels_at(x, top + below, left + beside, border, constant))
+            # A kernel may skip a pixel without weight, or multiply it by 0.
+            size = np.maximum(np.abs(pixel.value), np.abs(instead.value))
+            doubt = ~(size <= working.largest / 2)
+            own = BLEND_STEPS / 2 * (working.eps * size + working.tiny * (size != 0))
+            value = value + weight * np.where(np.isfinite(pixel.value), pixel.value, 0)
+            error = error + np.where(doubt, np.inf, own + np.where(weight > 0, weight * pixel.error, 0))
+        return Ball(value, error, x.arithmetic, pending=True)
+
+    at = nearest if mode == "nearest" else blended
+    centre = at(rows.value, columns.value)
+    if not (np.any(rows.slack) or np.any(columns.slack)):
+        return centre
+    corners = [
+        at(rows.value + a * rows.slack, columns.value + b * columns.slack) for a, b in product((-1, 1), repeat=2)
+    ]
+    if mode == "nearest":
+        return Either(centre, *corners)
+    return centre.result(
+        centre.value, np.maximum.reduce([abs(each.value - centre.value) + each.error for each in (centre, *corners)])
+    )
+
+
+def _source(length: int, size: int, coordinates: str) -> Coordinate:
+    place = np.arange(size, dtype=np.float64)
+    if coordinates == "align_corners":
+        scale, shift = (length - 1) / max(size - 1, 1), 0.0
+    else:
+        scale, shift = length / size, 0.5 * (coordinates != "asymmetric")
+    if coordinates == "pytorch_half_pixel" and size == 1:
+        return Coordinate(place)
+    slack = 0 if is_power_of_two(scale) or scale == 0 else COORDINATE_STEPS * FLOAT32.eps * (place + shift) * scale
+    return Coordinate((place + shift) * scale - shift, slack + FLOAT32.eps * shift * np.any(slack))
+
+
+def _averaged(x: Ball, size: Pair) -> Ball:
+    def overlaps(length: int, size: int, slack: float) -> Array:
+        edges, pixel = np.arange(size + 1)[:, None] * length / size, np.arange(length)
+        reach = np.minimum(edges[1:], pixel + 1) - np.maximum(edges[:-1], pixel) + slack * edges[1:]
+        return np.asarray(reach.clip(0) * size / length)
+
+    def mean(image: Any, slack: float = 0) -> Array:
+        return np.asarray(overlaps(x.shape[-2], size[0], slack) @ image @ overlaps(x.shape[-1], size[1], slack).T)
+
+    slack, working = 2 * COORDINATE_STEPS * FLOAT32.eps, x.arithmetic.working
+    taps, most = (x.shape[-2] // size[0] + 2) * (x.shape[-1] // size[1] + 2), mean(x.magnitude, slack)
+    error = most - mean(x.magnitude) + (taps + BLEND_STEPS) * (working.eps * most + np.minimum(most, working.tiny))
+    doubt = ~np.isfinite(x.value + x.error) | (x.magnitude * taps > working.largest)
+    error += mean(np.where(doubt, 0, x.error), slack)
+    return x.result(mean(np.where(doubt, 0, x.value)), error).free_where(mean(doubt, slack) > 0)
+
+
+@operation((*PIXELS, "bfloat16", *QUANTIZED))
+def resize(
+    x: Ball,
+    *,
+    size: Pair,
+    mode: Literal["nearest", "bilinear", "area"] = "bilinear",
+    coordinates: Literal["half_pixel", "pytorch_half_pixel", "align_corners", "asymmetric"] = "half_pixel",
+    rounding: Rounding = "half_down",
+    border: Border = "replicate",
+    constant: float = 0.0,
+    layout: Layout = "NCHW",
+) -> Ball | Either:
+    """A batch of images, brought to `size`. `area` weighs each pixel by how much of it an output pixel covers.
+
+    `half_pixel` is Compute Library's `CENTER` and `asymmetric` its `TOP_LEFT`. `pytorch_half_pixel` differs only in
+    reading coordinate 0 for a size of 1.
+
+    Bound: that of the blend, and the change in it across a float32 coordinate's error. Where that error spans a pixel
+    boundary, `nearest` may take either pixel.
+    Known as: NEScale | Resize | Resize
+    """
+    require(min(size) > 0, "the size is positive")
+    x = channels_first(x, layout).rounded()
+    require(min(x.shape[2:]) > 0, "the image is empty")
+    rows, columns = (_source(length, each, coordinates) for length, each in zip(x.shape[2:], size, strict=True))
+    rows = Coordinate(rows.value[:, None], np.reshape(rows.slack, (-1, 1)))
+    y = _averaged(as_real(x), size) if mode == "area" else sampled(x, rows, columns, mode, rounding, border, constant)
+    return Either(*(in_layout(each, layout) for each in (y if isinstance(y, Either) else [y])))
+
+
+def _projected(x: Ball, size: Pair | None, row: tuple[float, ...]) -> Coordinate:
+    require(x.ndim >= 2 and min(size or (1,)) > 0, "x has rank 2 or more, and the size is positive")
+    down, across = np.indices(size or x.shape[-2:], np.float64)
+    return Coordinate.summed(row[0] * across, row[1] * down, row[2])
+
+
+@operation(PIXELS)
+def warp_affine(
+    x: Ball,
+    *,
+    matrix: tuple[float, float, float, float, float, float],
+    size: Pair | None = None,
+    mode: Mode = "bilinear",
+    rounding: Rounding = "half_up",
+    border: Border = "constant",
+    constant: float = 0.0,
+) -> Ball | Either:
+    """Each plane of the last two axes, read at `matrix @ (column, row, 1)`. By default the size stays.
+
+    The two rows of `matrix` take an output pixel to the input's column and row, as with OpenCV's `WARP_INVERSE_MAP`.
+
+    Bound: as for `resize`.
+    Known as: NEWarpAffine (removed in 21.05) | - | -
+    """
+    return sampled(
+        x, _projected(x, size, matrix[3:]), _projected(x, size, matrix[:3]), mode, rounding, border, constant
+    )
+
+
+@operation(PIXELS)
+def warp_perspective(
+    x: Ball,
+    *,
+    matrix: tuple[float, float, float, float, float, float, float, float, float],
+    size: Pair | None = None,
+    mode: Mode = "bilinear",
+    rounding: Rounding = "half_up",
+    border: Border = "constant",
+    constant: float = 0.0,
+) -> Ball | Either:
+    """As `warp_affine`, with a third row of `matrix` that both coordinates are divided by. It must stay positive.
+
+    Bound: as for `resize`, with the error of the division.
+    Known as: NEWarpPerspective (removed in 21.05) | - | -
+    """
+    across, down, depth = (_projected(x, size, matrix[start : start + 3]) for start in (0, 3, 6))
+    require((depth.value > 1024 * depth.slack).all(), "the divisor must stay positive")
+
+    def divided(each: Coordinate) -> Coordinate:
+        quotient = each.value / depth.value
+        inherited = (each.slack + np.abs(quotient) * depth.slack) / (depth.value - depth.slack)
+        return Coordinate(quotient, inherited + COORDINATE_STEPS * FLOAT32.eps * np.abs(quotient))
+
+    return sampled(x, divided(down), divided(across), mode, rounding, border, constant)
+
+
+def _map_sizes(size: Shape) -> dict[str, Shape]:
+    return {"columns": size, "rows": size}
+
+
+def _map(axis: int) -> Given:
+    """Eighths of a pixel, so that some lie on a boundary, from a pixel before the image to one after it."""
+    return Given(("float32",), lambda u, x: np.floor(u * (x[axis] + 1) * 8) / 8 - 1)
+
+
+@operation(PIXELS, sizes=_map_sizes, given={"columns": _map(-1), "rows": _map(-2)})
+def remap(
+    x: Ball,
+    columns: Ball,
+    rows: Ball,
+    *,
+    mode: Mode = "bilinear",
+    rounding: Rounding = "half_up",
+    border: Border = "constant",
+    constant: float = 0.0,
+) -> Ball | Either:
+    """Each plane of the last two axes, read at the coordinates in two maps of the output's size.
+
+    Bound: that of the blend.
+    Known as: NERemap (removed in 22.02) | - | GridSample
+    """
+    require(x.ndim >= 2 and rows.ndim == 2 and rows.shape == columns.shape, "the maps are two matrices of one shape")
+    return sampled(x, Coordinate(rows.value), Coordinate(columns.value), mode, rounding, border, constant)

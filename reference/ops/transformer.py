@@ -1,0 +1,133 @@
+"""The layers that are particular to transformers."""
+
+from math import sqrt
+from typing import Literal
+
+import numpy as np
+
+from kernelproof.core.dtypes import FLOAT, Array, Shape
+from kernelproof.core.errors import require
+from kernelproof.reference.algebra import functions
+from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.operation import Given, operation
+from kernelproof.reference.ops.activation import sigmoid, softmax
+from kernelproof.reference.ops.matrix import matmul
+from kernelproof.reference.ops.shape import concat
+
+
+def _attention_sizes(
+    queries: int, keys: int, depth: int, batch: int = 1, heads: int = 1, group: int = 1, width: int = 0
+) -> dict[str, Shape]:
+    """`group` query heads share each of the `heads` of keys. Values are as wide as keys unless `width` is given."""
+    return {
+        "q": (batch, heads * group, queries, depth),
+        "k": (batch, heads, keys, depth),
+        "v": (batch, heads, keys, width or depth),
+    }
+
+
+def _mask_values(u: Array) -> Array:
+    """About four keys stay in each row, the first among them, so that the bound is narrow at any length."""
+    keys = u.shape[-1] if u.ndim else 1
+    kept = (u * keys < 3) | (np.arange(keys) == 0).reshape(u.shape[-1:])
+    return np.where(kept, u * 4096 % 2 - 1, -np.inf)
+
+
+@operation(
+    sizes=_attention_sizes,
+    rows=lambda: {"q": -1, "k": -1},
+    given={"bias": Given(draw=_mask_values), "mask": Given(("bool",), lambda u: _mask_values(u) > -np.inf)},
+)
+def attention(
+    q: Ball,
+    k: Ball,
+    v: Ball,
+    bias: Ball | None = None,
+    mask: Ball | None = None,
+    *,
+    scale: float | None = None,
+    causal: Literal["none", "top_left", "bottom_right"] = "none",
+    softcap: float = 0.0,
+) -> Ball:
+    """`softmax(scale * q @ k.T + bias) @ v` over (batch, heads, length, depth), without the keys where `mask` is false.
+
+    Consecutive query heads share a head of `k` and `v`. `scale` defaults to `1 / sqrt(depth)`. A causal mask ends on
+    the diagonal from the `top_left` (PyTorch; ONNX without a cache) or the `bottom_right` (FlashAttention). With
+    `softcap`, scores become `softcap * tanh(score / softcap)` first. A row with every key masked is free.
+
+    Bound: carried through the formula. The scale may be split between `q` and `k`, and `inference` kernels may store
+    scores, exponentials and probabilities in a 16-bit type.
+    Known as: - | - | Attention
+    """
+    require(q.ndim == k.ndim == v.ndim == 4, "q, k and v have rank 4")
+    require(k.shape[:3] == v.shape[:3] and len(q.value) == len(k.value), "batches, and k's and v's heads, must match")
+    require(k.shape[1] and q.shape[1] % k.shape[1] == 0 and q.shape[3], "the heads of k must divide those of q")
+    shared = np.arange(k.shape[1]).repeat(q.shape[1] // k.shape[1])
+    k, v = k[:, shared], v[:, shared]
+    factor, keys = 1 / sqrt(q.shape[3]) if scale is None else scale, k.transpose(0, 1, 3, 2)
+    narrow = q.arithmetic.declared.narrow_intermediates and q.arithmetic.storage
+    coarsest = narrow or q.arithmetic.constants or q.arithmetic.working
+    split = 4 * coarsest.eps * abs(factor) * (q.magnitude @ keys.magnitude)
+    scores = (factor * matmul(q, keys)).widened(split).stored()
+    if softcap:
+        scores = softcap * functions.tanh(scores / softcap)
+    for each in (bias, mask):
+        require(each is None or np.broadcast_shapes(each.shape, scores.shape) == scores.shape, "masks must broadcast")
+    scores = (scores if bias is None else scores + bias).rounded()
+    queries, length = scores.shape[2:]
+    reach = {"none": length, "top_left": 0, "bottom_right": length - queries}[causal]
+    seen = np.tri(queries, length, reach, bool) & (True if mask is None else mask.value)
+    visible = Ball(np.where(seen, scores.value, -np.inf), np.where(seen, scores.error, 0), q.arithmetic)
+    y = matmul(softmax(visible).stored(), v)
+    # A kernel may skip a key without weight, or compute with it.
+    skipped = (np.exp(visible.value - visible.value.max(-1, keepdims=True)) < 2.0**-13).astype(np.float64)
+    spoiled = (~seen & ~(scores.value < np.inf)).any(-1, keepdims=True)
+    return y.free_where(spoiled | (skipped @ ~np.isfinite(v.value) > 0))
+
+
+def _rotary_sizes(x: Shape, pairs: int = 0, table: int = 0) -> dict[str, Shape]:
+    """With a `table` of that many rows, `positions` picks among them."""
+    require(len(x) == 4, "x has rank 4")
+    angles = (table or x[2], pairs or x[3] // 2)
+    return {"cos": angles, "sin": angles} | ({"positions": (x[0], x[2])} if table else {})
+
+
+@operation(sizes=_rotary_sizes, given={"positions": Given(("int64", "int32"), lambda u, cos: np.floor(u * cos[0]))})
+def rotary_embedding(
+    x: Ball, cos: Ball, sin: Ball, positions: Ball | None = None, *, interleaved: bool = False
+) -> Ball:
+    """Rotates pairs of the leading features of (batch, heads, length, depth), one pair for each column of `cos`.
+
+    `cos` and `sin` have a row for each token, perhaps by batch, or are tables that `positions` indexes. A pair is two
+    neighbours if `interleaved` (GPT-J), and otherwise a feature from each half (GPT-NeoX, Llama).
+
+    Bound: a sum of two products.
+    Known as: - | - | RotaryEmbedding
+    """
+    require(x.ndim == 4 and cos.shape == sin.shape, "x has rank 4, and cos and sin one shape")
+    batch, _, length, depth = x.shape
+    if positions is not None:
+        require(cos.ndim == 2 and positions.shape == (batch, length), "each token needs a position in the tables")
+        require((positions.value >= 0).all(), "positions cannot be negative")
+        cos, sin = cos[positions.value], sin[positions.value]
+    pairs = cos.shape[-1]
+    require(cos.shape[:-1] in ((length,), (batch, length)) and 2 * pairs <= depth, "cos and sin do not fit x")
+    cos, sin = cos[..., None, :, :], sin[..., None, :, :]
+    halves = (np.s_[: 2 * pairs : 2], np.s_[1 : 2 * pairs : 2]) if interleaved else np.s_[:pairs, pairs : 2 * pairs]
+    a, b = (x[..., half] for half in halves)
+    turned = concat([a * cos - b * sin, a * sin + b * cos, x[..., 2 * pairs :]], axis=-1)
+    features = np.arange(depth)
+    return turned[..., np.concatenate([*(features[half] for half in halves), features[2 * pairs :]]).argsort()]
+
+
+@operation(FLOAT, sizes=lambda gate: {"up": gate}, span=5)
+def swiglu(gate: Ball, up: Ball) -> Ball:
+    """`gate * sigmoid(gate) * up`.
+
+    Bound: sigmoid's, carried through two products. `inference` kernels may store the first in a 16-bit type.
+    Known as: - | - | SwiGLU
+    """
+    require(gate.shape == up.shape, "gate and up have one shape")
+    return ((gate * sigmoid(gate)).stored() * up).free_where(
+        np.abs(gate.value) * up.magnitude > gate.arithmetic.working.largest
+    )

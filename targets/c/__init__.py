@@ -1,0 +1,1 @@
+"""Libraries that implement kernelproof.h, and calling any C function."""

@@ -1,0 +1,132 @@
+"""Calling any C function on the harness's buffers, and building C sources on first use."""
+
+import ctypes
+import hashlib
+import os
+import platform
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from kernelproof.core.errors import BadInput, require
+from kernelproof.targets.provenance import USED
+
+INCLUDE_FOLDER = Path(__file__).parent.parent  # holds kernelproof.h
+
+_SCALARS: dict[str, Any] = {
+    "void": None,
+    **{
+        name: getattr(ctypes, f"c_{name}")
+        for name in ("bool", "float", "double", "size_t", "ssize_t", "short", "int", "long")
+    },
+    **{f"{sign}int{bits}_t": getattr(ctypes, f"c_{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)},
+    "char": ctypes.c_byte,
+    "enum": ctypes.c_int,
+    "unsigned": ctypes.c_uint,
+    "ptrdiff_t": ctypes.c_ssize_t,
+}
+
+
+# The libraries of this run, by source and flags. A worker that replaces a crashed one loads the very same files.
+BUILT: dict[str, str] = {}
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("KERNELPROOF_CACHE") or user_cache_path("kernelproof"))
+
+
+def compiler(words: Sequence[str] = ()) -> list[str]:
+    words = [*words] or shlex.split(os.environ.get("CC") or "cc")
+    require(
+        shutil.which(words[0]),
+        f"this target needs a C compiler, and {words[0]!r} is not on PATH. Install one "
+        "(`apt install build-essential`, `dnf install gcc`), or set CC to yours",
+    )
+    return words
+
+
+def build(source: Path, flags: Sequence[str] = (), cc: Sequence[str] = (), shared: bool = True) -> Path:
+    """A shared library, or a program, from a source file or a folder of them. A change to a header rebuilds it too."""
+    files = sorted([*source.glob("*.c"), *source.glob("*.cpp")]) if source.is_dir() else [source]
+    require(files and files[0].is_file(), f"{source}: no C source here")
+    command = [*compiler(cc), "-O3", "-g", *["-shared", "-fPIC"] * shared, f"-I{INCLUDE_FOLDER}", *map(str, files)]
+    command += ["-lm", *flags, *shlex.split("" if cc else os.environ.get("CFLAGS", ""))]
+    listing = subprocess.run([*command, "-MM"], capture_output=True, text=True, errors="replace", check=False)
+    read = {Path(name) for name in shlex.split(listing.stdout.replace("\\\n", " ")) if not name.endswith(":")}
+    USED.update({*files, *read} - {INCLUDE_FOLDER / "kernelproof.h", INCLUDE_FOLDER / "runner.c"})
+    contents = [path.read_bytes() for path in sorted({*files, *read})]
+    digest = hashlib.sha256(repr((platform.machine(), command, contents)).encode()).hexdigest()
+    cache = cache_folder()
+    library = cache / f"{source.stem}-{digest[:16]}{'.so' * shared}"
+    if not library.exists():
+        cache.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=cache) as scratch:  # workers may race, and must never see half a file
+            partial = Path(scratch, library.name)
+            done = subprocess.run(
+                [*command, "-o", partial], capture_output=True, text=True, errors="replace", check=False
+            )
+            require(done.returncode == 0, f"{source} does not build:\n{done.stderr}")
+            partial.replace(library)
+    return library
+
+
+def built(source: Path, flags: Sequence[str] = (), cc: Sequence[str] = (), shared: bool = True) -> Path:
+    """As `build`, once in a run. What is not source is built already."""
+    if source.suffix not in (".c", ".cpp") and not source.is_dir():
+        return source
+    key = shlex.join([str(source.resolve()), *flags, *cc])
+    BUILT[key] = BUILT.get(key) or str(build(source.resolve(), flags, cc, shared))
+    return Path(BUILT[key])
+
+
+class _Pointer(ctypes.c_void_p):
+    @classmethod
+    def from_param(cls, value: Any) -> Any:
+        return ctypes.c_void_p.from_param(value.ctypes.data if isinstance(value, np.ndarray) else value)
+
+
+def _c_type(declaration: str) -> Any:
+    if "*" in declaration or "[" in declaration:
+        return ctypes.c_char_p if re.fullmatch(r"\s*const char\s*\*\s*", declaration) else _Pointer
+    words = [word for word in declaration.split() if word in _SCALARS]
+    require(words, f"unknown C type in {declaration.strip()!r}; write the plain type that it stands for")
+    if words[0] == "unsigned" and words[1:]:
+        return getattr(ctypes, f"c_uint{8 * ctypes.sizeof(_SCALARS[words[1]])}")
+    return _SCALARS[words[0]]
+
+
+class CLibrary:
+    """A shared library, by path or by name, or C sources to build with `flags`."""
+
+    def __init__(self, source: str | Path, flags: Sequence[str] = ()) -> None:
+        self.source, library = source, built(Path(source), flags)
+        try:
+            # A Path would drop the ./ that tells a file here from a name to search for.
+            self.handle = ctypes.CDLL(str(source if library == Path(source) else library))
+        except OSError as error:
+            raise BadInput(f"cannot load {source}: {error}") from None
+        if library == Path(source):  # the loader's record of it starts with its address and its path
+            USED.add(Path(os.fsdecode(ctypes.cast(self.handle._handle, ctypes.POINTER(ctypes.c_char_p))[1])))
+
+    def has(self, symbol: str) -> bool:
+        return hasattr(self.handle, symbol)
+
+    def function(self, prototype: str) -> Callable[..., Any]:
+        """The function with this C prototype. An array passes as the address of its first element."""
+        match = re.fullmatch(r"(.*?)(\w+)\s*\((.*)\)[\s;]*", prototype, re.DOTALL)
+        if not match:
+            raise BadInput(f"{prototype!r} is not a C prototype, such as `void relu(int n, const float *x, float *y)`")
+        returns, name, parameters = match.groups()
+        require(self.has(name), f"{self.source} does not export {name}")
+        function = self.handle[name]
+        function.restype = ctypes.c_void_p if _c_type(returns) is _Pointer else _c_type(returns)
+        function.argtypes = [_c_type(each) for each in parameters.split(",") if each.strip() not in ("", "void")]
+        return function

@@ -1,0 +1,172 @@
+"""The side of the conversation that holds the target. Every request gets one reply, whatever the target raises."""
+
+import traceback
+from contextlib import nullcontext
+from time import perf_counter
+from typing import Any, Literal
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+
+from kernelproof.core.declarations import Declarations
+from kernelproof.core.errors import BadInput, located
+from kernelproof.core.files import convert
+from kernelproof.core.spec import OpSpec
+from kernelproof.targets.c.library import BUILT
+from kernelproof.targets.discovery import TargetSource, load_target
+from kernelproof.targets.interface import Argument, Call, Crash, Fault, Support
+from kernelproof.targets.process.fp_state import FpState
+from kernelproof.targets.process.memory import Buffer, SharedMemory
+from kernelproof.targets.provenance import Provenance
+
+
+class Load(Struct, tag=True):
+    source: TargetSource
+    specs: list[OpSpec]
+    built: dict[str, str]  # by an earlier worker of this run
+
+
+class Ask(Struct, tag=True):
+    op: str
+    dtype: str
+
+
+class RunRequest(Struct, tag=True):
+    op: str
+    dtype: str
+    attributes: dict[str, Any]
+    buffers: list[Buffer]  # the inputs, then the outputs
+    prepared: bool = False  # the kernel has a prepare step ...
+    prepare: bool = False  # ... which is taken now, and was not by an earlier call
+    unguarded: bool = False
+
+
+class Release(Struct, tag=True):
+    pass
+
+
+class Loaded(Struct, tag=True):
+    declarations: Declarations
+    details: dict[str, str]
+    warnings: list[str]
+    built: dict[str, str]
+    files: list[str]
+    libraries: list[str]
+
+
+class Supported(Struct, tag=True):
+    support: Support
+
+
+class Ran(Struct, tag=True):
+    seconds: float
+
+
+class Refused(Struct, tag=True):
+    """The target cannot be used as it is. That ends the run."""
+
+    message: str
+
+
+class Stopped(Struct, tag=True):
+    """A case that ended without an output to judge."""
+
+    status: Literal["unsupported", "fail", "crash", "timeout"]
+    check: str
+    message: str
+    stderr: str = ""
+    signal: str = ""
+    needs_restart: bool = False  # the process is fit for no other case
+
+
+Request = Load | Ask | RunRequest | Release
+Reply = Loaded | Supported | Ran | Refused | Stopped
+
+
+def _as_tuples(value: Any) -> Any:
+    return tuple(map(_as_tuples, value)) if isinstance(value, list | tuple) else value
+
+
+class Host:
+    def __init__(self, memory: SharedMemory) -> None:
+        self._memory, self._fp_state = memory, FpState()
+        self._prepared: list[Any] = []  # at most one
+
+    def answer(self, request: Request) -> Reply:
+        try:
+            reply = self._attempt(request)
+        finally:
+            changed = self._fp_state.restore()
+        if changed and isinstance(reply, Loaded):
+            reply.warnings.append(f"loading the target changed {changed}, as -ffast-math does; that was undone")
+        elif changed and isinstance(reply, Ran):
+            return Stopped("fail", "fp_state", f"left {changed} changed", needs_restart=bool(self._fp_state.restore()))
+        return reply
+
+    def _attempt(self, request: Request) -> Reply:
+        try:
+            match request:
+                case Load():
+                    return self._load(request)
+                case Ask(op, dtype):
+                    return Supported(self._target.support(self._specs[op], dtype))
+                case RunRequest():
+                    return self._run(request)
+                case Release():
+                    self._release()
+                    return Ran(0)
+        except NotImplementedError as error:
+            return Stopped("unsupported", "", str(error) or "declined by the kernel")
+        except Crash as error:
+            return Stopped("crash", error.check, str(error), signal=error.signal)
+        except Fault as error:
+            return Stopped("fail", error.check, str(error))
+        except BadInput as error:
+            return Refused(str(error))
+        except MemoryError as error:
+            return Stopped("crash", "memory", f"ran out of memory: {error}")
+        except Exception as error:
+            trace = "".join(traceback.format_exception(error, limit=-3))
+            return Stopped("fail", "exception", f"{type(error).__name__}: {error}", trace)
+
+    def _load(self, request: Load) -> Loaded:
+        self._specs = {spec.name: spec for spec in request.specs}
+        provenance = Provenance()
+        BUILT.clear()
+        BUILT.update(request.built)
+        self._target = target = load_target(request.source, request.specs)
+        with located(f"{request.source.name}: declarations"):
+            own = convert(target.declarations or {}, Declarations)
+        details = {str(key): str(value) for key, value in (target.details or {}).items()}
+        declared = msgspec.structs.replace(own, **request.source.declarations)
+        libraries = sorted({*provenance.libraries(), *BUILT.values()})
+        return Loaded(declared, details, list(target.warnings), dict(BUILT), provenance.files(), libraries)
+
+    def _release(self) -> None:
+        if self._prepared:
+            self._target.release(self._prepared.pop())
+
+    def _run(self, run: RunRequest) -> Ran:
+        spec, view = self._specs[run.op], self._memory.view
+        constants = [each.name for each in spec.operands if each.role != "data"]
+        tensors = [
+            Argument(each.name, each.dtype, view(each), each.quantization, each.name in constants, not each.zone_start)
+            for each in run.buffers
+        ]
+        attributes = {name: _as_tuples(value) for name, value in run.attributes.items()}
+        split = -sum(each.name in spec.outputs for each in tensors)
+        call = Call(run.op, run.dtype, attributes, tensors[:split], tensors[split:])
+        try:
+            with self._memory.unguarded() if run.unguarded else nullcontext():
+                if run.prepare:
+                    self._release()
+                    self._prepared.append(self._target.prepare(call))
+                start = perf_counter()
+                seconds = self._target.run(call, self._prepared[0] if run.prepared else None)
+                return Ran(seconds or perf_counter() - start)
+        except Fault as fault:
+            if fault.array is None:
+                raise
+            owners = (each.name for each in run.buffers if np.may_share_memory(self._memory.zone(each), fault.array))
+            raise Fault(fault.check, f"{fault} {next(owners, 'a temporary array')!r}") from None

@@ -1,0 +1,1 @@
+"""One case on one target: its tensors in memory, its calls, and its verdict."""

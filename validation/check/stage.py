@@ -1,0 +1,174 @@
+"""Placing a case's tensors in the shared memory, and finding what a kernel touched that it should not have."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache, lru_cache
+from math import gcd, inf, nan
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from kernelproof.core.arrangements import ARRANGEMENTS, Placement
+from kernelproof.core.case import TensorSpec
+from kernelproof.core.dtypes import Array, DType, Shape
+from kernelproof.core.tensor import SimpleTensor
+from kernelproof.core.tensor_info import TensorInfo
+from kernelproof.targets.interface import Fault, Needs
+from kernelproof.targets.process.memory import Buffer, SharedMemory
+
+MARGIN = 1024  # bytes of canary on a side of a tensor that has no guard
+NO_NEEDS = Needs()
+
+Side = Literal["start", "end", "middle"]
+
+
+class MemoryPlan(NamedTuple):
+    """What may differ between two calls of one case."""
+
+    sides: tuple[Side, ...]  # the guard that each tensor lies against
+    poison: int
+    in_place: int | None = None  # the position of the input whose memory the first output shares
+    zeroed: Literal["", "outputs", "canaries"] = ""  # in place of poison, to see whether the result depends on it
+
+
+@cache
+def poison(dtype: DType, output: bool, variant: int) -> np.unsignedinteger:
+    """The bits around a tensor, and in an output. An input's differ from an output's, so that a copied one shows.
+
+    Even a product with 0 keeps a NaN, but a maximum may not, so the canaries of inputs take turns with infinities.
+    Any integer may be the right answer, so those take turns too. A boolean input's must be false at times.
+    """
+    byte = (0x5A, 0xA5)[variant % 2] if output else (0x7E, 0x81 * (dtype.kind != "bool"), 0xFE)[variant % 3]
+    pattern = int.from_bytes(bytes([byte]) * dtype.size)
+    bits: type[np.unsignedinteger] = np.dtype(f"u{dtype.size}").type
+    if dtype.kind != "float":
+        return bits(pattern)
+    value = np.array(nan if output else (nan, inf, -inf)[variant % 3]).astype(dtype.storage)
+    sign = 1 << (8 * dtype.size - 1)
+    return bits(int(value.view(bits)) | (pattern & ~sign | sign * output) * bool(np.isnan(value)))
+
+
+@lru_cache(4096)
+def _arranged(arrangement: str, shape: Shape, dtype: DType, variant: int, needs: Needs) -> Placement:
+    info = ARRANGEMENTS[arrangement](shape, dtype, variant)
+    if needs.strides == "rows" and info.strides_in_bytes[-1:] > (dtype.size,):  # a `far` tensor with only one row
+        info = TensorInfo(shape, dtype)
+    info.extend_padding(needs.padding)
+    if needs.row_alignment:
+        unit = needs.row_alignment // gcd(needs.row_alignment, info.element_size)
+        info.extend_padding((0, info.padding.right + -(info.row_size // info.element_size) % unit, 0, 0))
+    return info
+
+
+class Placed:
+    """One tensor in its zone, which is otherwise poison."""
+
+    def __init__(
+        self,
+        memory: SharedMemory,
+        position: int,
+        name: str,
+        slot: TensorSpec,
+        like: SimpleTensor,
+        needs: Needs,
+        side: Side,
+        copies: int = 1,
+    ) -> None:
+        shape = like.shape if copies == 1 else (copies * like.shape[0], *like.shape[1:])
+        info = _arranged(slot.arrangement, shape, like.dtype, slot.variant, needs)
+        lead = info.offset_first_element_in_bytes
+        reach = info.total_size - lead + needs.read_ahead
+        unit = max(needs.alignment, info.element_size)
+        modulus, residue = (2 * unit, unit) if slot.arrangement == "unaligned" else (unit, 0)
+        arena = memory.arena(position, lead + reach + 2 * (MARGIN + modulus))
+        if side == "end":
+            first = arena[1] - reach - (arena[1] - reach - residue) % modulus
+            start, end = (first - lead - MARGIN) & ~63, arena[1]
+        else:
+            first = lead + MARGIN * (side == "middle")
+            first += (residue - first) % modulus
+            start, end = 0, (first + reach + MARGIN) & ~63
+        geometry = info.shape, info.strides_in_bytes, arena, start, end - start, first - start
+        self.buffer, self._info, self._needs = Buffer(name, slot.dtype, *geometry, like.quantization), info, needs
+        self._zone = memory.zone(self.buffer)
+        self.array: Array = np.ndarray(info.shape, like.dtype.storage, self._zone, first - start, info.strides_in_bytes)
+        self._sparse = info.total_size > 1 << 32  # gigabytes of gaps, which get no canaries
+
+    def surround(self, bits: np.unsignedinteger) -> None:
+        self._bits, self._cells = bits, (self.array if self._sparse else self._zone).view(bits.dtype)
+        self._cells.fill(bits)
+
+    def remember(self) -> None:
+        self._before = self._cells.tobytes()
+
+    def take(self) -> Array:
+        """The elements. They, and any padding that the kernel asked for, are poison again afterwards."""
+        taken, (top, right, bottom, left) = self.array.copy(), self._needs.padding
+        shape, strides, offset, size = taken.shape, self.buffer.strides, self.buffer.offset, taken.itemsize
+        if (any(self._needs.padding) or self._needs.row_alignment) and taken.size:
+            right, row = self._info.padding.right if self._needs.row_alignment else right, self._info.row_size
+            # Two more axes slide the tensor over its padding.
+            shape, strides = (*shape, top + 1 + bottom, left + 1 + right), (*strides, row, size)
+            offset -= top * row + left * size
+        np.ndarray(shape, self._bits.dtype, self._zone, offset, strides).fill(self._bits)
+        return taken
+
+    def check(self) -> None:
+        if self._cells.tobytes() == self._before:
+            return
+        changed = self._cells.reshape(-1) != np.frombuffer(self._before, self._cells.dtype)
+        buffer, size, own = self.buffer, self.array.itemsize, np.full(changed.shape, self._sparse)
+        if not self._sparse:
+            np.ndarray(buffer.shape, bool, own, buffer.offset // size, [each // size for each in buffer.strides]).fill(
+                1
+            )
+        stray = np.flatnonzero(changed & ~own)
+        if not len(stray):
+            raise Fault("input_modified", f"changed {changed.sum()} element(s) of the input {buffer.name!r}")
+        places = np.flatnonzero(own) if own.any() else np.array([buffer.offset // size - 1])
+        if stray[0] < places[0]:
+            where = f"{places[0] - stray[0]} before its first element"
+        elif stray[0] > places[-1]:
+            where = f"{stray[0] - places[-1]} past its last element"
+        else:
+            where = f"in a gap, {stray[0] - places[places < stray[0]][-1]} past the end of a row"
+        raise Fault("out_of_bounds", f"wrote {len(stray)} element(s) outside {buffer.name!r}; the first is {where}")
+
+
+class Stage:
+    """The tensors of one call."""
+
+    def __init__(
+        self,
+        memory: SharedMemory,
+        inputs: Sequence[tuple[TensorSpec, SimpleTensor]],
+        outputs: Sequence[tuple[TensorSpec, SimpleTensor]],
+        needs: Mapping[str, Needs],
+        plan: MemoryPlan,
+    ) -> None:
+        """Of `outputs`, only the shapes, dtypes and quantizations are used."""
+        placed = []
+        for position, (slot, tensor) in enumerate((*inputs, *outputs)):
+            home, name = position, slot.name
+            if position == len(inputs) and plan.in_place is not None:
+                home, slot = plan.in_place, inputs[plan.in_place][0]
+            each = Placed(memory, home, name, slot, tensor, needs.get(slot.name, NO_NEEDS), plan.sides[home])
+            bits = poison(tensor.dtype, position >= len(inputs), plan.poison)
+            each.surround(bits.dtype.type(0) if plan.zeroed == "canaries" else bits)
+            if position >= len(inputs):
+                each.remember()
+                if plan.zeroed:
+                    each.array.view(bits.dtype).fill(0 if plan.zeroed == "outputs" else bits)
+            placed.append(each)
+        for each, (_, tensor) in zip(placed, inputs, strict=False):
+            each.array[...] = tensor.array
+            each.remember()
+        self.buffers = [each.buffer for each in placed]
+        self._outputs = placed[len(inputs) :]
+        self._watched = [each for position, each in enumerate(placed) if position != plan.in_place]
+
+    def collect(self) -> list[Array]:
+        """The outputs. Raises Fault if anything else has changed."""
+        outputs = [placed.take() for placed in self._outputs]
+        for placed in self._watched:
+            placed.check()
+        return outputs

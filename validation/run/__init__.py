@@ -1,0 +1,1 @@
+"""Many cases: the settings, the loop, the results and the exit code."""

@@ -1,0 +1,186 @@
+"""A run's settings: flags, over the `[tool.kernelproof]` of the nearest pyproject.toml."""
+
+import os
+import re
+import shlex
+import sys
+import tomllib
+from argparse import Namespace
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from msgspec import Meta, Struct, structs, to_builtins
+
+from kernelproof.core.case import Case, Tolerance
+from kernelproof.core.errors import BadInput, choose, located, require
+from kernelproof.core.files import convert, import_source, read_bytes
+from kernelproof.datasets.cases.loader import BUNDLED, FOLDER, find_datasets
+from kernelproof.datasets.cases.profile import read_profile
+from kernelproof.datasets.cases.selection import INCLUDED, select
+from kernelproof.reference.operation import OPERATIONS
+from kernelproof.targets.discovery import OptionValue, TargetSource, find_target, is_path
+from kernelproof.targets.process.client import IsolatedClient, TargetClient
+from kernelproof.validation.run.flags import RUN, pairs
+from kernelproof.validation.triage.waivers import Waiver, read_waivers
+
+_Positive = Annotated[float, Meta(gt=0, le=1e9)]
+_PAIRS = ("options", "declarations", "tolerance")
+_RERUN_FLAGS = (
+    "--dataset --profile --option --declare --launcher --runner --seed --tolerance --timeout --memory-limit --sanitizer"
+)
+
+
+class Settings(Struct, frozen=True):
+    target: str = ""
+    options: dict[str, OptionValue] = {}
+    declarations: dict[str, Any] = {}
+    launcher: str = ""
+    runner: str = ""
+    timeout: _Positive = 60
+    memory_limit: _Positive = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") / 2**32
+    in_process: bool = False
+    sanitizer: Literal["", "address", "valgrind", "oclgrind"] = ""
+    mode: str = "precommit"
+    ops: list[str] = []
+    dtypes: list[str] = []
+    cases: list[str] = []
+    operations: list[str] = []  # modules or files that register more
+    datasets: list[str] = []  # besides the bundled ones
+    only_datasets: list[str] = []
+    seed: int = 0
+    tolerance: Tolerance | None = None
+    waivers: list[str] = []
+    out: str = ""
+    bundles: Annotated[int, Meta(ge=0)] = 10
+    workers: int | str = 0
+    profile: str = ""
+    shard: str = ""
+    resume: bool = False
+    retries: Annotated[int, Meta(ge=0, le=100)] = 0
+    label: str = ""
+
+    @property
+    def run_mode(self) -> str:
+        if self.profile:
+            return f"profile {read_profile(self.profile)[0].name}"
+        return "nightly" if (mode := choose("mode", self.mode, INCLUDED)) == "all" else mode
+
+    @property
+    def shard_numbers(self) -> tuple[int, int]:
+        match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", self.shard.replace(" ", "") or "1/1")
+        if not match or not 1 <= int(match[1]) <= int(match[2]):
+            raise BadInput(f"--shard takes I/N, where I is from 1 to N, not {self.shard!r}")
+        return int(match[1]), int(match[2])
+
+    def _datasets(self) -> list[Path]:
+        if self.profile:
+            profile, folder = read_profile(self.profile)
+            return [*BUNDLED, *(folder / name for name in profile.datasets)]
+        named = [path for name in self.only_datasets or self.datasets for path in find_datasets(name)]
+        return named if self.only_datasets else [*BUNDLED, *named]
+
+    def dataset_files(self) -> list[Path]:
+        """All that decide the cases and their references, beyond kernelproof's code."""
+        return [FOLDER / "sets.yaml", *self._datasets(), *map(Path, self.operations)]
+
+    def select(self) -> list[Case]:
+        """For all shards."""
+        if not self.profile:
+            return select(self.mode, ops=self.ops, dtypes=self.dtypes, ids=self.cases, files=self._datasets())
+        profile, folder = read_profile(self.profile)
+        if not (self.ops or self.dtypes or self.cases):
+            return profile.cases(folder)
+        chosen = select("nightly", ops=self.ops, dtypes=self.dtypes, ids=self.cases, files=self._datasets())
+        ids = {case.id for case in chosen}
+        return [case for case in profile.cases(folder) if case.id in ids]
+
+    def _source(self) -> TargetSource:
+        require(self.target, "no target: give --target, such as `--target native`, or set it in [tool.kernelproof]")
+        source = find_target(self.target, self.options, self.declarations)
+        return structs.replace(source, launcher=self.launcher or source.launcher, runner=self.runner or source.runner)
+
+    def waiver_files(self) -> list[Path]:
+        """The target file, if there is one, comes first."""
+        source = self._source()
+        return [Path(each) for each in (source.file, source.known_bugs, *self.waivers) if each]
+
+    def read_waivers(self) -> list[Waiver]:
+        own = Path(self._source().file)
+        return [waiver for path in self.waiver_files() for waiver in read_waivers(path, in_target_file=path == own)]
+
+    def connect(self) -> TargetClient:
+        source, specs = self._source(), [op.spec for op in OPERATIONS.values()]
+        if self.in_process:
+            require(not self.sanitizer, "a sanitizer watches the worker, so it cannot go with --in-process")
+            return TargetClient(source, specs)
+        return IsolatedClient(source, specs, self.timeout, int(self.memory_limit * 2**30), self.sanitizer)
+
+    def command(self, case_id: str = "") -> str:
+        """What runs a case again. Without one, `--case ID` is left to add."""
+        words, usual = ["kernelproof", "run", "--target", self.target, *["--case", case_id] * bool(case_id)], Settings()
+        for flag in _RERUN_FLAGS.split():
+            name = RUN[flag]["dest"].removeprefix("kernelproof_")
+            if (value := getattr(self, name)) != getattr(usual, name):
+                words += [word for item in _spelled(value) for word in (flag, item)]
+        return shlex.join(words)
+
+
+def _spelled(value: Any) -> list[str]:
+    """A setting as the values of its flag."""
+    if isinstance(value, dict | Struct):
+        return [f"{key}={item}" for key, item in to_builtins(value).items()]
+    return value if isinstance(value, list) else [str(value).removesuffix(".0")]
+
+
+def _project_defaults(start: Path) -> Settings:
+    path = next((file for folder in (start, *start.parents) if (file := folder / "pyproject.toml").is_file()), None)
+    if path is None:
+        return Settings()
+    content = read_bytes(path)
+    with located(path):
+        try:
+            table = tomllib.loads(content.decode("utf-8-sig")).get("tool", {}).get("kernelproof", {})
+        except ValueError as error:
+            raise BadInput(f"broken TOML: {error}") from None
+        with located("[tool.kernelproof]"):
+            settings = convert(table, Settings)
+
+    def beside(name: str) -> str:
+        return name if path.parent == start else str(path.parent / Path(name).expanduser())
+
+    if any(not name.endswith(".py") for name in settings.operations):
+        sys.path.append(str(path.parent))
+    return structs.replace(
+        settings,
+        target=beside(settings.target) if is_path(settings.target) else settings.target,
+        operations=[beside(name) if name.endswith(".py") else name for name in settings.operations],
+        datasets=[beside(name) if is_path(name) else name for name in settings.datasets],
+        only_datasets=[beside(name) if is_path(name) else name for name in settings.only_datasets],
+        waivers=[*map(beside, settings.waivers)],
+        profile=beside(settings.profile) if is_path(settings.profile) else settings.profile,
+        out=settings.out and beside(settings.out),
+    )
+
+
+def read_settings(arguments: Namespace) -> Settings:
+    """Also registers the project's own operations."""
+    settings = _project_defaults(Path.cwd())
+    if getattr(arguments, "kernelproof_target", None) not in (None, settings.target) and settings.target:
+        # Those were its own target's.
+        settings = structs.replace(settings, options={}, declarations={}, waivers=[], launcher="", runner="")
+    if getattr(arguments, "kernelproof_profile", None):
+        settings = structs.replace(settings, ops=[], dtypes=[], cases=[])
+        chosen = (getattr(arguments, f"kernelproof_{name}", None) for name in ("mode", "only_datasets"))
+        require(not any(chosen), "a profile has its own mode and datasets, so --mode and --dataset cannot go with it")
+    for flag, definition in RUN.items():
+        name = definition["dest"].removeprefix("kernelproof_")
+        if (value := getattr(arguments, definition["dest"], None)) is not None:
+            with located(flag):
+                if name in _PAIRS:
+                    value = {**(getattr(settings, name) if name != "tolerance" else {}), **pairs(value)}
+                kind = next(field.type for field in structs.fields(Settings) if field.name == name)
+                settings = structs.replace(settings, **{name: convert(value, kind)})
+    require(settings.out or not settings.resume, "--resume needs the --out of the run to finish")
+    for source in settings.operations:
+        import_source(source)
+    return settings

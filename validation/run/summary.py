@@ -1,0 +1,117 @@
+"""What a run found, for people: failures grouped by cause, then counts."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+from textwrap import fill, indent
+
+from kernelproof.validation.run.results import FAILURES, Result
+
+GROUPS_SHOWN = 30
+WIDTH = 120
+
+
+def cause(result: Result) -> tuple[str, str]:
+    """What failures with one cause share: the operation or, if the kernel said what went wrong, its words."""
+    if result.check == "exception":
+        return result.check, re.sub(r"[(\[][^)\]]*[)\]]|-?\d[\d.e+-]*", "", result.message.partition("\n")[0])
+    return result.check, result.message if result.check in ("crash", "timeout") else result.op
+
+
+@dataclass
+class Group:
+    example: Result
+    remarks: list[str] = field(default_factory=list)
+    members: Counter[tuple[str, str]] = field(default_factory=Counter)
+    hints: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def title(self) -> str:
+        count = self.members.total()
+        ops, dtypes = (", ".join(sorted(set(names))) for names in zip(*self.members, strict=True))
+        return f"{count:,} case{'s' * (count > 1)}, {self.example.check}: {ops} ({dtypes})"
+
+
+class Summary:
+    def __init__(self, results: Iterable[Result] = ()) -> None:
+        self.statuses = Counter[str]()
+        self.groups: dict[tuple[str, str], Group] = {}
+        self.counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        self._untested = Counter[tuple[str, str]]()
+        self._classic = 0
+        for result in results:
+            self.add(result)
+
+    def add(self, result: Result) -> None:
+        self.statuses[result.status] += 1
+        self.counts[result.op][result.dtype]["fail" if result.failed else result.status] += 1
+        if result.failed:
+            group = self.groups.setdefault(cause(result), Group(result))
+            # The smallest case is the easiest to debug, but an empty one shows little.
+            if min(group.example, result, key=lambda each: (each.elements == 0, each.elements, each.id)) is result:
+                group.example = result
+            group.members[result.op, result.dtype] += 1
+            group.hints[result.hint] += 1
+        elif result.status != "pass":
+            reason = f"{result.op}, {result.check}" if result.status == "flaky" else result.waiver or result.message
+            self._untested[result.status, reason] += 1
+        self._classic += result.tolerance is not None and result.status != "unsupported"
+
+    @property
+    def failures(self) -> int:
+        return sum(self.statuses[status] for status in FAILURES)
+
+    def largest_groups(self) -> list[Group]:
+        return sorted(self.groups.values(), key=lambda group: (-group.members.total(), group.example.id))
+
+    def overview(self) -> Iterator[str]:
+        yield from self._table()
+        for (status, reason), count in self._untested.most_common(GROUPS_SHOWN):
+            yield f"{count:>7,} {status}: {reason}"
+        if self._classic:
+            yield f"{self._classic:>7,} judged by a stated tolerance, not by the derived bound"
+
+    def lines(self, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
+        yield from self.overview()
+        groups = self.largest_groups()
+        for group in groups[:GROUPS_SHOWN]:
+            yield from self._failure(group, rerun_command)
+        if len(groups) > GROUPS_SHOWN:
+            yield f"\n... and {len(groups) - GROUPS_SHOWN} more causes; `--out DIR` records every case"
+
+    def totals(self) -> str:
+        others = [
+            f"{count} {status}" for status, count in sorted(self.statuses.items()) if status not in ("pass", "fail")
+        ]
+        return f"{self.statuses['pass']} passed, {self.failures} failed" + (f" ({', '.join(others)})" if others else "")
+
+    def _table(self) -> Iterator[str]:
+        tested = {
+            op: {dtype: counts for dtype, counts in sorted(dtypes.items()) if counts["pass"] or counts["fail"]}
+            for op, dtypes in sorted(self.counts.items())
+        }
+        if not any(tested.values()):
+            return
+        width = max(len("operation"), *map(len, tested))
+        yield f"{'operation':<{width}}  passed  failed  untested  by dtype (passed, or passed/tested)"
+        for op, dtypes in ((op, dtypes) for op, dtypes in tested.items() if dtypes):
+            counts = sum(self.counts[op].values(), Counter[str]())
+            untested = counts.total() - counts["pass"] - counts["fail"]
+            start = f"{op:<{width}}{counts['pass']:>8}{counts['fail']:>8}{untested:>10}  "
+            cells = [
+                f"{dtype}:{n['pass']}" + f"/{n['pass'] + n['fail']}" * (n["fail"] > 0) for dtype, n in dtypes.items()
+            ]
+            yield fill(" ".join(cells), WIDTH, initial_indent=start, subsequent_indent=" " * len(start))
+        yield ""
+
+    def _failure(self, group: Group, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
+        count, example = group.members.total(), group.example
+        yield f"\nFAILED {group.title}"
+        yield indent(("smallest: " if count > 1 else "") + str(example), "  ")
+        hint, hinted = group.hints.most_common(1)[0]
+        if hint and count > 1 and (hint != example.hint or hinted < count):
+            yield f"  {hinted:,} of them: {hint}"
+        if rerun_command:
+            yield f"  rerun: {rerun_command(example.id)}"
+        yield from (f"  {remark}" for remark in group.remarks)
