@@ -8,7 +8,8 @@ ROOT = Path(__file__).parent.parent
 def test_installed_from_a_git_url_it_runs_every_target_outside_the_checkout(here, needs):
     """pip builds a wheel on the way."""
     needs("git")
-    shutil.copytree(ROOT, source := here.path / "source", ignore=shutil.ignore_patterns(".*", "*.egg-info", "build"))
+    source = here.path / "source"
+    shutil.copytree(ROOT, source, symlinks=True, ignore=shutil.ignore_patterns(".*", "*.egg-info", "build"))
     for words in ("init", "add .", "-c user.name=test -c user.email=test@example.com commit -m all"):
         here.shell("git", *words.split(), cwd=source)
     here.shell(sys.executable, "-m", "pip", "install", "--no-deps", "--target", "site", f"git+{source.as_uri()}")

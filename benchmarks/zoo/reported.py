@@ -1,7 +1,7 @@
 """Held-out faults: each is modelled on a public bug report, and was written without sight of the datasets.
 
 A fault has its report's trigger and dtype. Where the report does not say what the wrong values are, they are made up,
-and an exception stands in for a crash. tests/test_reported.py shows on each fault's witness that it is real.
+and an exception stands in for a crash. tests/benchmarks/test_reported.py shows on each fault's witness that it is real.
 """
 
 import ctypes

@@ -18,7 +18,7 @@ import yaml
 from kernelproof.datasets.cases.selection import select, shard_of
 from kernelproof.validation.run.results import read_results
 
-WORKFLOWS = Path(__file__).parent.parent / "examples" / "workflows"
+WORKFLOWS = Path(__file__).parents[2] / "examples" / "workflows"
 # It fails some cases, crashes on a few, and declines others.
 MIXED = """
     def relu(x):

@@ -13,7 +13,7 @@ from kernelproof import INCLUDE_FOLDER, BadInput
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.c.library import build
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 COMPILED = {
     *("fill", "add", "mul", "relu", "exp", "sigmoid", "tanh", "gelu", "matmul", "gemm", "conv2d", "max_pool2d"),
     *("avg_pool2d", "softmax", "layer_norm", "reduce_sum", "reduce_max", "argmax", "top_k", "transpose", "concat"),

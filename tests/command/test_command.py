@@ -15,7 +15,7 @@ import pytest
 from kernelproof import Quantization, SimpleTensor, assert_matches
 from kernelproof.validation.check.judge import locate
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 TAIL_BUG = """
     def relu(x):
         y = np.maximum(x, 0)

@@ -6,7 +6,7 @@ import pytest
 import torch
 
 ON_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-TRITON = Path(__file__).parent.parent / "examples" / "triton_softmax" / "target.py"
+TRITON = Path(__file__).parents[2] / "examples" / "triton_softmax" / "target.py"
 RELU = """
     import torch
     TORCH_DEVICE = "{device}"

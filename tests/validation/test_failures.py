@@ -131,7 +131,7 @@ def test_the_script_needs_only_numpy_and_the_target(here, op, row, kernel, fault
 
 
 def test_the_script_calls_a_native_library(here):
-    shutil.copytree(Path(__file__).parent.parent / "targets" / "bundled" / "native", here.path / "lib")
+    shutil.copytree(Path(__file__).parents[2] / "targets" / "bundled" / "native", here.path / "lib")
     source = here.path / "lib" / "native.h"
     source.write_text(source.read_text().replace("return kp_find(call, name)->floats[0];", "return 1;"))
     here.command("run --target lib/ --op softmax --dtype qasymm8 --out out", code=1, CFLAGS="-O0")

@@ -10,7 +10,7 @@ from kernelproof.core.files import read_yaml
 from kernelproof.targets.bridges import _arm
 from kernelproof.targets.discovery import BRIDGES
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).parents[2]
 CHECKER = runpy.run_path(str(ROOT / "scripts" / "check_findings.py"))
 
 
