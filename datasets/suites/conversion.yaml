@@ -1,6 +1,6 @@
 sets:
-  lengths: [1, 3, 4, 7, 8, 15, 16, 17, 33, 65, 257]
   some_strides: [padded, subtensor, transposed, {any: strided}]
+  lengths: [1, 3, 4, 7, 8, 15, 16, 17, 33, 65, 257]
   floats: [float32, float16, bfloat16, float64, float8_e4m3fn, float8_e5m2]
   signed: [int8, int16, int32, int64]
   integers: [signed, uint8, uint16, uint32, uint64]
@@ -12,6 +12,10 @@ sets:
   blocked_shapes: [[4, 64], [3, 35], [19, 5], [2, 8, 3], [8, 8], [7]]
   blocked_axes: [1, -1, 0, 1, 0, 0]
   block_sizes: [32, 16, 4, 2, 4, 32]
+  # For a 3x4x19 tensor, with zero points that suit both 8-bit types.
+  by_axis:
+    - {scale: [0.03, 0.05, 0.04], zero_point: [70, 20, 110], axis: 0}
+    - {scale: [0.04, 0.03, 0.06, 0.05], zero_point: [90, 0, 127, 40], axis: 1}
 
 cast:
   precommit:
@@ -42,16 +46,45 @@ quantize:
     - zip: {x: blocked_shapes, out.channel_axis: blocked_axes, out.block_size: block_sizes}
       out.dtype: [qsymm8, {any: [qasymm8, qasymm8_signed]}]
       dtype: {any: [float32, float32, others]}
+    - {x: tails, dtype: float32, out.dtype: {any: [qasymm8, qasymm8_signed]}}
+    - {x: corners, out.dtype: [qasymm8, qasymm8_signed, qsymm8, qasymm16, qsymm16]}
+    - {x: [[5, 531]], out.dtype: [qasymm8, qasymm8_signed, qsymm8, qasymm16, qsymm16], fill: [random, special]}
+    - {x: [[5, 9, 17]], out.dtype: qsymm8_per_channel, out.channel_axis: [0, 1, 2]}
+    - {x: [[3, 4, 19]], dtype: float32, out.dtype: [qasymm8, qasymm8_signed], out.quantization: by_axis}
+    - {x: [[], high_ranks, empties], dtype: float32}
+    - {x: [[3, 67]], arrangement: strided}
+    # Equal sizes invite the wrong path.
+    - {x: [4, 4, 4], out.dtype: qsymm8_per_channel, out.channel_axis: [0, 1, 2], dtype: float32}
+    - &far {arrangement: far, dtype: all, x: [5, 19]}
+    - {<<: *far, x: [19], dtype: [float32, {any: all}]}
+    - {x: [2, 3, 5, 7], out.dtype: qsymm8_per_channel, out.channel_axis: [0, 1, 3], dtype: float32, arrangement: orders}
   nightly:
     - {x: [[16, 1024], [5, 531]], out.channel_axis: 1, out.block_size: [16, 32, 128], out.dtype: [qsymm8, qasymm8], arrangement: twice}
+    - {x: [[tails], [primes]], out.dtype: [qasymm8, qasymm8_signed, qsymm8, qasymm16, qsymm16]}
+    - {x: [[{any: medium}, edges]], out.dtype: qsymm8_per_channel, out.channel_axis: [0, 1], arrangement: twice}
+    - {x: activations, dtype: float32}
 
 dequantize:
   precommit:
     - zip: {x: blocked_shapes, x.channel_axis: blocked_axes, x.block_size: block_sizes}
       dtype: [qsymm8, {any: [qasymm8, qasymm8_signed]}]
       out.dtype: {any: [float32, float16, bfloat16]}
+    - {x: tails, dtype: {any: [qasymm8, qasymm8_signed]}}
+    - {x: corners, out.dtype: [float32, {any: [float16, bfloat16]}]}
+    - {x: [[5, 531]], out.dtype: [float32, float16, bfloat16], fill: [random, special]}
+    - {x: [[5, 9, 17]], dtype: qsymm8_per_channel, x.channel_axis: [0, 1, 2]}
+    - {x: [[3, 4, 19]], dtype: [qasymm8, qasymm8_signed], x.quantization: by_axis}
+    - {x: [[], high_ranks, empties], dtype: qasymm8}
+    - {x: [[3, 67]], dtype: [qasymm8, {any: all}], arrangement: strided}
+    # Equal sizes invite the wrong path.
+    - {x: [4, 4, 4], dtype: qsymm8_per_channel, x.channel_axis: [0, 1, 2]}
+    - {<<: *far, x: [[5, 19], [19]]}
+    - {x: [2, 3, 5, 7], dtype: qsymm8_per_channel, x.channel_axis: [0, 1, 3], arrangement: orders}
   nightly:
     - {x: [[16, 1024], [5, 531]], x.channel_axis: 1, x.block_size: [16, 32, 128], dtype: [qsymm8, qasymm8], arrangement: twice}
+    - {x: [[tails], [primes]], out.dtype: [float32, float16, bfloat16]}
+    - {x: [[{any: medium}, edges]], dtype: qsymm8_per_channel, x.channel_axis: [0, 1], arrangement: twice}
+    - {x: activations, dtype: qasymm8_signed}
 
 requantize:
   precommit:

@@ -1,10 +1,10 @@
-# The plain conv2d is in windows.yaml.
 sets:
-  stresses: [random, sparse, positive, negative]
   some_strides: [padded, subtensor, transposed, {any: strided}]
+  stresses: [random, sparse, positive, negative]
   images: [[7, 9], [8, 8], [10, 7], [9, 13]]
-  kernels: [[1, 1], [3, 3], [3, 3], [2, 3], [3, 1], [1, 4], [4, 2]]
   strides: [[1, 1], [2, 2], [1, 2], [3, 1], [2, 3]]
+  conv_paddings: [[0, 0, 0, 0], [1, 1, 1, 1], [0, 1, 0, 1], [2, 0, 1, 3], [1, 2, 0, 0], [0, 0, 2, 1]]
+  kernels: [[1, 1], [3, 3], [3, 3], [2, 3], [3, 1], [1, 4], [4, 2]]
   paddings: [[0, 0, 0, 0], [1, 1, 1, 1], [0, 1, 0, 1], [2, 0, 1, 3], [1, 2, 0, 0], [0, 0, 2, 1]]
   gaps: [[1, 1], [1, 1], [2, 2], [1, 2], [2, 1]]
   curves: [sigmoid, tanh, gelu, silu, hard_swish]
@@ -12,23 +12,132 @@ sets:
 
 conv2d:
   precommit:
-    - &plain {image: [6, 7], kernel: [3, 2], channels: 3, filters: 5, biased: true, dtype: float32, fill: exact}
+    - &sizes
+      chain:
+        - {channels: tails, filters: {any: few}, image: [4, 5], groups: 1}
+        - {channels: {any: few}, filters: tails, image: [4, 5], groups: 1}
+        - {channels: 1, filters: {any: [1, 1, 2]}, image: [4, 5], groups: tails}
+        - {channels: {any: few}, filters: {any: few}, image: [[3, tails], [edges, 3]], groups: 1}
+      kernel: {any: [[1, 1], [3, 3], [2, 3]]}
+      padding: {any: [[1, 1, 1, 1], [1, 1, 2, 0]]}
+      layout: layouts
+      biased: {any: either}
+      dtype: float32
+      fill: exact
+    - <<: *sizes
+      chain:
+        - {channels: corners, filters: {any: few}, image: [4, 5], groups: 1}
+        - {channels: {any: few}, filters: corners, image: [4, 5], groups: 1}
+        - {channels: 1, filters: 1, image: [4, 5], groups: corners}
+        - {channels: {any: few}, filters: {any: few}, image: [[3, corners]], groups: 1}
+      dtype: others
+    - &attributes
+      samples: 40
+      batch: {any: [1, 2]}
+      image: {any: images}
+      kernel: {any: [[1, 1], [3, 3], [3, 3], [2, 3], [3, 1], [1, 4], [4, 2]]}
+      channels: {any: [1, 1, 2, 3, 5]}
+      filters: {any: [1, 2, 3, 5]}
+      groups: {any: [1, 1, 2, 3]}
+      stride: {any: strides}
+      padding: {any: conv_paddings}
+      dilation: {any: [[1, 1], [1, 1], [2, 2], [1, 2], [2, 1]]}
+      biased: {any: either}
+      layout: layouts
+      dtype: [float32, {any: others}]
+      fill: [exact, {any: stresses}]
+    - {<<: *attributes, samples: 3, fill: exact, arrangement: strided}
+    - {<<: *attributes, samples: 1, dtype: all, fill: exact, arrangement: [padded, subtensor]}
+    - {<<: *attributes, samples: 8, dtype: quantized, w.dtype: qsymm8_per_channel}
+    # One attribute at a time, for kernels that take no others.
+    - chain: [{stride: strides}, {padding: conv_paddings}, {dilation: [[2, 2], [1, 3]]}, {groups: [2, 4]}, {batch: 3}]
+      product: &plain {image: [9, 11], kernel: [3, 3], channels: 3, filters: 4}
+      biased: either
+      dtype: float32
+      fill: [exact, random]
+    - {<<: *plain, batch: 6, biased: either, padding: [1, 1, 1, 1], layout: {any: layouts}, fill: [exact, stresses, limits, special]}
+    - {<<: *plain, batch: 2, dtype: float, fill: [exact, nan, inf]}
+    # The paths that libraries keep for 1x1, 3x3 and depthwise layers, and for kernels that fill the image.
+    - zip:
+        image: [[8, 8], [14, 14], [12, 12], [5, 5], [15, 15], [3, 3], [1, 1]]
+        kernel: [[1, 1], [3, 3], [3, 3], [5, 5], [7, 7], [3, 3], [1, 1]]
+        channels: [64, 16, 1, 8, 3, 456, 4096]
+        filters: [32, 16, 1, 24, 8, 19, 21]
+        groups: [1, 1, 32, 1, 1, 1, 1]
+      layout: layouts
+      dtype: [float32, {any: others}]
+      fill: [exact, sparse]
+    - {image: [4, 4], kernel: [3, 3], channels: 456, filters: 9, fill: [exact, sparse, positive]}
+    - {image: [1, 2], kernel: [3, 3], channels: 3, filters: 5, padding: [[1, 1, 1, 1], [4, 3, 0, 5]], biased: true, fill: exact}
+    - {zip: {batch: [0, 1, 1], channels: [3, 0, 3], filters: [2, 2, 0]}, image: [5, 6], kernel: [3, 2], stride: [2, 1],
+       biased: true, layout: layouts, dtype: [float32, {any: others}]}
+    - {image: [[1, past_16_bits]], kernel: [1, 2], channels: 1, filters: 1, dtype: float32, fill: exact}
+    - {zip: {batch: [0, 1, 1], channels: [1, 0, 3], filters: [2, 2, 0]}, image: [5, 6], kernel: [3, 2], groups: 2,
+       padding: [1, 0, 2, 1], dilation: [1, 2], layout: layouts, dtype: float32}
+    - &plain_convolution {image: [6, 7], kernel: [3, 2], channels: 3, filters: 5, biased: true, dtype: float32, fill: exact}
+    # Equal sizes invite the wrong path.
+    - {batch: 3, channels: 3, filters: 3, groups: [1, 3], image: [[3, 3], [5, 5]], kernel: [3, 3], padding: [[0, 0, 0, 0], [1, 1, 1, 1]],
+       biased: true, layout: layouts, fill: exact, dtype: float32}
+    - {batch: [1, 5], image: [4, 5], kernel: [3, 3], channels: 5, filters: 5, layout: layouts, fill: exact, arrangement: far}
+    - x: [1, 4, 5, 6]
+      w: [6, 4, 3, 3]
+      bias: [6]
+      invalid:
+        - {w: [[6, 3, 3, 3], [6, 5, 3, 3], [6, 4, 6, 3], [6, 4, 3, 7], [6, 4, 3]]}
+        - {x: [4, 5, 6]}
+        - {bias: [[5], [7]]}
+        - {groups: [0, 2]}
+        - {groups: 4, w: [6, 1, 3, 3]}
+        - {stride: [[0, 1], [1, -1]]}
+        - {dilation: [[0, 1], [1, 3]]}
+      dtype: [float32, {any: others}]
+    - {batch: 2, image: [5, 6], kernel: [[3, 3], [1, 1]], channels: 3, filters: 4, fill: exact, dtype: [float32, {any: others}],
+       arrangement: orders}
+    # Pointwise and depthwise with groups; an output smaller than its padding; kernels and padding wider than a vector.
+    - zip:
+        image: [[5, 6], [1, 6], [5, 1], [3, 21], [21, 3]]
+        kernel: [[1, 1], [5, 5], [5, 5], [2, 11], [11, 2]]
+        padding: [[0, 0, 0, 0], [2, 2, 2, 2], [2, 2, 2, 2], [0, 0, 10, 9], [9, 10, 0, 0]]
+        channels: [4, 1, 1, 2, 2]
+        groups: [3, 8, 8, 1, 1]
+        filters: [3, 1, 1, 3, 3]
+      layout: {any: layouts}
+      fill: exact
+  nightly:
+    - {<<: *sizes, dtype: all, fill: [exact, {any: stresses}]}
+    - {<<: *attributes, samples: 100, dtype: all, arrangement: twice}
+    - {<<: *attributes, samples: 60, dtype: quantized, w.dtype: qsymm8_per_channel}
+    # ResNet-50, MobileNetV2, DeepLab and ViT-B.
+    - zip:
+        image: [[224, 224], [56, 56], [56, 56], [28, 28], [7, 7], [112, 112], [14, 14], [33, 33], [64, 64]]
+        kernel: [[7, 7], [3, 3], [1, 1], [3, 3], [3, 3], [3, 3], [3, 3], [3, 3], [16, 16]]
+        channels: [3, 64, 64, 128, 512, 1, 1, 64, 3]
+        filters: [64, 64, 256, 128, 512, 1, 1, 64, 768]
+        groups: [1, 1, 1, 1, 1, 96, 576, 1, 1]
+        stride: [[2, 2], [1, 1], [1, 1], [2, 2], [1, 1], [2, 2], [1, 1], [1, 1], [16, 16]]
+        padding: [[3, 3, 3, 3], [1, 1, 1, 1], [0, 0, 0, 0], [1, 1, 1, 1], [1, 1, 1, 1], [0, 1, 0, 1], [1, 1, 1, 1],
+                  [6, 6, 6, 6], [0, 0, 0, 0]]
+        dilation: [[1, 1], [1, 1], [1, 1], [1, 1], [1, 1], [1, 1], [1, 1], [6, 6], [1, 1]]
+      biased: true
+      layout: {any: layouts}
+      dtype: [float32, {any: others}]
+      fill: [exact, sparse]
 
 conv2d, conv_transpose2d:
   precommit:
-    - <<: *plain
+    - <<: *plain_convolution
       product: &clamps {chain: [{activation: relu}, {activation: clip, activation_args: [[0, 6], [-0.5, 0.75]]}]}
       dtype: [float32, {any: other_float}, quantized]
       fill: random
-    - <<: *plain
+    - <<: *plain_convolution
       product: &curves {chain: [{activation: curves}, {activation: leaky_relu, activation_args: [0.1]}]}
       dtype: [float32, float16]
       fill: random
-    - {<<: *plain, invalid: &misfused [{activation: clip}, {activation: relu, activation_args: [1]}]}
-    - {<<: *plain, dtype: qasymm8, invalid: {activation: tanh}}
+    - {<<: *plain_convolution, invalid: [{activation: clip}, {activation: relu, activation_args: [1]}]}
+    - {<<: *plain_convolution, dtype: qasymm8, invalid: {activation: tanh}}
   nightly:
-    - {<<: *plain, product: *clamps, layout: layouts, dtype: all, fill: [random, exact, special]}
-    - {<<: *plain, product: *curves, layout: layouts, dtype: float, fill: [random, positive]}
+    - {<<: *plain_convolution, product: *clamps, layout: layouts, dtype: all, fill: [random, exact, special]}
+    - {<<: *plain_convolution, product: *curves, layout: layouts, dtype: float, fill: [random, positive]}
 
 conv1d:
   precommit:
@@ -146,7 +255,7 @@ depthwise_conv2d:
 
 conv_transpose2d:
   precommit:
-    - {<<: *plain, stride: [2, 2], dtype: all, fill: [exact, random]}
+    - {<<: *plain_convolution, stride: [2, 2], dtype: all, fill: [exact, random]}
     - chain: [{image: [[2, corners]], channels: 3, filters: 2}, {image: [2, 3], channels: corners, filters: {any: corners}}]
       kernel: [2, 2]
       stride: [2, 2]
@@ -168,11 +277,11 @@ conv_transpose2d:
       layout: {any: layouts}
       dtype: float32
       fill: [exact, {any: stresses}]
-    - {<<: *plain, stride: [3, 2], output_padding: [[2, 0], [1, 1]], padding: [[0, 0, 0, 0], [1, 2, 0, 1]]}
+    - {<<: *plain_convolution, stride: [3, 2], output_padding: [[2, 0], [1, 1]], padding: [[0, 0, 0, 0], [1, 2, 0, 1]]}
     - {<<: *transposed, samples: 1, fill: exact, arrangement: some_strides}
-    - {<<: *plain, stride: [2, 2], dtype: quantized, w.dtype: qsymm8_per_channel, fill: random,
+    - {<<: *plain_convolution, stride: [2, 2], dtype: quantized, w.dtype: qsymm8_per_channel, fill: random,
        zip: {layout: layouts, w.channel_axis: [1, 0]}}
-    - {<<: *plain, batch: [0, 4], fill: [exact, nan]}
+    - {<<: *plain_convolution, batch: [0, 4], fill: [exact, nan]}
     - {x: [1, 4, 3, 3], w: [4, 3, 2, 2], bias: [3], dtype: float32,
        invalid: [{w: [[3, 3, 2, 2], [4, 3, 2]]}, {bias: [4]}, {groups: [0, 3]}, {stride: [0, 1]}, {output_padding: [[1, 0], [0, -1]]},
                  {padding: [[2, 2, 0, 0], [0, 0, -1, 0]]}]}

@@ -33,6 +33,11 @@ matmul, gemm:
     - {zip: {m: [5, 1, 67], n: [7, 67, 9], k: [9, 70, 67]}, dtype: [float32, {any: others}], fill: exact, arrangement: strided}
     - {m: 5, n: 19, k: 9, fill: exact, arrangement: [padded, subtensor]}
     - {zip: {m: [past_16_bits, 2, 2], n: [2, past_16_bits, 2], k: [2, 2, past_16_bits]}, dtype: float32, fill: exact}
+    - {m: 5, n: 19, k: 9, fill: exact, arrangement: far}
+    - {zip: {m: [1, 1], n: [19, 19], k: [9, 1]}, dtype: float32, fill: exact, arrangement: far}
+    # Libraries have paths for these.
+    - {zip: {m: [33001, 2], n: [2, 33001], k: [3, 3]}, dtype: float32, fill: exact}
+    - {chain: [{m: 3, n: 5, k: octaves}], dtype: {any: others}, fill: exact}
   nightly:
     - chain:
         - {m: [tails, primes], n: {any: medium}, k: {any: medium}}
@@ -62,6 +67,12 @@ matmul:
       dtype: quantized
       b.dtype: qsymm8_per_channel
       b.channel_axis: -1
+    # Equal sizes invite the wrong path.
+    - {zip: {batch_a: [[3, 3], [3], [3, 1], [3], []], batch_b: [[3], [3, 3], [3], [3, 1], [3]]}, m: 3, n: 3, k: 3, fill: exact, dtype: [float32, {any: others}]}
+    - {a: [2, 3, 4], b: [2, 4, 5], invalid: [{b: [[2, 3, 5], [2, 5, 5], [3, 4, 5]]}, {a: [[2, 3, 5], []]}], dtype: [float32, {any: others}]}
+    - {batch_a: [3], batch_b: [3], m: 4, n: 5, k: 6, fill: exact, chain: [{arrangement: orders}, {out.arrangement: column_major}]}
+    # Libraries have paths for these.
+    - {batch_a: [1], m: 17, n: 17, k: 33001, dtype: float32, fill: exact}
   nightly:
     - {<<: *batches, dtype: all, m: [1, 5, 33], fill: [exact, random]}
     - {batch_a: [[2, 12]], batch_b: [[2, 12]], zip: {m: [128, 128], n: [128, 64], k: [64, 128]}, fill: [exact, sparse]}
@@ -86,6 +97,13 @@ gemm:
     - {m: 7, n: 19, k: 9, addend: [full, row], beta: 0, c.fill: nan, fill: exact}
     - {m: 5, n: 9, k: 0, addend: [none, full], alpha: 2, beta: [0, 0.5]}
     - {m: 9, n: 17, k: 4096, transpose_a: either, transpose_b: either, addend: row, dtype: float32, fill: [exact, sparse]}
+    # Equal sizes invite the wrong path.
+    - {m: 8, n: 8, k: 8, addend: [full, row, column], transpose_a: either, transpose_b: either, fill: exact, dtype: float32}
+    - a: [3, 4]
+      b: [4, 5]
+      c: [3, 5]
+      invalid: [{b: [[3, 5], [5, 5], [2, 4, 5]]}, {c: [[3, 4], [3], [2, 3, 5]]}, {transpose_a: true}, {transpose_b: true}]
+      dtype: [float32, {any: others}]
   nightly:
     - {<<: *attributes, samples: 60, dtype: all, fill: [exact, {any: stresses}]}
     - {<<: *attributes, samples: 6, m: {any: tiles}, n: {any: primes}, k: {any: [67, 128]}, arrangement: contiguous}

@@ -1,6 +1,8 @@
 sets:
-  lengths: [2, 3, 4, 7, 8, 15, 16, 17, 33, 65, 257]
   some_strides: [padded, subtensor, transposed, {any: strided}]
+  lengths: [2, 3, 4, 7, 8, 15, 16, 17, 33, 65, 257]
+  sizes: [tails, primes]
+  blocks_of_4: [[2, 3, 5, 7], [5, 1, 3, 4], [3, 4, 1, 1]]
 
 layer_norm, rms_norm:
   precommit:
@@ -51,7 +53,7 @@ instance_norm:
       dtype: float32
     - &ranks {x: [[2, 6, 6], [1, 6, 2, 3, 6], [0, 6, 2, 6]], layout: layouts, dtype: {any: [float32, others]}}
     - &types {x: [[2, 6, 5, 6]], layout: layouts, arrangement: {any: [contiguous, padded, subtensor]}}
-    - &hard {x: [[4, 6, 2, 6]], layout: {any: layouts}, dtype: [float32, float16], fill: [random, offset, constant, tiny, large, spike]}
+    - {x: [[4, 6, 2, 6]], layout: {any: layouts}, dtype: [float32, float16], fill: [random, offset, constant, tiny, large, spike]}
     - &epsilon {x: [[2, 6, 3, 5]], epsilon: [1.0e-12, 0.5], dtype: float32, fill: [random, tiny]}
     - &special {x: [[20, 6, 2, 3]], dtype: float32, fill: [random, special]}
     - &long {x: [[1, 6, 33, 31]], dtype: [float32, float16], fill: [random, sparse]}
@@ -116,3 +118,32 @@ local_response_norm:
        scaled: {any: either}, dtype: {any: all}}
     - {<<: *arranged, size: 3, alpha: 0.2}
     - {chain: [{x: [1, 96, 27, 27]}, {x: [1, 27, 27, 96], layout: NHWC}], size: 5, kappa: 2}
+
+layer_norm:
+  precommit:
+    - {x: [[{any: few}, tails]], dtype: float32, fill: [random, {any: [exact, sparse, tiny, spike]}]}
+    - {x: [[{any: few}, edges]], dtype: others}
+    - {x: [[edges, {any: medium}], [19], high_ranks, [0, 5], [2, 0, 3]], dtype: float32}
+    - {x: [[12, 4], [12, 9], [8, 35]], fill: [random, offset, constant, tiny, large]}
+    - {x: [[8, 300], [8, 520]], dtype: float32, fill: [random, offset]}
+    - {x: [[3, 768], [3, 4097]], dtype: float64, fill: offset}
+    - {x: [[6, 19]], epsilon: [1.0e-12, 1.0e-3, 0.5], fill: [random, tiny]}
+    - {x: [[60, 35]], fill: [random, non_finite]}
+    - {x: [[3, 768], [3, 4097]], fill: [random, sparse, positive, spike]}
+    - {x: [[5, 67]], dtype: [float32, {any: others}], arrangement: strided}
+    - {x: [[3, 19]], arrangement: [padded, subtensor]}
+    # Equal sizes invite the wrong path.
+    - {x: [[4, 4], [4, 4, 4]], dtype: float32}
+    - &far {arrangement: far, dtype: all, x: [5, 19]}
+    - {<<: *far, x: [19], dtype: [float32, {any: all}]}
+    - {x: [3, 4], invalid: [{scale: [[3], [5]]}, {bias: [[3], [5]]}, {x: [3, 0]}], dtype: [float32, {any: others}]}
+    - {x: blocks_of_4, dtype: float32, arrangement: [contiguous, orders]}
+    # Libraries have paths for these.
+    - {x: [[2, octaves]], dtype: [float32, float64, float16], fill: [random, {any: [exact, spike]}], filter: "x[1] < 4000"}
+    - {x: [[33001, 2], [1, 33001]], dtype: float32, fill: [random, sparse]}
+  nightly:
+    - {x: [[{any: few}, sizes]], fill: [random, sparse, {any: [exact, tiny]}], arrangement: twice}
+    # A large constant row has no useful bound, so these are neither broadcast nor of length 1.
+    - {x: [[{any: few}, sizes]], fill: large, filter: "x[1] > 1"}
+    - {x: [[8, small], [8, medium]], fill: [random, offset, constant]}
+    - {x: [[2, 128, 768], [197, 1024], [16, 4096], [2, 12288]], fill: [random, sparse]}

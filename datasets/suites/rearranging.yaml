@@ -1,6 +1,6 @@
 sets:
-  lengths: [1, 7, 16, 35, 67]
   some_strides: [padded, subtensor, transposed, {any: strided}]
+  lengths: [1, 7, 16, 35, 67]
   modes: [DCR, CRD]
 
 depth_to_space:

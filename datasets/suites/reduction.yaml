@@ -1,7 +1,6 @@
-# Operations that reduce or normalize along axes.
 sets:
+  some_strides: [padded, subtensor, transposed, {any: strided}]
   sizes: [tails, primes]
-  hard_rows: [negative, spike, offset, constant]
   axes_shapes: [[5], [4, 9], [4, 9], [4, 9], [3, 5, 7], [3, 5, 7], [3, 5, 7], [3, 5, 7], [2, 3, 4, 5], [2, 3, 4, 5],
                 [2, 3, 4, 5], [2, 1, 3, 2, 2, 9], [1, 1, 7], [0, 5], [3, 0, 4]]
   axes_lists: [[0], [0], [0, 1], [-2], [1], [0, 2], [-1, 0], [0, 1, 2], [2, 3], [1, 2], [3, 0, 1], [0, 2, 4], [1], [1], [0, 2]]
@@ -14,53 +13,7 @@ sets:
   fewer_axis_list: [0, 0, 1, -3, -2, 2, 1]
   # Likewise, in place of `tails` and `strided`.
   lengths: [1, 3, 4, 7, 8, 15, 16, 17, 33, 65, 257]
-  some_strides: [padded, subtensor, transposed, {any: strided}]
-
-softmax:
-  precommit:
-    - {x: [[{any: few}, tails]], dtype: float32, fill: [random, {any: [hard_rows, blocks]}]}
-    - {x: [[{any: few}, edges]], dtype: others}
-    # Scores that are whole, or close to 0, lose least in bfloat16 and so leave the narrowest bound.
-    - {x: [[{any: few}, edges], [3, 19], [5, 19], [60, 35], [6, 1031], [4, 4097]], dtype: bfloat16, fill: exact}
-    - zip: {x: [[12, 37], [12, 37], [3, 5, 7], [2, 3, 4, 5], [2, 1, 3, 2, 2, 9]], axis: [-1, 0, 1, 1, 2], beta: [0.7, 0.7, 0.3, 1, 1]}
-      dtype: bfloat16
-      fill: tiny
-    - {chain: [{x: [[tails, {any: small}]]}, {x: [[{any: small}, edges]]}], axis: 0, dtype: float32}
-    - {x: [[edges, {any: medium}]], dtype: float32}
-    - &axes {zip: {x: axis_shapes, axis: axis_list}, beta: [1, {any: [2, 0.3]}], dtype: [float32, {any: others}]}
-    - {x: [[12, 37]], axis: [-1, 0], beta: [1, 0.7], fill: [random, {any: hard_rows}]}
-    - {x: [[12, 67]], fill: [random, hard_rows]}
-    - {x: [[12, 67], [4, 4097]], dtype: [float32, float64], fill: remote}
-    - {x: [[60, 35]], dtype: float, fill: [random, non_finite, masked, blocks]}
-    - {x: [[6, 1031], [4, 4097]], dtype: float, fill: [random, constant, spike, masked, blocks]}
-    - {x: [[5, 67]], axis: [-1, 0], dtype: [float32, {any: others}], arrangement: strided}
-    - {x: [[2, past_16_bits]], axis: 0, dtype: float32}
-    - {x: highest_rank, axis: [0, -1], dtype: float32}
-    - {x: [[3, 19]], arrangement: [padded, subtensor]}
-  nightly:
-    - {x: [[{any: few}, sizes], [tails, {any: small}]], axis: [-1, 0], beta: {any: [1, 2, 0.3]}, fill: [random, {any: hard_rows}]}
-    - {<<: *axes, dtype: all, arrangement: arrangements}
-    - {x: [[32, 1000], [12, 128, 128], [4, 50257]], dtype: float, fill: [random, spike, masked, blocks]}
-
-layer_norm:
-  precommit:
-    - {x: [[{any: few}, tails]], dtype: float32, fill: [random, {any: [exact, sparse, tiny, spike]}]}
-    - {x: [[{any: few}, edges]], dtype: others}
-    - {x: [[edges, {any: medium}], [19], high_ranks, [0, 5], [2, 0, 3]], dtype: float32}
-    - {x: [[12, 4], [12, 9], [8, 35]], fill: [random, offset, constant, tiny, large]}
-    - {x: [[8, 300], [8, 520]], dtype: float32, fill: [random, offset]}
-    - {x: [[3, 768], [3, 4097]], dtype: float64, fill: offset}
-    - {x: [[6, 19]], epsilon: [1.0e-12, 1.0e-3, 0.5], fill: [random, tiny]}
-    - {x: [[60, 35]], fill: [random, non_finite]}
-    - {x: [[3, 768], [3, 4097]], fill: [random, sparse, positive, spike]}
-    - {x: [[5, 67]], dtype: [float32, {any: others}], arrangement: strided}
-    - {x: [[3, 19]], arrangement: [padded, subtensor]}
-  nightly:
-    - {x: [[{any: few}, sizes]], fill: [random, sparse, {any: [exact, tiny]}], arrangement: twice}
-    # A large constant row has no useful bound, so these are neither broadcast nor of length 1.
-    - {x: [[{any: few}, sizes]], fill: large, filter: "x[1] > 1"}
-    - {x: [[8, small], [8, medium]], fill: [random, offset, constant]}
-    - {x: [[2, 128, 768], [197, 1024], [16, 4096], [2, 12288]], fill: [random, sparse]}
+  blocks_of_4: [[2, 3, 5, 7], [5, 1, 3, 4], [3, 4, 1, 1]]
 
 reduce_sum:
   precommit:
@@ -79,6 +32,7 @@ reduce_max:
     - {x: [[8, 4097]], axes: [-1], fill: [spike, negative]}
     - {x: [[12, 35]], axes: [[1], [0]], fill: close}
     - {x: [[70001]], axes: [0], dtype: float32, fill: [spike, random]}
+    - {x: [3, 4], axes: [1], invalid: {x: [3, 0]}, dtype: [float32, {any: others}]}
 
 reduce_sum, reduce_max:
   precommit:
@@ -91,6 +45,15 @@ reduce_sum, reduce_max:
     - {x: [[5, 67]], axes: [[1], [0]], dtype: [float32, {any: others}], arrangement: strided}
     - {x: [[3, 2, 19]], axes: [1], arrangement: [padded, subtensor]}
     - {x: highest_rank, axes: [[0, 4, 7]], dtype: float32}
+    # Equal sizes invite the wrong path.
+    - {x: [4, 4, 4], axes: [[0], [1], [2], [0, 1], [0, 2], [1, 2]], dtype: float32}
+    - {<<: {arrangement: far, dtype: all, x: [5, 19]}, axes: [[0], [1]], dtype: float32}
+    - {x: [3, 4], axes: [1], invalid: {axes: [[2], [-3], [0, 2], [1, 1]]}, dtype: [float32, {any: others}]}
+    - {<<: {x: blocks_of_4, dtype: float32, arrangement: [contiguous, orders]}, axes: [[0, 1], [1], [2, 3]]}
+    # Libraries have paths for these.
+    - {x: [[2, octaves]], axes: [1], dtype: [float32, {any: others}], fill: exact}
+    - {zip: {x: [[33001, 1], [33001, 2], [1, 33001], [2, 33001]], axes: [[1], [1], [0], [0]]}, dtype: float32}
+    - {x: [14, 8200], axes: [1], dtype: [float32, {any: other_float}], fill: [flat, exact]}
   nightly:
     - {x: [[{any: medium}, sizes]], axes: [[1], [0]], fill: {any: [random, exact, spike]}}
     - {<<: *several, dtype: all, arrangement: twice}
@@ -100,7 +63,7 @@ reduce_sum, reduce_max:
 reduce_mean, reduce_min, reduce_sum_square, reduce_any, reduce_all, mean_stddev:
   precommit:
     - &fewer {zip: {x: fewer_shapes, axes: fewer_axes}, keepdims: {any: either}, dtype: {any: all}}
-    - &types {x: [[12, 35]], axes: {any: [[1], [0]]}}
+    - {x: [[12, 35]], axes: {any: [[1], [0]]}}
     - &strides {x: [[5, 27]], axes: {any: [[1], [0]]}, dtype: {any: all}, arrangement: some_strides}
     - &invalid {x: [3, 4], axes: [1], invalid: {axes: [[2], [-3], [1, 1]]}, dtype: {any: all}}
   nightly:
@@ -195,6 +158,15 @@ argmax:
     - {x: [[5, 67]], axis: [1, 0], dtype: [float32, {any: others}], arrangement: strided}
     - {x: [[3, 2, 19]], axis: 1, arrangement: [padded, subtensor]}
     - {x: highest_rank, axis: [0, -1], dtype: float32}
+    # Equal sizes invite the wrong path.
+    - &cube {x: [4, 4, 4], axis: [0, 1, 2], dtype: float32}
+    - {<<: {arrangement: far, dtype: all, x: [5, 19]}, axis: [0, 1], dtype: float32}
+    - {x: [3, 4], axis: 1, invalid: [{axis: [2, -3]}, {x: [3, 0]}], dtype: [float32, {any: others}]}
+    - {<<: {x: blocks_of_4, dtype: float32, arrangement: [contiguous, orders]}, axis: [1, 3]}
+    # Libraries have paths for these.
+    - {x: [[4, octaves]], axis: 1, dtype: [float32, {any: others}], fill: spike}
+    - {zip: {x: [[33001, 1], [33001, 2], [1, 33001], [2, 33001]], axis: [1, 1, 0, 0]}, dtype: float32}
+    - {x: [14, 8200], axis: 1, dtype: float32, fill: [flat, spike]}
   nightly:
     - {x: [[{any: medium}, sizes]], axis: [1, 0], fill: {any: [random, spike, ties]}}
     - {x: [[32, 1000], [4, 50257]], axis: -1, fill: [random, ties]}
@@ -233,6 +205,13 @@ top_k:
     - {x: [[5, 67]], k: 3, axis: [1, 0], dtype: [float32, {any: others}], arrangement: strided}
     - {x: [[3, 2, 19]], k: 5, arrangement: [padded, subtensor]}
     - {x: highest_rank, k: 2, axis: [0, -1], dtype: float32}
+    # Equal sizes invite the wrong path.
+    - {<<: *cube, k: [2, 4]}
+    - {<<: {arrangement: far, dtype: all, x: [5, 19]}, k: 3, axis: [0, 1], dtype: float32}
+    - {x: [3, 4], k: 2, invalid: [{k: [5, -1]}, {axis: [2, -3]}], dtype: [float32, {any: others}]}
+    # Libraries have paths for these.
+    - {x: [[4, octaves]], k: 3, dtype: {any: all}, fill: spike}
+    - {x: [600, 9], k: 6, largest: either, dtype: float32, fill: [masked, flat, random]}
   nightly:
     - {x: [[{any: medium}, sizes]], k: {any: [1, 2, 5, 16]}, largest: either, fill: {any: [random, exact, ties]},
        filter: "k <= x[1]"}

@@ -1,4 +1,5 @@
 sets:
+  some_strides: [padded, subtensor, transposed, {any: strided}]
   shapes: [[], [7], [3, 5, 7], [3, 5, 7], [3, 5, 7], [3, 5, 7], [2, 3, 5, 17], [2, 5, 17, 3], [2, 3, 4, 5], [4, 4, 4],
            [1, 5, 1, 3], [2, 3, 2, 4, 5], [2, 2, 1, 2, 3, 1, 2, 3], [0, 3], [2, 0, 3]]
   perms: [[], [0], [0, 1, 2], [0, 2, 1], [1, 2, 0], [2, 1, 0], [0, 2, 3, 1], [0, 3, 1, 2], [0, 2, 1, 3], [2, 0, 1],
@@ -7,9 +8,10 @@ sets:
           [[2, 3, 5], [2, 3, 2]], [[2, 3, 4, 5], [2, 3, 4, 5]], [[1, 2, 3, 2, 2], [1, 2, 1, 2, 2]], [[0, 4], [3, 4]],
           [[2, 3], [2, 0], [2, 5]], [[0, 2], [0, 3]], [[2, 1], [2, 2], [2, 3], [2, 1], [2, 5], [2, 1], [2, 2], [2, 4], [2, 9]]]
   lengths: [1, 7, 16, 35, 67]
-  some_strides: [padded, subtensor, transposed, {any: strided}]
   pad_modes: [constant, reflect, symmetric, edge, wrap]
   join_axes: [0, 0, 0, 1, 1, -1, -3, 2, 0, 1, 1, -1]
+  blocks_of_4: [[2, 3, 5, 7], [5, 1, 3, 4], [3, 4, 1, 1]]
+  sizes_of_element: [uint8, bfloat16, float32, int64]
 
 fill:
   precommit:
@@ -28,6 +30,8 @@ fill:
     - {shape: [[3, 67], [2, 3, 2, 9]], value: 1, dtype: [float32, {any: others}], arrangement: strided}
     - {shape: [[3, 19]], value: 1, arrangement: [padded, subtensor]}
     - {shape: past_16_bits, value: 1.5, dtype: float32}
+    - {shape: [5, 19], value: 1, arrangement: far}
+    - {shape: [3, 4], value: 1, invalid: {shape: [3, -4]}, dtype: [float32, {any: others}]}
   nightly:
     - {shape: [tails, [{any: few}, edges]], value: 1}
     - {shape: activations, value: 1, dtype: [float32, {any: others}]}
@@ -42,6 +46,9 @@ transpose:
     - {x: [[5, 67]], perm: [1, 0], dtype: float32, arrangement: strided}
     - {x: [[3, 2, 19]], perm: [2, 0, 1], arrangement: [padded, subtensor]}
     - {x: [[2, past_16_bits], [past_16_bits, 2]], perm: [1, 0], dtype: float32}
+    - {<<: {arrangement: far, dtype: all, x: [5, 19]}, perm: [1, 0]}
+    - {x: [3, 3, 3], perm: [2, 0, 1], invalid: {perm: [[0, 0, 1], [3, 0, 1], [1, 0], [0, 1, 2, 3]]}, dtype: [float32, {any: others}]}
+    - {<<: {x: blocks_of_4, dtype: float32, arrangement: [contiguous, orders]}, perm: [0, 2, 3, 1]}
   nightly:
     - {x: [[{any: medium}, edges], [edges, {any: medium}]], perm: [1, 0]}
     - {<<: *perms, dtype: all}
@@ -66,6 +73,19 @@ concat:
                                {scale: 0.03, zero_point: 100}]
         out.quantization: [{scale: 0.03, zero_point: 0}, {scale: 0.02, zero_point: 30}, {scale: 0.02, zero_point: 0},
                            {scale: 0.025, zero_point: 70}]
+    # Equal sizes invite the wrong path.
+    - {tensors: [[4, 4, 4], [4, 4, 4], [4, 4, 4]], axis: [0, 1, 2], dtype: float32}
+    - {tensors: [[5, 19], [5, 19]], axis: [0, 1], dtype: float32, arrangement: far}
+    - tensors: [[2, 3], [2, 4]]
+      axis: 1
+      invalid: [{axis: [0, 2, -3]}, {tensors: [[[2, 3], [3, 4]], [[2, 3], [2, 4, 1]]]}]
+      dtype: [float32, {any: others}]
+    # Past any table of arguments.
+    - tensors: [[2], [1], [3], &t [1], *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t,
+                *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t,
+                *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, *t, [2]]
+      axis: 0
+      dtype: sizes_of_element
   nightly:
     - {tensors: [[[3, edges], [3, {any: tails}], [3, {any: small}]]], axis: 1}
     - {<<: *joins, dtype: all}

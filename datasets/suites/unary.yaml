@@ -61,3 +61,27 @@ round:
     - {x: [[3, 531]], rounding: [half_away, half_up], fill: [halves, {any: [wide, special]}]}
   nightly:
     - {x: [[corners], [16, 4099]], rounding: [half_away, half_up], fill: halves}
+
+exp:
+  precommit:
+    - {x: tails, dtype: float32}
+    - {x: edges, dtype: others}
+    - {x: [[], high_ranks, empties, [{any: few}, primes]], dtype: [float32, {any: others}]}
+    - {x: [[9, 1031]], fill: [random, wide]}
+    - {x: [[131, 7], [5, 531]], fill: [random, special]}
+    - {x: [19, 35], dtype: float, fill: [random, nan, inf, minus_inf]}
+    - {x: [[3, 67], [2, 3, 2, 9]], dtype: [float32, {any: others}], arrangement: strided}
+    - {x: [[{any: few}, {any: corners}]], arrangement: [padded, subtensor]}
+    - {x: [[70001]], dtype: float32}
+    - &far {arrangement: far, dtype: all, x: [5, 19]}
+    - {<<: *far, x: [19], dtype: [float32, {any: all}]}
+  nightly:
+    - {x: [tails, primes, long, [{any: medium}, tails]], arrangement: twice}
+    - {x: [[], high_ranks, empties], arrangement: arrangements}
+    - {x: [[64, 4099]], fill: [random, wide, special], arrangement: twice}
+    - {x: activations, dtype: [float32, {any: others}]}
+
+abs, neg, sign, square, sqrt, rsqrt, reciprocal, exp, expm1, log, log1p, sin, cos, tan, erf, floor, ceil, round:
+  precommit:
+    # Every 16-bit input.
+    - {x: [65536], dtype: [float16, bfloat16], fill: every}
