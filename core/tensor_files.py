@@ -204,6 +204,14 @@ def read_tensor(path: Path, form: Form = Form(), name: str = "") -> Array:  # no
     return found[name].astype(found[name].dtype.newbyteorder("="), copy=False)
 
 
+def _write_npz(file: IO[bytes], tensors: Mapping[str, Array]) -> None:
+    """`np.savez` mixes up its own keywords with tensors' names, and which it has depends on the version."""
+    with zipfile.ZipFile(file, "w") as archive:
+        for name, array in tensors.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.lib.format.write_array(member, array, allow_pickle=False)
+
+
 def write_tensors(path: Path, tensors: Mapping[str, Array]) -> None:
     with located(path), _explained():
         suffix, ((name, array), *others) = _suffix(path), tensors.items()
@@ -219,7 +227,7 @@ def write_tensors(path: Path, tensors: Mapping[str, Array]) -> None:
             if suffix == ".npy":
                 np.save(file, array)
             elif suffix == ".npz":
-                np.savez(file, allow_pickle=False, **tensors)
+                _write_npz(file, tensors)
             elif suffix in CALIBRATION:
                 for name, array in tensors.items():
                     lines = (name, array.ndim, *array.shape), array.astype(np.float32).flat

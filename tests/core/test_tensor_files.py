@@ -11,6 +11,7 @@ from PIL import Image
 from kernelproof import BadInput, SimpleTensor
 from kernelproof.cli.parser import main
 from kernelproof.core.dtypes import DTYPES
+from kernelproof.core.tensor_files import write_tensors
 from kernelproof.datasets.cases.selection import select
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.validation.check.boxes import CORNERS
@@ -26,6 +27,13 @@ def test_every_dtype_comes_back(tmp_path, suffix, dtype):
         tensor.save(path := tmp_path / f"t{suffix}")
         found = SimpleTensor.load(path, *[dtype, shape] * (suffix == ".bin"))
         assert (found.dtype, found.shape, found.array.tobytes()) == (dtype, shape, tensor.array.tobytes())
+
+
+@pytest.mark.parametrize("names", [["x"], ["file", "allow_pickle"]])
+def test_an_archive_holds_the_tensors_given_and_no_other(tmp_path, names):
+    write_tensors(tmp_path / "t.npz", dict.fromkeys(names, PIXELS))
+    with np.load(tmp_path / "t.npz") as archive:
+        assert {name: array.tolist() for name, array in archive.items()} == dict.fromkeys(names, PIXELS.tolist())
 
 
 @pytest.mark.parametrize("code", ["<f4", ">f4", ">f2", ">i8", ">u2"])
