@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import shutil
@@ -6,7 +7,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from textwrap import dedent
 
@@ -17,6 +18,20 @@ from kernelproof.validation.run.runner import Runner
 from kernelproof.validation.run.settings import Settings
 
 SSHD = "/usr/sbin/sshd"
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for mark in item.iter_markers("slow_except"):
+            if any(item.callspec.params[name] not in quick for name, quick in mark.kwargs.items()):
+                item.add_marker(pytest.mark.slow)
+
+
+def pytest_collection_finish():
+    """The garbage collector would go through all of PyTorch and ONNX again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 class Workspace:
@@ -57,10 +72,20 @@ class Workspace:
         lines = map(json.loads, (self.path / folder / "results.jsonl").read_text().splitlines())
         return {line["id"]: line for line in lines if "id" in line}
 
+    @contextmanager
+    def runner(self, target, **settings):
+        """`run`, for several operations in one process of the target."""
+        with closing(Runner(Settings(target=str(target), **settings))) as runner:
+
+            def run(op, *rows):
+                return [runner.run(case) for case in cases(op, [{"dtype": "float32", **row} for row in rows])]
+
+            yield run
+
     def run(self, target, op, *rows, **settings):
         """The result of each row, in float32 unless it says otherwise."""
-        with closing(Runner(Settings(target=str(target), **settings))) as runner:
-            return [runner.run(case) for case in cases(op, [{"dtype": "float32", **row} for row in rows])]
+        with self.runner(target, **settings) as run:
+            return run(op, *rows)
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
+@pytest.mark.slow_except(page=[ROOT / "README.md"])
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run(here, page):
     """A block that starts with a file's name is saved. Lines under a `$` command are parts of what it prints."""

@@ -78,6 +78,7 @@ def test_stored_datasets_targets_and_waivers_run(release):
     assert len(now) == len(then) + 4
 
 
+@pytest.mark.slow
 def test_stored_results_serve_as_a_baseline(release):
     release.command("run --target kernels.py --dataset dataset.yaml --bundles 0 --out out", code=1)
     release.command("diff results out")
@@ -91,6 +92,7 @@ def test_a_stored_bundle_replays(release):
     release.command("replay --target numpy", bundle)
 
 
+@pytest.mark.slow
 def test_a_stored_certificate_verifies_and_its_profile_still_certifies(release):
     assert "verified" in release.command("verify certified/certificate.json --signer key.pub --target target.yaml")
     assert "conformant" in release.command("certify --target target.yaml --profile profile.yaml --out out")

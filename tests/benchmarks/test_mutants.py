@@ -26,6 +26,7 @@ def sample():
     return {mutant: path for mutant in mutants()[:SAMPLE] if (path := library(mutant.sources()))}
 
 
+@pytest.mark.slow
 def test_there_are_enough_mutants(sample):
     """Building all of them takes minutes, so the sample says what share compiles."""
     assert len(mutants()) * len(sample) / SAMPLE >= 2 * 500
@@ -34,6 +35,7 @@ def test_there_are_enough_mutants(sample):
     assert {each.file for each in mutants()} == sources().keys() - {EXPORTS, CHECKS, "float32.c", "float64.c"}
 
 
+@pytest.mark.slow
 def test_precommit_catches_the_sample(sample):
     findings, _ = hunt({mutant: path for mutant, path in sample.items() if mutant.key not in LISTED}, precommit())
     assert len(findings) > SAMPLE / 2
@@ -50,6 +52,7 @@ def test_stale_and_repeated_entries_are_errors():
     assert errors == ["Unknown kind: harmless", "Stale, no such mutant: gone", f"Listed twice: {key}"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("text", "kind"),
     [

@@ -52,6 +52,7 @@ def test_thirty_distinct_reports():
     assert not ZOO.keys() & specimens("main").keys()
 
 
+@pytest.mark.slow_except(name=[*FAULTS][:2])
 @pytest.mark.parametrize("name", FAULTS)
 def test_the_witness_tells_a_fault_from_its_twin(name):
     fault = FAULTS[name]

@@ -39,18 +39,21 @@ CHECKS = {
 RIGHT = ["c.gemm", "c.gemm.fma", "c.gemm.pairwise", "c.gemm.blocked", "c.sigmoid.overlapping", "opencl.argmax"]
 
 
+@pytest.mark.slow_except(name=["python.gemm.last_term", "c.relu.pair_load"])
 @pytest.mark.parametrize(("name", "check"), CHECKS.items())
 def test_a_fault_is_caught_by_its_check(name, check):
     with closing(failing_results(ZOO[name])) as failures:
         assert check in (failure.check for failure in failures), f"{name} {ZOO[name].story}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", RIGHT)
 def test_a_right_kernel_passes(name):
     assert not ZOO[name].kind
     assert list(failing_results(ZOO[name])) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "twin", [each for each in specimens("families").values() if not each.kind], ids=lambda x: x.name
 )
@@ -76,6 +79,7 @@ def test_every_fault_has_a_right_twin():
     assert not any(ZOO[each.twin].kind for each in ZOO.values())
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 @pytest.mark.parametrize(
     ("name", "allclose", "acl"),

@@ -43,6 +43,7 @@ def prepare(here, source, waivers=False, special_values=True):
     here.target(source)
 
 
+@pytest.mark.slow_except(flags=["--waivers known.yaml"])
 @pytest.mark.parametrize(
     ("source", "flags", "words"),
     [
@@ -64,12 +65,14 @@ def test_conformance_is_denied(here, source, flags, words):
     assert verify(here.path / "out", None, None, 0) == 1
 
 
+@pytest.mark.slow
 def test_a_zoo_kernel_is_denied(here):
     here.write("p.yaml", "mode: precommit\nrequires: {ops: gemm, dtypes: float32}")
     words = "certify --profile p.yaml --out out --bundles 0 --option kernel=python.gemm.last_term --target"
     assert "in the way: fail: values" in here.command(words, ZOO_TARGET, code=1)
 
 
+@pytest.mark.slow
 def test_waivers_are_printed_on_the_certificate(here):
     prepare(here, WRONG, waivers=True)
     assert "conformant with waivers" in here.command(f"{CERTIFY} --waivers known.yaml")
@@ -111,6 +114,7 @@ def test_a_signed_certificate_verifies_with_its_key_and_its_target(signed):
     assert "FAILED: relu/float32" in printed
 
 
+@pytest.mark.slow_except(name=["certificate.json"])
 @pytest.mark.parametrize("name", ["certificate.json", "certificate.json.sig", "certificate.html", "results.jsonl"])
 def test_any_edit_fails(signed, tmp_path, name):
     path = shutil.copytree(signed.path / "out", tmp_path / "out") / name
@@ -148,6 +152,7 @@ def test_a_certificate_outlives_its_suite(signed, monkeypatch, capsys):
     assert "its list of them is taken as it is" in capsys.readouterr().out
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "target"),
     [

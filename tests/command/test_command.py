@@ -29,6 +29,7 @@ def verdicts(here, folder):
     return {id: (line["status"], line.get("usage")) for id, line in here.results(folder).items()}
 
 
+@pytest.mark.slow
 def test_the_command_and_pytest_are_the_same_run(here):
     here.command("run --target native --op gemm --dtype F16 --seed 3 --out a")
     words = f"validation --target native --dtype float16 --seed 3 -n 2 -k gemm --out {here.path}/b -p no:cacheprovider"
@@ -38,6 +39,7 @@ def test_the_command_and_pytest_are_the_same_run(here):
     assert {each["id"] for each in listed} == verdicts(here, "a").keys()
 
 
+@pytest.mark.slow
 def test_a_users_project_gets_the_suites_and_its_own(here):
     shutil.copytree(ROOT / "examples" / "project", here.path, dirs_exist_ok=True)
     printed = here.shell("pytest", "--out", "out")
@@ -78,6 +80,7 @@ def test_failures_with_one_cause_print_once_with_a_command_that_reruns_one(here)
     assert ", allowed " in worst
 
 
+@pytest.mark.slow
 def test_results_are_strict_json_and_an_earlier_run_is_kept(here):
     here.target("def relu(x): return np.full_like(x, np.nan)")
     for _ in range(2):
@@ -90,6 +93,7 @@ def test_results_are_strict_json_and_an_earlier_run_is_kept(here):
     assert {each.name for each in (here.path / "out").glob("repro*")} == {"repro", "repro.1"}
 
 
+@pytest.mark.slow
 def test_a_stated_tolerance_replaces_the_bound_and_results_say_so(here):
     here.target("def tanh(x): return np.tanh(x) * np.float32(1.0001)")
     here.write("d.yaml", "tanh: {precommit: [{x: [50], dtype: float32}]}")
@@ -99,6 +103,7 @@ def test_a_stated_tolerance_replaces_the_bound_and_results_say_so(here):
     assert [line["tolerance"] for line in here.results().values()] == [{"relative": 0.001}]
 
 
+@pytest.mark.slow_except(line=["run --target nativ", "run --target cblas --op relu"])
 @pytest.mark.parametrize(
     ("line", "code", "words"),
     [
@@ -127,6 +132,7 @@ def test_bad_usage_and_empty_runs_are_never_green(here, line, code, words):
     assert "Traceback" not in printed
 
 
+@pytest.mark.slow
 def test_a_terminal_shows_progress():
     near, far = pty.openpty()
     words = [sys.executable, "-m", "kernelproof", "run", "--target", "numpy", "--op", "dequantize"]

@@ -4,6 +4,7 @@ import pytest
 import yaml
 
 
+@pytest.mark.slow_except(kind=["python"])
 @pytest.mark.parametrize(("kind", "source"), [("python", "kernels.py"), ("c", "kernels.c"), ("opencl", "kernels.cl")])
 def test_a_project_passes_as_generated(here, needs, kind, source):
     needs("make")

@@ -86,6 +86,7 @@ def test_each_mapped_tflite_layer_gives_litert_s_answer(here):
         assert np.abs(values[layer.name].astype(float) - right[layer.name]).max() <= 1, layer.name
 
 
+@pytest.mark.slow_except(target=["litert"])
 @pytest.mark.parametrize(
     ("target", "name", "passes"),
     [
@@ -123,6 +124,7 @@ def test_exactly_the_faulty_layers_are_named(here):
     assert " 1 failed" in here.command(f"model tiny.onnx --target target.py {flags} --case {failed}", code=1)
 
 
+@pytest.mark.slow_except(name=["tiny.onnx"])
 @pytest.mark.parametrize("name", ["tiny.onnx", "m.tflite"])
 def test_an_imported_model_is_an_ordinary_dataset(here, name):
     tiny(here), here.write("m.tflite", mobile_network().content())
@@ -202,6 +204,7 @@ def test_inputs_that_do_not_fit_are_bad_input(here):
         feeds(model, {"side": "1e9"})
 
 
+@pytest.mark.slow
 def test_the_shipped_networks_are_datasets(here):
     assert {"resnet50", "mobilenet_v2", "bert_minilm", "gpt2", "whisper_tiny"} <= NETWORKS.keys()
     for path in NETWORKS.values():

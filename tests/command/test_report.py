@@ -66,6 +66,7 @@ def test_the_report_shows_each_target_and_leaves_markup_as_text(page):
     assert squares[0] > 30
 
 
+@pytest.mark.slow
 def test_the_keyboard_reaches_the_cases(page, nights):
     failed = [line for line in nights.results("nights/2").values() if line["status"] in ("fail", "crash")]
     page.locator("#matrix .scroll").focus()

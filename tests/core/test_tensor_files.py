@@ -219,6 +219,7 @@ def test_a_failure_on_real_data_is_drawn_and_replays_without_its_files(here):
     assert "got 8.0" in here.command("replay out/repro/01-compute_anchors-values", code=1)
 
 
+@pytest.mark.slow
 def test_every_detection_operation_has_its_boxes(here):
     source = """
         from functools import wraps

@@ -4,6 +4,7 @@ from typing import Literal, get_args, get_origin
 
 import numpy as np
 import pytest
+from catalogue import precommit
 
 from kernelproof import BadInput, Declarations, cases, product, zipped
 from kernelproof.datasets.cases.selection import select
@@ -27,14 +28,15 @@ def ids(here, content, mode="precommit"):
     return [case.id for case in select(mode, files=[here.write("d.yaml", content)])]
 
 
+@pytest.mark.slow
 def test_the_suite_is_as_large_as_promised_and_nightly_includes_precommit():
-    precommit, nightly = select(), select("nightly")
-    assert len(precommit) >= 3000
+    nightly = select("nightly")
+    assert len(precommit()) >= 3000
     assert len(nightly) >= 20_000
-    assert {case.id for case in precommit} < {case.id for case in nightly}
-    assert {case.op for case in precommit} == OPERATIONS.keys()
+    assert {case.id for case in precommit()} < {case.id for case in nightly}
+    assert {case.op for case in precommit()} == OPERATIONS.keys()
     assert all(re.fullmatch(r"[\w/=.,:-]+", case.id) for case in nightly)
-    assert not any(is_valid(case) for case in precommit if case.valid_twin)
+    assert not any(is_valid(case) for case in precommit() if case.valid_twin)
 
 
 # Each takes one tensor of any shape, and every value of its attributes. A call with a dtype that the operation lacks
@@ -48,8 +50,7 @@ ALWAYS_VALID = {
 
 
 def test_every_operation_that_can_be_misused_has_an_invalid_case():
-    precommit = select()
-    assert {case.op for case in precommit} - {case.op for case in precommit if case.valid_twin} == ALWAYS_VALID
+    assert {case.op for case in precommit()} - {case.op for case in precommit() if case.valid_twin} == ALWAYS_VALID
 
 
 @pytest.mark.parametrize("op", sorted(ALWAYS_VALID))
@@ -64,9 +65,8 @@ def test_an_operation_without_an_invalid_case_takes_any_call(op):
 
 
 def test_every_operation_has_a_strided_case():
-    precommit = select()
-    slots = ((case.op, slot) for case in precommit for slot in (*case.inputs, *case.outputs))
-    assert {op for op, slot in slots if slot.arrangement != "contiguous"} == {case.op for case in precommit}
+    slots = ((case.op, slot) for case in precommit() for slot in (*case.inputs, *case.outputs))
+    assert {op for op, slot in slots if slot.arrangement != "contiguous"} == {case.op for case in precommit()}
 
 
 def test_a_range_stands_for_its_numbers(here):
@@ -76,7 +76,7 @@ def test_a_range_stands_for_its_numbers(here):
 
 def test_ids_and_data_are_those_of_this_suite_version():
     """If this fails on purpose after a release, raise SUITE_VERSION."""
-    ordered, digest = sorted(select(), key=lambda case: case.id), hashlib.sha256()
+    ordered, digest = sorted(precommit(), key=lambda case: case.id), hashlib.sha256()
     digest.update("".join(case.id for case in ordered).encode())
     for case in (case for case in ordered[::7] if not case.valid_twin):
         (data := CaseData(case, 0)).expected(Declarations())

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 import pytest
+from catalogue import FEW_OPERATIONS, precommit
 from threadpoolctl import threadpool_limits
 
 from kernelproof import BadInput, Declarations, Tolerance, cases
-from kernelproof.datasets.cases.selection import select
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.fixture import judge_for
@@ -96,7 +96,7 @@ def judge_of(case):
 def groups(op):
     """Valid precommit cases that differ only in fill and arrangement."""
     found = defaultdict(list)
-    for case in (case for case in select(ops=[op]) if not case.valid_twin):
+    for case in (case for case in precommit(op) if not case.valid_twin):
         slots = tuple((slot.name, slot.dtype, slot.shape, slot.channel_axis) for slot in (*case.inputs, *case.outputs))
         found[slots, repr(case.attributes)].append(case)
     return found.values()
@@ -109,6 +109,7 @@ def bites(judges, steps):
 BUNDLED = sorted(name for name, each in OPERATIONS.items() if each.function.__module__.startswith("kernelproof."))
 
 
+@pytest.mark.slow_except(op=FEW_OPERATIONS)
 @pytest.mark.parametrize("op", BUNDLED)
 def test_every_shape_has_a_fill_that_bites_and_no_case_is_blind(op):
     excuses = {pattern: excuse for pattern, excuse in EXCEPTIONS.items() if pattern.startswith(f"{op}/")}
@@ -134,9 +135,10 @@ def test_every_shape_has_a_fill_that_bites_and_no_case_is_blind(op):
     assert dtypes == set(OPERATIONS[op].spec.dtypes)
 
 
+@pytest.mark.slow_except(op=FEW_OPERATIONS)
 @pytest.mark.parametrize("op", BUNDLED)
 def test_a_kernel_that_ignores_an_attribute_or_an_optional_operand_is_noticed(op):
-    spec, valid = OPERATIONS[op].spec, [case for case in select(ops=[op]) if not case.valid_twin]
+    spec, valid = OPERATIONS[op].spec, [case for case in precommit(op) if not case.valid_twin]
 
     def noticed(case, name, value):
         judge = judge_of(case)

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from catalogue import precommit
 
 from kernelproof import BadInput, Declarations, assert_matches, cases
 from kernelproof.core import blocks
@@ -18,9 +19,10 @@ from kernelproof.validation.check.repetition import repeated_inputs
 SHORTCUTS = {"matmul", "gemm", "fully_connected", "conv2d", "depthwise_conv2d", "max_pool2d", "avg_pool2d", "softmax"}
 
 
+@pytest.mark.slow_except(op=["conv2d", "gemm", "log", "softmax"])
 @pytest.mark.parametrize("op", sorted(SHORTCUTS | {name for name, each in OPERATIONS.items() if each.separable}))
 def test_shortcuts_change_no_bound(op, monkeypatch):
-    small = [each for each in select(ops=[op]) if not each.valid_twin and np.prod(each.inputs[0].shape) < 2000]
+    small = [each for each in precommit(op) if not each.valid_twin and np.prod(each.inputs[0].shape) < 2000]
     small = [each for each in small if each.dtype != "float64" or op not in SHORTCUTS]  # there, the order shows
     sample = small[:: len(small) // 25 + 1]
     plain = [CaseData(case, 0).expected(Declarations())[0] for case in sample]
@@ -55,6 +57,7 @@ def test_repeating_a_case_finds_an_index_that_wraps(here, index, status):
     assert result.message.startswith("in copy 1,040, from element 65,520 of 'x'") == (status == "fail")
 
 
+@pytest.mark.slow
 def test_a_repeated_case_replays(here):
     here.target(NARROW_INDEX.format(index="uint16"))
     here.write("d.yaml", "relu: {precommit: {x: [7, 9], dtype: float32, repeat_past: 65536}}")
@@ -68,6 +71,7 @@ def test_only_a_batch_can_repeat(here):
         here.run("numpy", "softmax", {"x": (3, 5), "axis": 0, "repeat_past": 999})
 
 
+@pytest.mark.slow
 def test_the_optional_datasets_are_what_they_say():
     for case in select(files=[OPTIONAL["huge"]]):
         assert case.repeat_past >= 1 << 31

@@ -35,6 +35,7 @@ def outcomes(nodes):
     return {node.name: judged(node) for node in nodes}
 
 
+@pytest.mark.slow
 def test_every_case_agrees_or_has_a_reason(outcomes):
     left_out = {name: result for name, result in outcomes.items() if result[0] != AGREES}
     unexplained = [
@@ -46,6 +47,7 @@ def test_every_case_agrees_or_has_a_reason(outcomes):
     assert len(outcomes) - len(left_out) == AGREEING
 
 
+@pytest.mark.slow
 def test_no_exception_is_stale(nodes, outcomes):
     for reason in LEFT_OUT:
         for pattern in reason.patterns.split():
@@ -60,6 +62,7 @@ def test_no_exception_is_stale(nodes, outcomes):
         assert set().union(*(node.unread for node in nodes if node.operator == operator)) == set(parts)
 
 
+@pytest.mark.slow
 def test_a_wrong_answer_would_not_agree(nodes, outcomes):
     def spoiled(output):
         if isinstance(output, list) or output is None:

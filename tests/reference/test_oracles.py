@@ -11,13 +11,14 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
+from catalogue import FEW_OPERATIONS, precommit
 from oracles import ORACLES
 from oracles.common import channels_first, in_torch
 from threadpoolctl import threadpool_limits
 
 from kernelproof import Declarations, cases, strategies
 from kernelproof.core.dtypes import DTYPES
-from kernelproof.datasets.cases.selection import interleaved, select
+from kernelproof.datasets.cases.selection import interleaved
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.fixture import judge_for
@@ -64,7 +65,7 @@ def sample(op):
         empty = any(0 in slot.shape for slot in case.inputs)
         return case.source, case.outputs[0].dtype, empty, *((slot.dtype, slot.fill) for slot in case.inputs), *changed
 
-    return list({kind(case): case for case in interleaved(select(ops=[op])) if not case.valid_twin}.values())
+    return list({kind(case): case for case in interleaved(precommit(op)) if not case.valid_twin}.values())
 
 
 def stored_form(truth, like, saturate):
@@ -120,6 +121,7 @@ def test_every_operation_has_an_oracle():
     assert sorted(ORACLES) == bundled_operations()
 
 
+@pytest.mark.slow_except(op=FEW_OPERATIONS)
 @pytest.mark.parametrize("op", ORACLES)
 def test_reference_agrees_with_its_oracle(op):
     assert sample(op)
@@ -127,6 +129,7 @@ def test_reference_agrees_with_its_oracle(op):
         assert_agrees(case, ORACLES[op])
 
 
+@pytest.mark.slow_except(op=["add", "conv2d", "softmax"])
 @pytest.mark.parametrize("op", ORACLES)
 def test_reference_agrees_with_its_oracle_on_drawn_cases(op):
     for case in _batch(strategies.cases(op), seed=0):

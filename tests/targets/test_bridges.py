@@ -14,6 +14,7 @@ ROOT = Path(__file__).parents[2]
 CHECKER = runpy.run_path(str(ROOT / "scripts" / "check_findings.py"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("target", "operations"), [("acl", 40), ("onnxruntime", 100)])
 def test_precommit_passes(here, needs, target, operations):
     if target == "acl":

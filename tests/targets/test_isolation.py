@@ -20,6 +20,7 @@ FLAKY = """
 """
 
 
+@pytest.mark.slow_except(misdeed=["ctypes.string_at(8)", "time.sleep(600)", "1 / 0"])
 @pytest.mark.parametrize(
     ("misdeed", "status", "check", "signal_name", "words"),
     [
@@ -52,6 +53,7 @@ def test_a_misdeed_is_that_cases_result(here, misdeed, status, check, signal_nam
     assert "last words" in result.stderr
 
 
+@pytest.mark.slow
 def test_serial_and_parallel_runs_agree_on_a_target_that_crashes_and_hangs(here):
     here.target(FLAKY)
     verdicts = []
@@ -63,6 +65,7 @@ def test_serial_and_parallel_runs_agree_on_a_target_that_crashes_and_hangs(here)
     assert (statuses.count("timeout"), statuses.count("crash") > 3, statuses.count("pass") > 50) == (1, True, True)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [0, 2])
 def test_a_target_that_always_dies_ends_the_run_early(here, workers):
     here.target("def add(a, b): os.abort()", dtypes=["float32", "float16", "float64", "bfloat16"])
@@ -86,6 +89,7 @@ def eventually(condition):
         time.sleep(0.05)
 
 
+@pytest.mark.slow_except(sent=["SIGINT"])
 @pytest.mark.parametrize(("workers", "sent", "code"), [(0, "SIGKILL", -9), (2, "SIGKILL", -9), (0, "SIGINT", 2)])
 def test_nothing_outlives_the_run(here, workers, sent, code):
     source = """
@@ -130,6 +134,7 @@ LOCAL = """
 """
 
 
+@pytest.mark.slow_except(sanitizer=["address"])
 @pytest.mark.parametrize(
     ("sanitizer", "program", "headline"),
     [

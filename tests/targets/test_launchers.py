@@ -82,6 +82,7 @@ def behind(request, needs, monkeypatch):
     return {"launcher": f"ssh -F {request.getfixturevalue('ssh_host')().config} board", "runner": str(runner)}
 
 
+@pytest.mark.slow
 def test_each_misdeed_is_that_cases_result(here, behind):
     misdeeds = "".join(f"if (n == {n}) {{ {code}; }}\n" for n, (code, *_) in MISDEEDS.items())
     settings = Settings(target=str(here.write("relu.c", LIBRARY.format(misdeeds))), timeout=4, **behind)
@@ -92,6 +93,7 @@ def test_each_misdeed_is_that_cases_result(here, behind):
             assert runner.run(relu(3)).status == "pass"
 
 
+@pytest.mark.slow
 def test_a_failure_is_shrunk_and_replayed(here, behind):
     here.write("relu.c", LIBRARY.format("if (n > 20) out[20] = 7;"))
     flags = [word for key, value in behind.items() for word in (f"--{key}", value)]
@@ -102,6 +104,7 @@ def test_a_failure_is_shrunk_and_replayed(here, behind):
     assert "got 7.0" in here.command("replay", bundle, *flags, code=1)
 
 
+@pytest.mark.slow
 def test_the_native_library_passes_on_aarch64(here, needs):
     needs(CROSS_COMPILER), needs("qemu-aarch64")
     here.write("arm.yaml", f"target: native\nlauncher: {QEMU}")
@@ -110,6 +113,7 @@ def test_the_native_library_passes_on_aarch64(here, needs):
     assert {line["op"] for line in here.results().values() if line["status"] == "pass"} >= {"conv2d", "concat"}
 
 
+@pytest.mark.slow
 def test_valgrind_is_a_launcher(here, needs):
     needs("valgrind")
     source = here.write("relu.c", LIBRARY.format("if (n == 2) ((volatile char *)malloc(4))[4] = 0;"))
@@ -117,6 +121,7 @@ def test_valgrind_is_a_launcher(here, needs):
     assert [(each.status, each.check) for each in results] == [("pass", ""), ("fail", "sanitizer"), ("pass", "")]
 
 
+@pytest.mark.slow_except(asked_before=[True], words=["checksum is wrong"])
 @pytest.mark.parametrize(
     ("meddling", "words"),
     [
@@ -154,6 +159,7 @@ def test_a_cut_ssh_link_costs_one_case_and_leaves_no_runner(here, ssh_host):
     assert not Path(f"/proc/{started.read_text()}/exe").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flags", "words"),
     [

@@ -57,6 +57,7 @@ SCALING = f"""{HEADER}
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["opencl", "numpy", "native", "cblas"])
 def test_precommit_passes(here, target):
     here.command(f"run --target {target} --out out")
@@ -76,6 +77,20 @@ def test_precommit_passes(here, target):
         assert {"padded", "subtensor"} <= {id.rpartition("/")[2] for id in passed[op]}
 
 
+@pytest.mark.parametrize("target", ["opencl", "numpy", "native", "cblas", "onnxruntime"])
+def test_a_few_operations_pass(here, target):
+    rows = """
+        matmul: {precommit: {m: 5, n: 19, k: 9, arrangement: [contiguous, padded], dtype: float32}}
+        softmax: {precommit: {x: [3, 19], dtype: float32}}
+    """
+    here.write("d.yaml", rows)
+    # Optimizing the native library takes far longer than these cases.
+    here.command(f"run --target {target} --dataset d.yaml --out out", CFLAGS="-O0")
+    passed = {line["op"] for line in here.results().values() if line["status"] == "pass"}
+    assert passed == ({"matmul"} if target == "cblas" else {"matmul", "softmax"})
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(("example", "least"), [("packed_gemm", 400), ("opencl_softmax", 100)])
 def test_an_existing_kernel_comes_under_test_in_twenty_lines(here, example, least):
     target = ROOT / "examples" / example / "target.py"

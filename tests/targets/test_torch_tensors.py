@@ -36,12 +36,15 @@ def test_strides_poison_and_canaries_survive(here, device):
     target = here.target(RELU.format(device=device), dtypes=("float32", "bfloat16"))
     rows = [{"x": (n, 9), "arrangement": "stepped" if n == 2 else "padded"} for n in range(2, 7)]
     rows += [{"x": (7, 9), "dtype": "bfloat16", "arrangement": how} for how in ("subtensor", "unaligned", "reversed")]
-    verdicts = [each.check or each.status for each in here.run(target, "relu", *rows)]
+    with here.runner(target) as run:  # one process, since PyTorch takes seconds to import
+        verdicts = [each.check or each.status for each in run("relu", *rows)]
+        (cast,) = run("cast", {"x": (3, 4), "out.dtype": "bfloat16"})
+        (product,) = run("matmul", {"a": (3, 4), "b": (4, 5)})
     assert verdicts == ["values", "unwritten", "input_modified", "out_of_bounds", "pass", "pass", "pass", "unsupported"]
-    assert here.run(target, "cast", {"x": (3, 4), "out.dtype": "bfloat16"})[0].status == "pass"
-    assert here.run(target, "matmul", {"a": (3, 4), "b": (4, 5)})[0].status == "pass"
+    assert (cast.status, product.status) == ("pass", "pass")
 
 
+@pytest.mark.slow
 def test_a_device_that_is_not_there_is_bad_input(here):
     here.target('TORCH_DEVICE = "abacus"\ndef relu(x): ...')
     assert "PyTorch cannot use the device 'abacus'" in here.command("run --target target.py", code=4)

@@ -178,6 +178,7 @@ def test_invalid_arguments_must_be_rejected_cleanly(here, body, declared, outcom
     assert (result.status, result.check) == outcome
 
 
+@pytest.mark.slow_except(index=["i + 1"])
 @pytest.mark.parametrize(
     ("index", "check", "words"),
     [("i", "", ""), ("i + 1", "out_of_bounds", "'out'"), ("i - 1", "out_of_bounds", "'out'")],

@@ -34,6 +34,7 @@ def only_bundle(here):
     return bundle, json.loads((bundle / "case.json").read_text())
 
 
+@pytest.mark.slow_except(op=["add"])
 @pytest.mark.parametrize("op", ["fill", "add", "conv2d", "concat", "top_k"])
 def test_strategies_draw_valid_cases_beyond_the_datasets(op):
     known = select(ops=[op])
@@ -50,11 +51,13 @@ def test_a_strategy_keeps_to_its_conditions(case):
     assert (case.op, case.dtype, case.attributes["axis"]) == ("softmax", "float16", 0)
 
 
+@pytest.mark.slow
 def test_fuzzing_a_right_target_finds_nothing(here):
     here.command("fuzz --target numpy --time 8 --out out")
     assert {line["status"] for line in here.results().values()} <= {"pass", "inconclusive"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("misdeed", "check"), [("a, b = a[..., 1:], b[..., 1:, :]", "values"), ("os.abort()", "crash")]
 )
@@ -69,6 +72,7 @@ def test_a_bug_shrinks_to_its_smallest_shape_and_replays_from_another_folder(her
     assert "0 passed, 1 failed" in here.command("run --target target.py --dataset out/found.yaml", code=1)
 
 
+@pytest.mark.slow_except(check=["state"])
 @pytest.mark.parametrize(
     ("op", "row", "kernel", "fault", "check", "code"),
     [
@@ -130,6 +134,7 @@ def test_the_script_needs_only_numpy_and_the_target(here, op, row, kernel, fault
     here.command("replay --target good.py", bundle)
 
 
+@pytest.mark.slow
 def test_the_script_calls_a_native_library(here):
     shutil.copytree(Path(__file__).parents[2] / "targets" / "bundled" / "native", here.path / "lib")
     source = here.path / "lib" / "native.h"
@@ -140,11 +145,13 @@ def test_the_script_calls_a_native_library(here):
     assert "wrong in 'out'" in script(here, bundle, code=1)
 
 
+@pytest.mark.slow
 def test_a_bundle_says_when_the_failure_needs_an_earlier_case(here):
     here.target("seen = set()\ndef relu(x): seen.add(x.size); return np.maximum(x, 0) + np.float32(len(seen) > 20)")
     assert "needs an earlier call" in here.command("run --target target.py --op relu --out out --bundles 1", code=1)
 
 
+@pytest.mark.slow
 def test_bundles_are_capped_in_number_and_size(here):
     source = "def relu(x): return np.maximum(x, 0) + np.float32(x.size == 3000000)\ndef exp(x): pass\ndef tanh(x): pass"
     here.target(source)

@@ -4,6 +4,7 @@ import json
 import os
 import random
 import resource
+import shutil
 import signal
 import subprocess
 import sys
@@ -14,8 +15,10 @@ from pathlib import Path
 
 import pytest
 import yaml
+from catalogue import precommit
 
-from kernelproof.datasets.cases.selection import select, shard_of
+from conftest import Workspace
+from kernelproof.datasets.cases.selection import shard_of
 from kernelproof.validation.run.results import read_results
 
 WORKFLOWS = Path(__file__).parents[2] / "examples" / "workflows"
@@ -37,10 +40,17 @@ def verdicts(here, folder):
     return {id: (line["status"], line.get("check")) for id, line in here.results(folder).items()}
 
 
-@pytest.fixture
-def plain(here):
+@pytest.fixture(scope="module")
+def plain_folder(tmp_path_factory):
+    here = Workspace(tmp_path_factory.mktemp("plain"))
     here.target(MIXED)
     here.command(f"{RUN} --out plain", code=1)
+    return here.path
+
+
+@pytest.fixture
+def plain(here, plain_folder):
+    shutil.copytree(plain_folder, here.path, dirs_exist_ok=True)
     found = verdicts(here, "plain")
     assert {status for status, _ in found.values()} == {"pass", "fail", "crash", "unsupported"}
     return found
@@ -59,6 +69,7 @@ def wait_for_size(path, size, process):
         time.sleep(0.001)
 
 
+@pytest.mark.slow
 def test_killed_at_twenty_moments_and_resumed(here, plain):
     whole, path = (here.path / "plain/results.jsonl").stat().st_size, here.path / "out/results.jsonl"
     for size in [0, *sorted(random.Random(0).sample(range(whole * 9 // 10), 19))]:
@@ -76,6 +87,7 @@ def test_killed_at_twenty_moments_and_resumed(here, plain):
     here.command(f"{RUN} --out out --resume", code=1)  # nothing is left to run, and it is still red
 
 
+@pytest.mark.slow_except(change=["--seed 1"])
 @pytest.mark.parametrize(
     ("change", "words"), [("--seed 1", "seed (0 and 1)"), ("--dtype f32", "selection"), ("", "target.py")]
 )
@@ -86,6 +98,7 @@ def test_another_run_is_not_resumed(here, plain, change, words):
     assert (here.path / "plain/results.jsonl").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_ctrl_c_leaves_a_file_marked_incomplete_and_a_second_run_is_kept_out(here):
     here.target(MIXED)
     script = "import signal, sys; signal.signal(2, signal.default_int_handler); import kernelproof.__main__"
@@ -98,6 +111,7 @@ def test_ctrl_c_leaves_a_file_marked_incomplete_and_a_second_run_is_kept_out(her
     assert read_results(here.path / "out").description.complete is False
 
 
+@pytest.mark.slow_except(workers=[0])
 @pytest.mark.parametrize("workers", [0, 2])
 def test_a_full_disk_leaves_whole_lines(here, plain, workers):
     """A limit on the size of files acts as a full disk does: a short write, and then an error."""
@@ -111,6 +125,7 @@ def test_a_full_disk_leaves_whole_lines(here, plain, workers):
     assert verdicts(here, "out") == plain
 
 
+@pytest.mark.slow
 def test_three_shards_merge_into_the_whole(here, plain):
     for number in (1, 2, 3):
         here.command(f"{RUN} --bundles 1 --shard {number}/3 --out s{number}", code=1)
@@ -132,7 +147,7 @@ def test_three_shards_merge_into_the_whole(here, plain):
 
 @pytest.mark.parametrize("count", [2, 7])
 def test_shards_are_complete_and_balanced(count):
-    cases = select(ops=["conv2d", "relu", "gemm"])
+    cases = precommit("conv2d", "relu", "gemm")
     shards = [shard_of(cases, number + 1, count) for number in range(count)]
     assert sorted(case.id for shard in shards for case in shard) == sorted(case.id for case in cases)
     for op in ("conv2d", "relu", "gemm"):
@@ -140,11 +155,13 @@ def test_shards_are_complete_and_balanced(count):
         assert max(sizes) - min(sizes) <= 1
 
 
+@pytest.mark.slow_except(shard=["4/3"])
 @pytest.mark.parametrize("shard", ["0/3", "4/3", "3", "a/b"])
 def test_a_bad_shard_is_bad_usage(here, shard):
     assert "--shard takes I/N" in here.command(f"run --target numpy --op relu --shard {shard}", code=4)
 
 
+@pytest.mark.slow
 def test_two_hosts_of_which_one_is_lost(here, plain, ssh_host):
     """Only the hosts have SSH_CONNECTION, so only there can the bundle of this failure be made."""
     here.target(MIXED + "\n    def exp(x): time.sleep(0.01); return np.exp(x) + ('SSH_CONNECTION' in os.environ)")

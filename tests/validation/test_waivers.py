@@ -20,6 +20,7 @@ RIGHT_GELU = "from scipy.special import ndtr\ndef right(x): return x * ndtr(x)"
 OPS = "--op gemm --op matmul --op relu --bundles 0"
 
 
+@pytest.mark.slow
 def test_hundreds_of_failures_go_green_with_one_command_and_one_more_is_red(here):
     here.target(KNOWN)
     here.command(f"run --target target.py {OPS} --out out", code=1)
@@ -65,6 +66,7 @@ def test_a_filter_tells_shapes_apart(here):
         read_waivers(here.write("w.yaml", text.replace("len(x)", "len(y)")))
 
 
+@pytest.mark.slow
 def test_a_filter_does_not_cover_a_case_on_which_it_has_no_value(here):
     here.target("def relu(x): return np.maximum(x, 0) + np.float32(x.ndim > 2)")
     run = "run --target target.py --op relu --dtype float32 --bundles 0 --waivers w.yaml"
