@@ -37,4 +37,4 @@ __all__ = [
 def __getattr__(name: str) -> Callable[..., Any]:
     if name not in OPERATIONS:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}, and no operation has that name")
-    return OPERATIONS[name].function
+    return OPERATIONS[name].checked

@@ -1,28 +1,30 @@
 """An operation is declared once, by its reference function. Everything else reads that declaration."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
-from typing import Annotated, Any, NamedTuple, TypeVar, get_type_hints
+from functools import cache, cached_property, partial, wraps
+from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_type_hints
 
 import numpy as np
 
 from kernelproof.core.blocks import SMALL, Walk, blockwise, slabwise
+from kernelproof.core.case import TensorSpec
 from kernelproof.core.declarations import Declarations
-from kernelproof.core.dtypes import FLOAT, Array, DType, as_dtype
-from kernelproof.core.errors import BadInput, choose, require
+from kernelproof.core.dtypes import DTYPES, FLOAT, Array, DType, Shape, as_dtype
+from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import Operand, OpSpec
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.reference.algebra.arithmetic import arithmetic_for
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.expected import Choice, Either, Expected, Fidelity, expect
+from kernelproof.reference.shapes import InvalidArguments, elementwise, scale_axis, scale_count
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Inputs = Sequence[tuple[str, SimpleTensor]]  # a variadic operand's name repeats
 Quantize = Callable[[int, Array], Quantization]  # from an output's position and real values
-
+Rule = Callable[..., Shape | list[Shape]]
 
 T = TypeVar("T")
 # An attribute added to an operation that kernels already exist for. A kernel with `**keywords` is not given it.
@@ -58,10 +60,93 @@ class Operation:
     parts: Callable[..., int] | None
     fidelity: Fidelity
     sizes: Callable[..., Mapping[str, Any]] | None
-    rows: Callable[..., Mapping[str, int | tuple[int, ...]]] | None
+    reduced_axes: Callable[..., Mapping[str, int | tuple[int, ...]]] | None
     span: float
     out_range: tuple[float, float] | None
     separable: bool
+    rule: Rule | None
+    corners: Callable[..., Array] | None = None  # see `drawn_as_boxes`
+
+    def infer(
+        self, inputs: Sequence[TensorSpec], attributes: Mapping[str, Any], outputs: Sequence[TensorSpec] = ()
+    ) -> list[Shape] | None:
+        """Each output's shape, without data, or None if there is no rule. Raises InvalidArguments.
+
+        Whatever it takes, the reference computes on the data that a case draws. `outputs` are by default in the
+        operation's usual dtypes.
+        """
+        if not self.rule:
+            return None
+        if outputs:
+            dtype = DTYPES[outputs[0].dtype]
+        else:
+            dtype = self.output_dtype(self.spec.outputs[0], DTYPES[inputs[0].dtype if inputs else self.spec.dtypes[0]])
+        drawn = {each.name for each in inputs if not each.data}
+        try:
+            shapes = self._shapes(inputs, {**self.spec.defaults, **attributes}, dtype, drawn)
+            self._check_scales(inputs, zip(outputs, shapes, strict=False))
+        except ValueError as error:
+            raise self._invalid(error) from None
+        return shapes
+
+    def _shapes(
+        self, inputs: Sequence[TensorSpec], attributes: Mapping[str, Any], dtype: DType, drawn: Container[str] = ()
+    ) -> list[Shape]:
+        assert self.rule
+        shapes = self.spec.arguments([(each.name, each.shape) for each in inputs])
+        known = {"specs": {each.name: each for each in inputs}, "dtype": dtype, "drawn": drawn, **attributes}
+        known |= {operand.name: shape for operand, shape in zip(self.spec.operands, shapes, strict=True)}
+        found = call_with(self.rule, known)
+        return found if isinstance(found, list) else [found]
+
+    def _check_scales(self, inputs: Sequence[TensorSpec], outputs: Iterable[tuple[TensorSpec, Shape]]) -> None:
+        """That each quantized tensor fits its scales, which may be another tensor's."""
+        first = {each.name: each for each in reversed(inputs)}  # the tensors of a list share the first one's
+        biases = [each.name for each in self.spec.operands if each.role == "bias"]
+        for spec, shape in (*((each, each.shape) for each in inputs), *outputs):
+            dtype = DTYPES[spec.dtype]
+            if dtype.kind != "quantized":
+                continue
+            if spec.quantization:
+                spec.quantization.check(dtype, shape)
+            elif spec.name in biases and dtype.size == 4:
+                data, weights = (scale_count(each, each.shape) for each in inputs[:2])
+                require(data in (None, 1), "an integer bias needs data with one scale")
+                require(weights is None or (weights,) == shape[:1], "the bias needs an element for each weight scale")
+            elif spec.name in first or self.fidelity != "computes":
+                owner = first.get(spec.name, inputs[0])
+                axis = scale_axis(owner, owner.shape)
+                fits = axis is None or (
+                    axis < len(shape) and scale_count(owner, shape) == scale_count(owner, owner.shape)
+                )
+                require(fits, f"the scales of {owner.name} do not fit the shape {shape}")
+            else:
+                scale_axis(spec, shape)
+
+    def _invalid(self, reason: Exception) -> InvalidArguments:
+        return InvalidArguments(f"invalid arguments for {self.spec.name}: {reason}")
+
+    @cached_property
+    def checked(self) -> Callable[..., Any]:
+        """The reference as other formulas call it: behind its rule."""
+        if not self.rule:
+            return self.function
+
+        @wraps(self.function)
+        def call(*operands: Any, **keywords: Any) -> Any:
+            named = {each.name: value for each, value in zip(self.spec.operands, operands, strict=False)} | keywords
+            inputs = [
+                _spec_of(operand.name, each)
+                for operand in self.spec.operands
+                if (given := named.get(operand.name)) is not None
+                for each in (given if operand.variadic else [given])
+            ]
+            dtype = keywords.get("dtype") or DTYPES[inputs[0].dtype if inputs else self.spec.dtypes[0]]
+            with located(self.spec.name):
+                self._shapes(inputs, {**self.spec.defaults, **keywords}, dtype)
+            return self.function(*operands, **keywords)
+
+        return call
 
     def expect(
         self,
@@ -71,28 +156,37 @@ class Operation:
         declared: Declarations,
         quantize: Quantize,
     ) -> list[Expected]:
+        """What a right kernel may return. Raises InvalidArguments."""
+        if not self.rule:
+            return self._expect(inputs, attributes, output_dtypes, declared, quantize)
+        try:
+            shapes = self._shapes([_spec_of(*each) for each in inputs], attributes, output_dtypes[0])
+        except ValueError as error:
+            raise self._invalid(error) from None
+        expected = self._expect(inputs, attributes, output_dtypes, declared, quantize)
+        if (found := [each.value.shape for each in expected]) != shapes:
+            raise RuntimeError(f"the reference of {self.spec.name} gave the shapes {found}, and its rule {shapes}")
+        return expected
+
+    def _expect(
+        self,
+        inputs: Inputs,
+        attributes: Mapping[str, Any],
+        output_dtypes: Sequence[DType],
+        declared: Declarations,
+        quantize: Quantize,
+    ) -> list[Expected]:
         if self.separable and (walk := self._walk(inputs, attributes)):
-            cut = inputs[:1] if self.rows else inputs
+            cut = inputs[:1] if self.reduced_axes else inputs
 
             def of_blocks(*blocks: Array) -> Expected:
                 parts = [(name, SimpleTensor.of(block, x.dtype)) for (name, x), block in zip(cut, blocks, strict=True)]
-                return self.expect([*parts, *inputs[len(cut) :]], attributes, output_dtypes, declared, quantize)[0]
+                return self._expect([*parts, *inputs[len(cut) :]], attributes, output_dtypes, declared, quantize)[0]
 
             return [Expected.by_blocks(of_blocks, *(tensor.array for _, tensor in cut), walk=walk)]
-        arithmetic = arithmetic_for(inputs[0][1].dtype if inputs else output_dtypes[0], declared)
-        keywords = {**attributes, "dtype": output_dtypes[0]} if self.spec.takes_dtype else attributes
-        if "arithmetic" in parameters_of(self.function):  # for one with no operand to take it from
-            keywords = {**keywords, "arithmetic": arithmetic}
+        expected = []
         with np.errstate(all="ignore"):
-            operands = self.spec.arguments([(name, Ball.of(tensor, arithmetic)) for name, tensor in inputs])
-            try:
-                results = self.function(*operands, **keywords)
-            except (ValueError, IndexError) as error:  # NumPy's complaints about shapes and axes are the shape rule
-                raise BadInput(f"invalid arguments for {self.spec.name}: {error}") from None
-            expected = []
-            for position, result in enumerate(results if type(results) in (tuple, list) else [results]):
-                answers = result if isinstance(result, Either) else [result]
-                answers = [each if isinstance(each, Ball | Choice) else Ball(each, 0.0, arithmetic) for each in answers]
+            for position, answers in enumerate(self._answers(inputs, attributes, output_dtypes[0], declared)):
                 dtype, first = output_dtypes[position], answers[0]
                 real = (first.example if isinstance(first, Choice) else first).value
                 quantization = quantize(position, real) if dtype.kind == "quantized" else None
@@ -100,14 +194,33 @@ class Operation:
                 expected.append(replace(usual, others=tuple(others)) if others else usual)
         return expected
 
+    def _answers(
+        self, inputs: Inputs, attributes: Mapping[str, Any], dtype: DType, declared: Declarations
+    ) -> list[list[Ball | Choice]]:
+        """For each output, the right answers that the reference gives."""
+        arithmetic = arithmetic_for(inputs[0][1].dtype if inputs else dtype, declared)
+        operands = self.spec.arguments([(name, Ball.of(tensor, arithmetic)) for name, tensor in inputs])
+        context = {"dtype": dtype, "arithmetic": arithmetic}  # for a reference with no operand to take them from
+        context = {name: value for name, value in context.items() if name in parameters_of(self.function)}
+        try:
+            results = self.function(*operands, **attributes, **context)
+        except (ValueError, IndexError) as error:
+            # Without a rule, NumPy's complaints about shapes and axes stand in for one.
+            if isinstance(error, InvalidArguments) or not self.rule:
+                raise self._invalid(error) from None
+            raise RuntimeError(f"the reference of {self.spec.name} fails on arguments that its rule takes") from error
+        outputs = results if type(results) in (tuple, list) else [results]
+        answers = [each if isinstance(each, Either) else [each] for each in outputs]
+        return [[x if isinstance(x, Ball | Choice) else Ball(x, 0.0, arithmetic) for x in each] for each in answers]
+
     def _walk(self, inputs: Inputs, attributes: Mapping[str, Any]) -> Walk | None:
         """How to take large operands a piece at a time. A quantized output is calibrated on the whole tensor."""
         name, first = inputs[0]
         if first.array.size <= SMALL or any(x.quantization for _, x in inputs):
             return None
-        if not self.rows:
+        if not self.reduced_axes:
             return blockwise if all(x.shape == first.shape for _, x in inputs) else None
-        row = np.mod(call_with(self.rows, {**attributes, name: first.shape})[name], len(first.shape))
+        row = np.mod(call_with(self.reduced_axes, {**attributes, name: first.shape})[name], len(first.shape))
         across = [axis for axis, extent in enumerate(first.shape) if extent > 1 and not np.any(row == axis)]
         return partial(slabwise, across[0]) if across else None
 
@@ -129,6 +242,17 @@ class Operation:
         return chosen
 
 
+def _spec_of(name: str, x: Any) -> TensorSpec:
+    """Of a tensor, a ball or a constant."""
+    if isinstance(x, Ball):
+        x = x.value if x.source is None else x.source
+    if isinstance(x, SimpleTensor):
+        return TensorSpec(name, x.dtype.name, x.shape, quantization=x.quantization)
+    x = np.asarray(x)
+    return TensorSpec(name, _DTYPE_NAMES[x.dtype], x.shape)
+
+
+_DTYPE_NAMES = {each.storage: name for name, each in DTYPES.items() if each.kind != "quantized"}
 OPERATIONS: dict[str, Operation] = {}
 
 
@@ -160,6 +284,7 @@ def operation(
     parts: Callable[..., int] | None = None,
     out_range: tuple[float, float] | None = None,
     separable: bool = False,
+    infer: Rule | None = None,
 ) -> Callable[[Function], Function]:
     """Register a reference function. Its positional parameters are operands, and its keywords attributes.
 
@@ -175,15 +300,16 @@ def operation(
     out_range: the range that a quantized output covers, if it does not depend on the data.
     separable: the one output is a `Ball` made element by element or, with `rows`, from each row of the first operand
     in its place. A large one is then made a piece at a time.
+    infer: the shape rule. It gives the output's shape, or a list of them, and raises ValueError for invalid arguments.
+    It takes any of: the attributes; the operands' shapes by name; `specs`, their `TensorSpec`s by name; `dtype`, the
+    first output's; and `drawn`, the names of those whose values are yet to be drawn. With a rule, an error in the
+    reference is a bug, unless it is `InvalidArguments`.
     """
     output_dtypes = outputs or {"out": ()}
 
     def register(function: Function) -> Function:
-        name, hints, parameters = (
-            function.__name__.rstrip("_"),
-            get_type_hints(function),
-            parameters_of(function).values(),
-        )
+        name = function.__name__.rstrip("_")
+        hints, parameters = get_type_hints(function), parameters_of(function).values()
         if (known := OPERATIONS.get(name)) and inspect.getfile(known.function) != inspect.getfile(function):
             raise BadInput(f"the operation {name!r} is already defined in {inspect.getfile(known.function)}")
         operands = tuple(
@@ -212,11 +338,24 @@ def operation(
         )
         types = {each.name: hints.get(each.name, Any) for each in attributes}
         OPERATIONS[name] = Operation(
-            spec, function, types, given, output_dtypes, parts, fidelity, sizes, rows, span, out_range, separable
+            spec, function, types, given, output_dtypes, parts, fidelity, sizes, rows, span, out_range, separable, infer
         )
-        return function
+        return cast(Function, OPERATIONS[name].checked)
 
     return register
 
 
-pointwise = partial(operation, separable=True)
+pointwise = partial(operation, separable=True, infer=elementwise)
+
+
+def drawn_as_boxes(corners: Callable[..., Array]) -> Callable[[Function], Function]:
+    """For a report to draw a registered operation's first output.
+
+    `corners` gives rows of (left, top, right, bottom), from any of: `out`, the inputs' values, and the attributes.
+    """
+
+    def note(function: Function) -> Function:
+        OPERATIONS[function.__name__] = replace(OPERATIONS[function.__name__], corners=corners)
+        return function
+
+    return note

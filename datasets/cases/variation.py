@@ -1,4 +1,4 @@
-"""Rows near a given row. Fuzzing and shrinking change a row blindly, and the reference says whether it still is one."""
+"""Rows near a given row. Fuzzing and shrinking change a row blindly, and the shape rule says if it still is one."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -31,7 +31,8 @@ def case_of(op: str, row: Row) -> Case | None:
 
 def is_valid(case: Case) -> bool:
     try:
-        CaseData(case, 0).expected(Declarations())
+        if OPERATIONS[case.op].infer(case.inputs, case.attributes, case.outputs) is None:  # it has no rule
+            CaseData(case, 0).expected(Declarations())
     except BadInput:
         return False
     return True

@@ -1,6 +1,7 @@
 """A case's data: its input tensors, and scales for whatever is quantized. It depends on the id and seed alone."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from math import frexp, prod
 
 import numpy as np
@@ -10,13 +11,14 @@ from kernelproof.core.arrangements import long_axis
 from kernelproof.core.case import Case, TensorSpec
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import DTYPES, Array, DType, Shape
-from kernelproof.core.errors import BadInput, located, require
+from kernelproof.core.errors import located, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.cases.combinators import stable_hash
 from kernelproof.datasets.data.fills import FILLS, FillContext, Random
 from kernelproof.reference.algebra.expected import Expected
 from kernelproof.reference.operation import OPERATIONS, Given, call_with
+from kernelproof.reference.shapes import InvalidArguments
 
 BIAS_STEPS = 2**14  # as large as a typical 8-bit product
 
@@ -34,10 +36,10 @@ class CaseData:
     ) -> None:
         self.case, self.operation = case, OPERATIONS[case.op]
         self._random = Random(stable_hash(f"{seed}/{case.id}" + "+" * turn))
-        rows = None if case.valid_twin else self.operation.rows  # invalid attributes may name any axis
-        self._rows = (
-            call_with(rows, {slot.name: slot.shape for slot in case.inputs} | {**case.attributes}) if rows else {}
-        )
+        self._rows: Mapping[str, int | tuple[int, ...]] = {}
+        if self.operation.reduced_axes and not case.valid_twin:  # invalid attributes may name any axis
+            shapes = {slot.name: slot.shape for slot in case.inputs}
+            self._rows = call_with(self.operation.reduced_axes, shapes | case.attributes)
         self._roles = {operand.name: operand.role for operand in self.operation.spec.operands}
         self.quantizations = dict(quantizations)
         self.inputs = [
@@ -46,7 +48,7 @@ class CaseData:
         ]
 
     def expected(self, declared: Declarations) -> list[Expected]:
-        """Raises BadInput if the arguments are invalid."""
+        """Raises InvalidArguments."""
         dtypes = [DTYPES[slot.dtype] for slot in self.case.outputs]
         return self.operation.expect(self.inputs, self.case.attributes, dtypes, declared, self.output_quantization)
 
@@ -83,7 +85,7 @@ class CaseData:
         try:
             inner = normalize_axis_tuple(self._rows.get(slot.name, range(len(slot.shape))), len(slot.shape))
         except ValueError as error:
-            raise BadInput(f"invalid arguments for {self.case.op}: {error}") from None
+            raise InvalidArguments(f"invalid arguments for {self.case.op}: {error}") from None
         order = [*(axis for axis in range(len(slot.shape)) if axis not in inner), *inner]
         length = prod(slot.shape[axis] for axis in inner)
         matrix = prod(slot.shape) // length, length
@@ -112,8 +114,11 @@ class CaseData:
         try:
             known = {**self.case.attributes, **shapes, "u": self._random.uniform(0, 1, shape)}
             return np.broadcast_to(call_with(draw, known), shape)
-        except (ValueError, IndexError, ZeroDivisionError):  # the reference will say what is wrong
-            return np.zeros(shape)
+        except (ValueError, IndexError, ZeroDivisionError) as error:
+            with suppress(InvalidArguments):
+                if self.operation.infer(self.case.inputs, self.case.attributes, self.case.outputs) is not None:
+                    raise RuntimeError(f"cannot draw the data of {self.case.id}, which is valid") from error
+            return np.zeros(shape)  # `expected` will say what is wrong
 
     def _input_quantization(self, slot: TensorSpec, dtype: DType, span: float) -> Quantization:
         if self._roles[slot.name] == "bias" and dtype.size == 4:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 
 from kernelproof.core.blocks import reduced
-from kernelproof.core.dtypes import FLOAT, QUANTIZED, Array, Shape
+from kernelproof.core.dtypes import Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball
 
@@ -18,7 +18,6 @@ Triple = tuple[int, int, int]
 Sides = tuple[int, int, int, int]  # top, bottom, left, right
 Faces = tuple[int, int, int, int, int, int]  # front, back, and then the sides
 Layout = Literal["NCHW", "NHWC"]  # at any rank: the channels before the spatial axes, or after them
-REAL = (*FLOAT, *QUANTIZED)
 
 
 def _last(parts: Iterable[int | slice]) -> Any:
@@ -49,15 +48,40 @@ class Window:
         """Those of the kernel, in the result of a call."""
         return tuple(range(-len(self.kernel), 0))
 
+    def places(self, image: Shape) -> Shape:
+        """How many the window takes along each axis. With `ceil_mode`, none starts past the image."""
+        counts = []
+        for part, size, span, step in zip(*self._frame(image), self.spans, self.stride, strict=True):
+            require(size >= span, "the kernel is larger than the padded input")
+            steps, rest = divmod(size - span, step)
+            one_more = self.ceil_mode and rest > 0 and (steps + 1) * step < part.stop
+            counts.append(steps + 1 + one_more)
+        return tuple(counts)
+
+    def always_touches(self, image: Shape) -> bool:
+        """Whether it holds part of the image at every place."""
+        for axis, (size, count) in enumerate(zip(image, self.places(image), strict=True)):
+            before, after = self.padding[2 * axis : 2 * axis + 2]
+            if not size or max(before, after) >= self.spans[axis]:
+                return False
+            # From a start in the padding, a dilated window can step over a small image. The pattern repeats.
+            gap = self.dilation[axis]
+            starts = range(-before, 0, self.stride[axis])[: min(count, gap)]
+            if gap > size and any(start % gap >= size for start in starts):
+                return False
+        return True
+
+    def covered(self, places: Shape) -> Shape:
+        """The smallest image on which it takes so many places."""
+        sides = zip(places, self.stride, self.spans, self.padding[::2], self.padding[1::2], strict=True)
+        return tuple((count - 1) * step + span - before - after for count, step, span, before, after in sides)
+
     def __call__(self, x: Array, padded_with: Any = 0, beyond: Any = 0) -> Array:
         """(N, C, *image) as (N, C, *places, *kernel). `ceil_mode` reaches `beyond` the padding."""
         inside, padded = self._frame(x.shape[2:])
-        reach, places = [], []
-        for part, size, span, step in zip(inside, padded, self.spans, self.stride, strict=True):
-            require(size >= span, "the kernel is larger than the padded input")
-            overhang = (span - size) % step
-            reach.append(size + overhang * (self.ceil_mode and size - span + overhang < part.stop))
-            places.append((reach[-1] - span) // step + 1)
+        places = self.places(x.shape[2:])
+        ends = ((count - 1) * step + span for count, step, span in zip(places, self.stride, self.spans, strict=True))
+        reach = map(max, padded, ends)
         canvas = np.full((*x.shape[:2], *reach), beyond, x.dtype)
         if padded_with != beyond:
             canvas[_last(map(slice, padded))] = padded_with
@@ -84,8 +108,7 @@ class Window:
         return inside, [part.stop + after for part, after in zip(inside, self.padding[1::2], strict=True)]
 
 
-def channels_first(x: Ball, layout: Layout, spatial: int = 2) -> Ball:
-    require(x.ndim == spatial + 2, f"images and filters have rank {spatial + 2}")
+def channels_first(x: Ball, layout: Layout) -> Ball:
     return x.transpose(0, -1, *range(1, x.ndim - 1)) if layout == "NHWC" else x
 
 
@@ -99,3 +122,9 @@ def image_sizes(image: Shape, channels: int, layout: Layout, batch: int = 1) -> 
 
 def image_shape(count: int, channels: int, extent: Shape, layout: Layout) -> Shape:
     return (count, *extent, channels) if layout == "NHWC" else (count, channels, *extent)
+
+
+def image_parts(shape: Shape, layout: Layout, spatial: int = 2) -> tuple[int, int, Shape]:
+    """The count, channels and extent that `image_shape` takes."""
+    require(len(shape) == spatial + 2, f"images and filters have rank {spatial + 2}")
+    return (shape[0], shape[-1], shape[1:-1]) if layout == "NHWC" else (shape[0], shape[1], shape[2:])

@@ -1,18 +1,20 @@
 """Activations."""
 
-from math import pi, sqrt
+from collections.abc import Callable
+from math import isnan, pi, sqrt
 from typing import Literal
 
 import numpy as np
 
-from kernelproof.core.dtypes import FLOAT8, Array
+from kernelproof.core.dtypes import FLOAT8, Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra import functions
 from kernelproof.reference.algebra.ball import DIVISION_ULPS, Ball
 from kernelproof.reference.algebra.functions import approximated, by_sign, erf, maximum, minimum
 from kernelproof.reference.algebra.sums import total
 from kernelproof.reference.operation import Extra, operation, pointwise
-from kernelproof.reference.ops.elementwise import REAL
+from kernelproof.reference.ops.elementwise import REAL, clip
+from kernelproof.reference.shapes import axis_of
 
 
 def _dropped_nan(x: Ball) -> Array:
@@ -105,14 +107,18 @@ def softplus(x: Ball) -> Ball:
     return approximated(y, y)
 
 
-@pointwise(REAL, span=6)
+def _silu_shape(x: Shape, alpha: float) -> Shape:
+    require(alpha > 0, "alpha must be positive")
+    return x
+
+
+@pointwise(REAL, span=6, infer=_silu_shape)
 def silu(x: Ball, *, alpha: float = 1.0) -> Ball:
     """`x * sigmoid(alpha * x)`, also called swish, for a positive `alpha`.
 
     Bound: carried through the formula; `inference` adds `4 eps max(1, abs(x))`. Free at `-inf`.
     Known as: NEActivationLayer | - | Swish
     """
-    require(alpha > 0, "alpha must be positive")
     return _gated(x, functions.sigmoid(x if alpha == 1 else x * alpha))
 
 
@@ -186,7 +192,12 @@ def _fully_masked(x: Ball, axis: int) -> Array:
     return np.asarray((x.value == -np.inf).all(axis, keepdims=True))
 
 
-@operation(REAL, rows=lambda axis: {"x": axis}, span=4, out_range=(0, 1), separable=True)
+def _softmax_shape(x: Shape, axis: int) -> Shape:
+    require(x[axis_of(axis, len(x))], "there is nothing to normalize")
+    return x
+
+
+@operation(REAL, rows=lambda axis: {"x": axis}, span=4, out_range=(0, 1), separable=True, infer=_softmax_shape)
 def softmax(x: Ball, *, axis: int = -1, beta: float = 1.0) -> Ball:
     """Exponentials of `beta * x`, normalized along `axis`.
 
@@ -198,17 +209,44 @@ def softmax(x: Ball, *, axis: int = -1, beta: float = 1.0) -> Ball:
     return (weights / total(weights, axis, keepdims=True).stored()).free_where(_fully_masked(x, axis))
 
 
-@operation(REAL, rows=lambda axis: {"x": axis}, span=4, out_range=(-16, 0), separable=True)
+@operation(REAL, rows=lambda axis: {"x": axis}, span=4, out_range=(-16, 0), separable=True, infer=_softmax_shape)
 def log_softmax(x: Ball, *, axis: int = -1, beta: float = 1.0) -> Ball:
     """The logarithm of `softmax`, which stays finite where that underflows.
 
     Bound: as for `softmax`, and `inference` may store the sum's logarithm too.
     Known as: NELogSoftmaxLayer | LogSoftmax | LogSoftmax
     """
-    require(x.ndim, "a scalar has no axis")
     scores = _below_peak(x, axis, beta)
     logarithm = functions.log(total(functions.exp(scores).stored(), axis, keepdims=True).stored())
     y = scores - approximated(logarithm, logarithm).stored()
     # The distance from the peak can overflow before `beta` brings it back.
     overflows = scores.magnitude > abs(beta) * x.arithmetic.working.largest
     return y.free_where(_fully_masked(x, axis) | overflows)
+
+
+# What a convolution or a dense layer may apply to its own result.
+Activation = Literal["none", "relu", "clip", "leaky_relu", "sigmoid", "tanh", "gelu", "silu", "hard_swish"]
+Arguments = tuple[float, ...]
+
+_CURVES: dict[str, Callable[..., Ball]] = {
+    each.__name__: each for each in (leaky_relu, sigmoid, tanh, gelu, silu, hard_swish)
+}
+_ARGUMENTS = {"clip": ("low", "high"), "leaky_relu": ("alpha",)}
+
+
+def require_fusable(activation: Activation, arguments: Arguments, dtype: DType) -> None:
+    names = _ARGUMENTS.get(activation, ())
+    require(len(arguments) == len(names), f"{activation} takes {' and '.join(names) or 'no arguments'}")
+    require(activation != "clip" or not any(map(isnan, arguments)), "a limit cannot be NaN")
+    # Libraries apply a curve to the stored sum, whose scale, if it were quantized, would be their own choice.
+    fusable = dtype.kind != "quantized" or activation not in _CURVES
+    require(fusable, "only relu and clip can be fused with a quantized operation")
+
+
+def activated(y: Ball, activation: Activation, arguments: Arguments) -> Ball:
+    keywords = dict(zip(_ARGUMENTS.get(activation, ()), arguments, strict=True))
+    if activation in _CURVES:
+        return _CURVES[activation](y.stored(), **keywords)
+    if activation == "clip":
+        return clip(y, **keywords)
+    return relu(y) if activation == "relu" else y

@@ -4,7 +4,7 @@ Lists whose length depends on the data have a fixed capacity, and are padded: wi
 """
 
 from functools import cache
-from math import log, sqrt
+from math import log, prod, sqrt
 from typing import Any, Literal
 
 import numpy as np
@@ -16,9 +16,10 @@ from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.expected import Choice
 from kernelproof.reference.algebra.functions import exp, maximum, minimum
 from kernelproof.reference.algebra.window import Pair
-from kernelproof.reference.operation import Given, operation
+from kernelproof.reference.operation import Given, drawn_as_boxes, operation
 from kernelproof.reference.ops.shape import concat
 
+Reals = tuple[float, ...]
 Four = tuple[float, float, float, float]
 
 DTYPES = ("float32", "float16")
@@ -34,7 +35,6 @@ def corners(u: Array, height: float, width: float) -> Array:
 
 
 def _sides(boxes: Ball) -> list[Ball]:
-    require(boxes.ndim and boxes.shape[-1] == 4, "a box has 4 numbers")
     return [boxes[..., side] for side in range(4)]
 
 
@@ -105,11 +105,30 @@ def _suppression_sizes(count: int, capacity: int, batch: int = 1, classes: int =
     return {"boxes": (batch, count, 4), "scores": (batch, classes, count)}
 
 
+def _suppression_shape(boxes: Shape, scores: Shape, capacity: int, iou_threshold: float) -> Shape:
+    require(
+        len(scores) == 3 and boxes == (scores[0], scores[2], 4), "each box needs 4 numbers and a score in each class"
+    )
+    require(capacity >= 0 and 0 <= iou_threshold <= 1, "the capacity or the threshold is out of range")
+    return (*scores[:2], capacity)
+
+
+def _chosen_corners(out: Array, boxes: Array, form: str) -> Array:
+    """ONNX's corners start with the row, and its centres with the column."""
+    indices = out[0].reshape(-1).astype(int)
+    picked = np.where((indices >= 0)[:, None], boxes[0][indices.clip(0, len(boxes[0]) - 1)], np.nan)
+    if form == "corners":
+        return picked[:, [1, 0, 3, 2]]
+    return np.hstack([picked[:, :2] - picked[:, 2:] / 2, picked[:, :2] + picked[:, 2:] / 2])
+
+
+@drawn_as_boxes(_chosen_corners)
 @operation(
     DTYPES,
     sizes=_suppression_sizes,
     given={"boxes": Given(draw=lambda u: corners(u, 8, 8))},
     outputs={"out": ("int64",)},
+    infer=_suppression_shape,
 )
 def non_max_suppression(
     boxes: Ball,
@@ -128,14 +147,9 @@ def non_max_suppression(
     Bound: equal scores go in any order, and an overlap within rounding of the threshold may go either way.
     Known as: CPPNonMaximumSuppression | - | NonMaxSuppression
     """
-    require(
-        boxes.ndim == scores.ndim == 3 and boxes.shape[:2] == scores.shape[::2], "each box needs a score in each class"
-    )
-    require(capacity >= 0 and 0 <= iou_threshold <= 1, "the capacity or the threshold is out of range")
     if form == "centre":
         x, y, width, height = _sides(boxes)
         boxes = _joined(x - width * 0.5, y - height * 0.5, x + width * 0.5, y + height * 0.5)
-    require(boxes.shape[2] == 4, "a box has 4 numbers")
     rule = _Suppression(boxes, iou_threshold)
     candidates, example = scores.value > np.float32(score_threshold), np.full((*scores.shape[:2], capacity), -1)
     for at in np.ndindex(scores.shape[:2]):
@@ -151,14 +165,24 @@ def non_max_suppression(
     )
 
 
-@operation(DTYPES)
+def _prior_shape(
+    grid: Pair, image: Pair, min_sizes: Reals, max_sizes: Reals, aspect_ratios: Reals, flip: bool
+) -> Shape:
+    require(min(*grid, *image) > 0 and len(max_sizes) in (0, len(min_sizes)), "sizes are positive, and come in pairs")
+    require(min_sizes and min(*min_sizes, *max_sizes, *aspect_ratios, 1) > 0, "sizes and ratios are positive")
+    ratios = len(aspect_ratios) * (2 if flip else 1)
+    return 2, 4 * prod(grid) * (len(min_sizes) * (1 + ratios) + len(max_sizes))
+
+
+@drawn_as_boxes(lambda out: out[0])
+@operation(DTYPES, infer=_prior_shape)
 def prior_box(
     *,
     grid: Pair,
     image: Pair,
-    min_sizes: tuple[float, ...],
-    max_sizes: tuple[float, ...] = (),
-    aspect_ratios: tuple[float, ...] = (),
+    min_sizes: Reals,
+    max_sizes: Reals = (),
+    aspect_ratios: Reals = (),
     flip: bool = True,
     clip: bool = False,
     offset: float = 0.5,
@@ -174,8 +198,6 @@ def prior_box(
     Bound: eight steps of the kernel's arithmetic, at the size of a box's centre and half its side.
     Known as: NEPriorBoxLayer | - | -
     """
-    require(min(*grid, *image) > 0 and len(max_sizes) in (0, len(min_sizes)), "sizes are positive, and come in pairs")
-    require(min_sizes and min(*min_sizes, *max_sizes, *aspect_ratios, 1) > 0, "sizes and ratios are positive")
     ratios = [each for ratio in aspect_ratios for each in (ratio, 1 / ratio)[: 1 + flip]]
     sides = []
     for index, least in enumerate(min_sizes):
@@ -192,23 +214,36 @@ def prior_box(
 _ANCHORS = {"anchors": Given(draw=lambda u: corners(u, 24, 24) - 4)}
 
 
-@operation((*DTYPES, "qsymm16"), given=_ANCHORS, span=32)
+def _anchors_shape(anchors: Shape, grid: Shape, spatial_scale: float) -> Shape:
+    require(anchors[1:] == (4,) and min(grid) >= 0 and spatial_scale > 0, "anchors are rows of 4, on a grid")
+    return prod(grid) * anchors[0], 4
+
+
+@drawn_as_boxes(lambda out: out)
+@operation((*DTYPES, "qsymm16"), given=_ANCHORS, span=32, infer=_anchors_shape)
 def compute_anchors(anchors: Ball, *, grid: Pair, spatial_scale: float = 0.0625) -> Ball:
     """The anchors, as (left, top, right, bottom), moved to each cell of `grid`, which is `1 / spatial_scale` wide.
 
     Bound: a quotient and a sum.
     Known as: NEComputeAllAnchors (removed in 21.02) | - | -
     """
-    require(anchors.shape[1:] == (4,) and min(grid) >= 0 and spatial_scale > 0, "anchors are rows of 4, on a grid")
     cells = np.tile(np.indices(grid).reshape(2, -1).T[:, None, ::-1], 2)
     return (anchors + _exactly(cells, anchors) / spatial_scale).reshape(len(cells) * anchors.shape[0], 4)
 
 
+def _transform_shape(boxes: Shape, deltas: Shape, image: Pair, weights: Four) -> Shape:
+    require(len(deltas) == 2 and boxes == (deltas[0], 4), "each box needs 4 numbers and a row of deltas")
+    require(deltas[1] % 4 == 0 and min(image) > 0 and min(weights) > 0, "deltas come in fours; sizes are positive")
+    return deltas
+
+
+@drawn_as_boxes(lambda out: out)
 @operation(
     (*DTYPES, "qasymm16"),
     sizes=lambda count, classes=1: {"boxes": (count, 4), "deltas": (count, 4 * classes)},
     given={"boxes": Given(draw=lambda u, image: corners(u, *image))},
     span=2048,
+    infer=_transform_shape,
 )
 def bounding_box_transform(
     boxes: Ball, deltas: Ball, *, image: Pair, weights: Four = (1.0, 1.0, 1.0, 1.0), inclusive: bool = True
@@ -221,10 +256,6 @@ def bounding_box_transform(
     Bound: carried through the formula.
     Known as: NEBoundingBoxTransform | - | -
     """
-    require(boxes.ndim == deltas.ndim == 2 and len(boxes.value) == len(deltas.value), "each box needs a row of deltas")
-    require(
-        deltas.shape[1] % 4 == 0 and min(image) > 0 and min(weights) > 0, "deltas come in fours; sizes are positive"
-    )
     sides, steps = _sides(boxes[:, None]), _sides(deltas.reshape(len(deltas.value), deltas.shape[1] // 4, 4))
     starts, ends = [], []
     for axis, limit in enumerate(image[::-1]):
@@ -253,8 +284,22 @@ def _proposal_sizes(grid: Pair, count: int) -> dict[str, Shape]:
     return {"scores": (count, *grid), "deltas": (4 * count, *grid), "anchors": (count, 4)}
 
 
+def _proposal_shapes(
+    scores: Shape, deltas: Shape, anchors: Shape, image: Pair, capacity: int, considered: int, spatial_scale: float
+) -> list[Shape]:
+    require(len(scores) == 3 and deltas == (4 * scores[0], *scores[1:]), "each score needs 4 deltas")
+    require(anchors == (scores[0], 4), "each score needs an anchor")
+    require(min(capacity, considered) >= 0 and min(image) > 0 and spatial_scale > 0, "a size is out of range")
+    return [(capacity, 4), (capacity,), ()]
+
+
+@drawn_as_boxes(lambda out: out)
 @operation(
-    ["float32"], sizes=_proposal_sizes, given=_ANCHORS, outputs={"out": (), "kept_scores": (), "kept": ("int32",)}
+    ["float32"],
+    sizes=_proposal_sizes,
+    given=_ANCHORS,
+    outputs={"out": (), "kept_scores": (), "kept": ("int32",)},
+    infer=_proposal_shapes,
 )
 def generate_proposals(
     scores: Ball,
@@ -276,8 +321,6 @@ def generate_proposals(
     Bound: that of `bounding_box_transform`.
     Known as: NEGenerateProposalsLayer | - | -
     """
-    require(scores.ndim == 3 and deltas.shape == (4 * scores.shape[0], *scores.shape[1:]), "each score needs 4 deltas")
-    require(anchors.shape == (scores.shape[0], 4) and min(capacity, considered) >= 0, "each score needs an anchor")
     grid, flat = (scores.shape[1], scores.shape[2]), scores.transpose(1, 2, 0).reshape(scores.value.size)
     order, tied = _best(flat.value, np.ones(flat.shape, bool), considered)
     placed = compute_anchors(anchors, grid=grid, spatial_scale=spatial_scale)[order]
@@ -299,11 +342,22 @@ def _detection_sizes(count: int, classes: int) -> dict[str, Shape]:
     return {"encodings": (count, 4), "scores": (count, 1 + classes), "anchors": (count, 4)}
 
 
+def _detection_shapes(
+    encodings: Shape, scores: Shape, anchors: Shape, capacity: int, per_class: int, scales: Four
+) -> list[Shape]:
+    require(len(scores) == 2 and encodings == anchors == (scores[0], 4), "each box needs an anchor")
+    require(scores[1] > 1, "a class is needed beside the background")
+    require(min(capacity, per_class) >= 0 and min(scales) > 0, "a size is out of range")
+    return [(capacity, 4), (capacity,), (capacity,), ()]
+
+
+@drawn_as_boxes(lambda out: out[:, [1, 0, 3, 2]])
 @operation(
     ("float32", *QUANTIZED),
     sizes=_detection_sizes,
     given={"anchors": Given(draw=lambda u: 0.2 + 0.6 * u)},
     outputs={"out": ("float32",), "classes": ("int32",), "kept_scores": ("float32",), "kept": ("int32",)},
+    infer=_detection_shapes,
 )
 def detection_post_process(
     encodings: Ball,
@@ -325,11 +379,6 @@ def detection_post_process(
     Bound: carried through the decoding.
     Known as: NEDetectionPostProcessLayer | DetectionPostProcess | -
     """
-    require(scores.ndim == 2 and encodings.shape == anchors.shape == (len(scores.value), 4), "each box needs an anchor")
-    require(
-        scores.shape[1] > 1 and min(capacity, per_class) >= 0 and min(scales) > 0,
-        "a class is needed; no size is negative",
-    )
     steps, priors = [step / scale for step, scale in zip(_sides(encodings), scales, strict=True)], _sides(anchors)
     centres = [steps[axis] * priors[axis + 2] + priors[axis] for axis in (0, 1)]
     halves = [exp(steps[axis]) * priors[axis] * 0.5 for axis in (2, 3)]

@@ -36,6 +36,23 @@ def _shape(format: Format, image: Shape) -> Shape:
     return (rows, columns) if format == "U8" else (rows, columns, {"RGB888": 3, "RGBA8888": 4}.get(format, 2))
 
 
+def _image(x: Shape, format: Format) -> Shape:
+    """The inverse of `_shape`."""
+    require(len(x) >= 2, "an image has rows and columns")
+    image = (x[0] * 2 // 3 if format.startswith("NV") else x[0], x[1])
+    require(x == _shape(format, image), f"shape {x} is not that of {format}")
+    return image
+
+
+def _plane_shapes(format: Format, image: Shape) -> list[Shape]:
+    rows, columns = image
+    shape = _shape(format, image)
+    if format.startswith("NV") or format.endswith("422"):
+        chroma = (rows // 2 if format.startswith("NV") else rows, columns // 2)
+        return [image, chroma, chroma]
+    return [image] * prod(shape[2:])
+
+
 def _places(format: Format, image: Shape) -> list[Array]:
     """Where the samples of each channel lie among the tensor's elements."""
     places = np.arange(prod(shape := _shape(format, image))).reshape(shape)
@@ -49,14 +66,11 @@ def _places(format: Format, image: Shape) -> list[Array]:
 
 
 def _planes(x: Ball, format: Format) -> list[Array]:
-    image = (x.shape[0] * 2 // 3 if format.startswith("NV") else x.shape[0], x.shape[1])
-    require(x.shape == _shape(format, image), f"shape {x.shape} is not that of {format}")
-    return [x.value.ravel()[places] for places in _places(format, image)]
+    return [x.value.ravel()[places] for places in _places(format, _image(x.shape, format))]
 
 
 def _packed(planes: Sequence[Array], format: Format) -> Array:
     places = _places(format, planes[0].shape)
-    require([each.shape for each in planes] == [each.shape for each in places], f"the planes do not fit {format}")
     packed = np.empty(_shape(format, planes[0].shape), planes[0].dtype)
     for plane, place in zip(planes, places, strict=True):
         packed.flat[place] = plane
@@ -67,22 +81,33 @@ def _extract_sizes(image: Pair, format: Format) -> dict[str, Shape]:
     return {"x": _shape(format, image)}
 
 
-@operation(["uint8"], sizes=_extract_sizes)
+def _extract_shape(x: Shape, format: Format, channel: int) -> Shape:
+    planes = _plane_shapes(format, _image(x, format))
+    require(0 <= channel < len(planes), f"{format} has no channel {channel}")
+    return planes[channel]
+
+
+@operation(["uint8"], sizes=_extract_sizes, infer=_extract_shape)
 def channel_extract(x: Ball, *, format: Format, channel: int) -> Array:
     """The samples of one channel, counted in the order R, G, B, A or Y, U, V.
 
     Bound: exact.
     Known as: NEChannelExtract (removed in 21.05) | - | -
     """
-    require(channel >= 0, "the channel cannot be negative")
     return _planes(x, format)[channel]
 
 
 def _combine_sizes(image: Pair, format: Format) -> dict[str, tuple[Shape, ...]]:
-    return {"planes": tuple(places.shape for places in _places(format, image))}
+    return {"planes": tuple(_plane_shapes(format, image))}
 
 
-@operation(["uint8"], sizes=_combine_sizes)
+def _combine_shape(planes: list[Shape], format: Format) -> Shape:
+    fits = planes and len(planes[0]) == 2 and planes == _plane_shapes(format, planes[0])
+    require(fits, f"the planes do not fit {format}")
+    return _shape(format, planes[0])
+
+
+@operation(["uint8"], sizes=_combine_sizes, infer=_combine_shape)
 def channel_combine(planes: Sequence[Ball], *, format: Format) -> Array:
     """An image from the samples of each channel, in the order of `channel_extract`.
 
@@ -96,7 +121,12 @@ def _convert_sizes(image: Pair, source: Format) -> dict[str, Shape]:
     return {"x": _shape(source, image)}
 
 
-@operation(["uint8"], sizes=_convert_sizes)
+def _convert_shape(x: Shape, source: Format, target: Format) -> Shape:
+    require(prod(x), "the image is empty")
+    return _shape(target, _image(x, source))
+
+
+@operation(["uint8"], sizes=_convert_sizes, infer=_convert_shape)
 def color_convert(
     x: Ball, *, source: Format, target: Format, standard: Literal["bt709", "bt601"] = "bt709", limited: bool = False
 ) -> Either:
@@ -121,7 +151,6 @@ def _converted(
 ) -> tuple[Array, Array]:
     """The target's samples before rounding, and their errors."""
     rows, columns = planes[0].shape
-    require(rows and columns, "the image is empty")
     planes = [each.repeat(rows // len(each), 0).repeat(columns // each.shape[1], 1) for each in planes]
     pixels = np.stack([*planes, *[np.full((rows, columns), 128.0)] * 2][:3], -1)
     red, blue = LUMA[standard]
@@ -135,7 +164,7 @@ def _converted(
     channels = [*np.moveaxis(pixels, 2, 0), *planes[3:], np.full((rows, columns), 255.0)]
 
     def subsampled(full: Sequence[Array]) -> Array:
-        shapes = [places.shape for places in _places(target, (rows, columns))]
+        shapes = _plane_shapes(target, (rows, columns))
         blocks = (each.reshape(h, rows // h, w, columns // w) for each, (h, w) in zip(full, shapes, strict=False))
         return _packed([block.mean((1, 3)) for block in blocks], target)
 

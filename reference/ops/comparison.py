@@ -2,11 +2,13 @@
 
 import numpy as np
 
-from kernelproof.core.dtypes import INTEGER
+from kernelproof.core.dtypes import INTEGER, Shape
+from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.functions import flushed
 from kernelproof.reference.operation import pointwise
 from kernelproof.reference.ops.elementwise import NUMBERS, alike
+from kernelproof.reference.shapes import Specs, broadcast
 
 _equality = pointwise((*NUMBERS, "bool"), sizes=alike, outputs={"out": ("bool",)})
 _order = pointwise(NUMBERS, sizes=alike, outputs={"out": ("bool",)})
@@ -117,7 +119,12 @@ def logical_not(x: Ball) -> Ball:
     return _combined(np.logical_not, x)
 
 
-@pointwise(INTEGER, sizes=alike)
+def _bits_shape(a: Shape, b: Shape, specs: Specs) -> Shape:
+    require(np.result_type(specs["a"].dtype, specs["b"].dtype).kind != "f", "no integer type holds both operands")
+    return broadcast(a, b)
+
+
+@pointwise(INTEGER, sizes=alike, infer=_bits_shape)
 def bitwise_and(a: Ball, b: Ball) -> Ball:
     """The bits that are set in both.
 
@@ -127,7 +134,7 @@ def bitwise_and(a: Ball, b: Ball) -> Ball:
     return _combined(np.bitwise_and, a, b)
 
 
-@pointwise(INTEGER, sizes=alike)
+@pointwise(INTEGER, sizes=alike, infer=_bits_shape)
 def bitwise_or(a: Ball, b: Ball) -> Ball:
     """The bits that are set in either.
 
@@ -137,7 +144,7 @@ def bitwise_or(a: Ball, b: Ball) -> Ball:
     return _combined(np.bitwise_or, a, b)
 
 
-@pointwise((*INTEGER, "bool"), sizes=alike)
+@pointwise((*INTEGER, "bool"), sizes=alike, infer=_bits_shape)
 def bitwise_xor(a: Ball, b: Ball) -> Ball:
     """The bits that differ. For `bool`, this is ONNX's `Xor`.
 

@@ -1,12 +1,12 @@
 """Between dtypes. Quantized tensors carry their scales, so for them the real value is all there is to say."""
 
 from collections.abc import Callable
+from math import prod
 from typing import Literal
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
-from kernelproof.core.dtypes import DTYPES, FLOAT, FLOAT8, INTEGER, QUANTIZED, Array, DType
+from kernelproof.core.dtypes import DTYPES, FLOAT, FLOAT8, INTEGER, QUANTIZED, Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.arithmetic import FLOAT64
 from kernelproof.reference.algebra.ball import Ball, is_power_of_two
@@ -14,13 +14,14 @@ from kernelproof.reference.algebra.expected import QUANTIZED_STEPS
 from kernelproof.reference.algebra.functions import ROUNDINGS, Halves, flushed, maximum, stepped
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.ops.elementwise import Overflow
+from kernelproof.reference.shapes import axis_of, same_shape, with_axis
 
 _PLAIN = (*FLOAT, *FLOAT8, *INTEGER, "bool")
 _REAL = ("float32", "float16", "bfloat16")
 _STORED = (*QUANTIZED, "qsymm8", "qsymm8_per_channel", "qasymm16", "qsymm16")
 
 
-@operation(_PLAIN, outputs={"out": _PLAIN}, span=100)
+@operation(_PLAIN, outputs={"out": _PLAIN}, span=100, infer=same_shape)
 def cast(x: Ball, *, dtype: DType, overflow: Overflow = "wrap", rounding: Literal["zero", Halves] = "zero") -> Ball:
     """`x` in the output's dtype. Floats become integers by `rounding`: towards 0 in C and ONNX, and to even in OpenCV.
     `saturate`, which is Compute Library's `ConvertPolicy` and ONNX's `saturate`, clamps integer and float8 results.
@@ -49,7 +50,7 @@ def cast(x: Ball, *, dtype: DType, overflow: Overflow = "wrap", rounding: Litera
     return Ball(dtype.round(whole.value), 0.0, x.arithmetic).free_where(undefined)
 
 
-@operation(_REAL, outputs={"out": _STORED}, span=4)
+@operation(_REAL, outputs={"out": _STORED}, span=4, infer=same_shape)
 def quantize(x: Ball, *, dtype: DType) -> Ball:
     """`x / scale + zero_point`, rounded to nearest and saturated. Scales are per tensor, per channel or per block.
 
@@ -59,7 +60,7 @@ def quantize(x: Ball, *, dtype: DType) -> Ball:
     return x
 
 
-@operation(_STORED, outputs={"out": _REAL})
+@operation(_STORED, outputs={"out": _REAL}, infer=same_shape)
 def dequantize(x: Ball, *, dtype: DType) -> Ball:
     """`(x - zero_point) * scale`.
 
@@ -69,7 +70,7 @@ def dequantize(x: Ball, *, dtype: DType) -> Ball:
     return x
 
 
-@operation((*_STORED, "qsymm32"), outputs={"out": _STORED})
+@operation((*_STORED, "qsymm32"), outputs={"out": _STORED}, infer=same_shape)
 def requantize(x: Ball, *, dtype: DType) -> Ball:
     """The same real values, at the output's scale and zero point. From `qsymm32`, this is the output stage of an
     integer product, Compute Library's `NEGEMMLowpOutputStage`.
@@ -101,19 +102,37 @@ def _in_steps(x: Ball, scale: Ball, snap: Callable[[Array], Array]) -> Ball:
 def _spread(values: Ball, x: Ball, axis: int, block_size: int) -> Ball:
     """Scales or zero points, one for each element."""
     if not values.ndim:
-        require(not block_size, "blocks need a scale each")
         return values
-    axis = normalize_axis_index(axis, x.ndim)
     if not block_size:
-        require(values.shape == (x.shape[axis],), "each index along the axis needs a scale")
-        return values.reshape(x.shape[axis], *(1,) * (x.ndim - axis - 1))
-    blocks = -(-x.shape[axis] // block_size)
-    require(values.shape == (*x.shape[:axis], blocks, *x.shape[axis + 1 :]), "each block needs a scale")
+        return values.reshape(x.shape[axis], *(1,) * (x.ndim - axis % x.ndim - 1))
     return values.rearranged(lambda array: array.take(np.arange(x.shape[axis]) // block_size, axis))
 
 
 def _scales(u: Array) -> Array:
     return np.where(u < 0.5, 2, 2 * u - 0.75)  # at 2, every odd number is a tie
+
+
+def _fake_quantize_shape(
+    x: Shape,
+    scale: Shape,
+    zero_point: Shape | None,
+    low: int,
+    high: int,
+    axis: int,
+    block_size: int,
+    rounding: str,
+    grid: str,
+) -> Shape:
+    require(low < high and block_size >= 0, "low must be below high, and block_size not negative")
+    require(zero_point in (None, scale), "scale and zero_point must have one shape")
+    if grid != "integer":
+        require(zero_point is None and rounding == "half_even", "float8 has no zero point, and rounds to even")
+    if block_size:
+        blocks = -(-x[axis_of(axis, len(x))] // block_size)
+        require(scale == with_axis(x, axis, blocks), "each block needs a scale")
+    elif scale:
+        require(scale == (x[axis_of(axis, len(x))],), "each index along the axis needs a scale")
+    return x
 
 
 @operation(
@@ -124,6 +143,7 @@ def _scales(u: Array) -> Array:
         "zero_point": Given(("int32",), lambda u, low, high: low + (high - low) * u),
     },
     span=200,
+    infer=_fake_quantize_shape,
 )
 def fake_quantize(
     x: Ball,
@@ -145,14 +165,11 @@ def fake_quantize(
     Bound: a rounding of the result. Where the quotient is within 3 ULP of a half, either neighbour. NaN is free.
     Known as: - | FakeQuantization | -
     """
-    require(low < high and block_size >= 0, "low must be below high, and block_size not negative")
-    require(zero_point is None or zero_point.shape == scale.shape, "scale and zero_point must have one shape")
     scale = _spread(scale, x, axis, block_size)
     offset = _spread(zero_point, x, axis, block_size).value if zero_point else 0
     if grid == "integer":
         least, most, nearest = low - offset, high - offset, ROUNDINGS[rounding]
     else:
-        require(zero_point is None and rounding == "half_even", "float8 has no zero point, and rounds to even")
         (least, most), nearest = DTYPES[grid].limits, DTYPES[grid].round
     far = 2.0 * np.maximum(np.abs(least), np.abs(most)) * scale.value  # beyond which overflow is of no account
     held = Ball(x.value.clip(-far, far), x.rounded().error, x.arithmetic)
@@ -160,7 +177,14 @@ def fake_quantize(
     return (steps * scale).free_where(np.isnan(x.value))
 
 
-@operation(_REAL, outputs={"out": ("uint8",), "scale": ("float32",), "zero_point": ("uint8",)}, span=4)
+def _dynamic_shapes(x: Shape) -> list[Shape]:
+    require(prod(x), "an empty tensor has no range")
+    return [x, (), ()]
+
+
+@operation(
+    _REAL, outputs={"out": ("uint8",), "scale": ("float32",), "zero_point": ("uint8",)}, span=4, infer=_dynamic_shapes
+)
 def dynamic_quantize(x: Ball) -> tuple[Ball, Ball, Ball]:
     """`x` in 255 steps that span its range and 0, with the scale and the zero point. Halves go to even.
 

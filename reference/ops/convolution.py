@@ -1,19 +1,18 @@
 """Convolution, and the steps that libraries build it from."""
 
 from math import prod
+from operator import add
 from typing import Literal
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from kernelproof.core.blocks import SMALL
-from kernelproof.core.dtypes import FLOAT, Array, Shape
+from kernelproof.core.dtypes import FLOAT, Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.functions import sqrt
 from kernelproof.reference.algebra.sums import bilinear, linear
 from kernelproof.reference.algebra.window import (
-    REAL,
     Faces,
     Layout,
     Pair,
@@ -21,14 +20,17 @@ from kernelproof.reference.algebra.window import (
     Triple,
     Window,
     channels_first,
+    image_parts,
     image_shape,
     image_sizes,
     in_layout,
 )
 from kernelproof.reference.operation import Extra, Given, operation
-from kernelproof.reference.ops.fused import Activation, Arguments, activated, require_scales_along
+from kernelproof.reference.ops.activation import Activation, Arguments, activated, require_fusable
+from kernelproof.reference.ops.elementwise import REAL
 from kernelproof.reference.ops.indexing import accumulated_in_memory
-from kernelproof.reference.ops.shape import pad
+from kernelproof.reference.ops.shape import padded
+from kernelproof.reference.shapes import Specs, axis_of, require_scales_along
 
 Patches = Literal["columns", "rows"]
 TRANSFORM_GAIN = 256  # not a worst case: Winograd's F(4, 3) is seen to reach 16, and larger tiles about 70
@@ -56,13 +58,34 @@ def _rows(x: Shape, w: Shape) -> dict[str, Shape]:
     return {"x": tuple(range(1, len(x))), "w": tuple(range(1, len(w)))}
 
 
-_convolution = operation(REAL, sizes=_sizes, rows=_rows, weight="w", bias="bias")
+def _shape(
+    x: Shape,
+    w: Shape,
+    bias: Shape | None,
+    stride: Shape,
+    padding: Shape,
+    dilation: Shape,
+    groups: int,
+    layout: Layout,
+    activation: Activation,
+    activation_args: Arguments,
+    dtype: DType,
+) -> Shape:
+    batch, channels, image = image_parts(x, layout, len(stride))
+    filters, depth, kernel = image_parts(w, layout, len(stride))
+    require(groups > 0 and filters % groups == 0, "groups must divide the filters")
+    require(channels == depth * groups, "the input's channels must be the filters' times groups")
+    require(bias in (None, (filters,)), "the bias needs one element for each filter")
+    require_fusable(activation, activation_args, dtype)
+    return image_shape(batch, filters, Window(kernel, stride, padding, dilation).places(image), layout)
+
+
+_convolution = operation(REAL, sizes=_sizes, rows=_rows, weight="w", bias="bias", infer=_shape)
 
 
 def _biased(y: Ball, bias: Ball | None) -> Ball:
     if bias is None:
         return y
-    require(bias.shape == y.shape[1:2], "the bias needs one element for each filter")
     return y + bias.reshape(*bias.shape, *(1,) * (y.ndim - 2))
 
 
@@ -80,10 +103,8 @@ def _transformed(y: Ball, x: Ball, w: Ball, window: Window, summed: Shape) -> Ba
 def _correlated(
     x: Ball, w: Ball, bias: Ball | None, stride: Shape, padding: Shape, dilation: Shape, groups: int, layout: Layout
 ) -> Ball:
-    x, w = (channels_first(each, layout, len(stride)) for each in (x, w))
+    x, w = channels_first(x, layout), channels_first(w, layout)
     filters, channels, *kernel = w.shape
-    require(groups > 0 and filters % groups == 0, "groups must divide the filters")
-    require(x.shape[1] == channels * groups, "the input's channels must be the filters' times groups")
     window, taps = Window(tuple(kernel), stride, padding, dilation), channels * prod(kernel)
 
     def correlate(image: Array, weights: Array, padded_with: int = 0) -> Array:
@@ -120,7 +141,7 @@ def conv1d(
     Known as: - | - | Conv
     """
     y = _correlated(x, w, bias, stride, padding, dilation, groups, layout)
-    return activated(y, activation, activation_args, x.source is not None)
+    return activated(y, activation, activation_args)
 
 
 @_convolution
@@ -145,7 +166,7 @@ def conv2d(
     Known as: NEConvolutionLayer | Convolution2d | Conv
     """
     y = _correlated(x, w, bias, stride, padding, dilation, groups, layout)
-    return activated(y, activation, activation_args, x.source is not None)
+    return activated(y, activation, activation_args)
 
 
 @_convolution
@@ -168,7 +189,7 @@ def conv3d(
     Known as: NEConv3D | Convolution3d | Conv
     """
     y = _correlated(x, w, bias, stride, padding, dilation, groups, layout)
-    return activated(y, activation, activation_args, x.source is not None)
+    return activated(y, activation, activation_args)
 
 
 def _depthwise_sizes(
@@ -182,7 +203,28 @@ def _planes(layout: Layout) -> dict[str, Pair]:
     return dict.fromkeys(("x", "w"), (1, 2) if layout == "NHWC" else (2, 3))
 
 
-@operation(REAL, sizes=_depthwise_sizes, rows=_planes, weight="w", bias="bias")
+def _depthwise_shape(
+    x: Shape,
+    w: Shape,
+    bias: Shape | None,
+    stride: Pair,
+    padding: Sides,
+    dilation: Pair,
+    layout: Layout,
+    activation: Activation,
+    activation_args: Arguments,
+    dtype: DType,
+    specs: Specs,
+) -> Shape:
+    require_scales_along(specs["w"], 3 if layout == "NHWC" else 0)
+    _, channels, _ = image_parts(x, layout)
+    if layout == "NHWC":
+        depth, filters, kernel = image_parts(w, layout)
+        w = (filters, *kernel, depth)
+    return _shape(x, w, bias, stride, padding, dilation, channels, layout, activation, activation_args, dtype)
+
+
+@operation(REAL, sizes=_depthwise_sizes, rows=_planes, weight="w", bias="bias", infer=_depthwise_shape)
 def depthwise_conv2d(
     x: Ball,
     w: Ball,
@@ -201,10 +243,9 @@ def depthwise_conv2d(
     Bound: as for `conv2d`.
     Known as: NEDepthwiseConvolutionLayer | DepthwiseConvolution2d | Conv
     """
-    require_scales_along(w, 3 if layout == "NHWC" else 0)
     w, channels = (w.transpose(3, 1, 2, 0), x.shape[3]) if layout == "NHWC" else (w, x.shape[1])
     y = _correlated(x, w, bias, stride, padding, dilation, channels, layout)
-    return activated(y, activation, activation_args, x.source is not None)
+    return activated(y, activation, activation_args)
 
 
 def _transposed_sizes(
@@ -229,7 +270,37 @@ def _overlaps(window: Window, places: Shape, image: Shape) -> Array:
     return window.fold(np.ones((1, 1, *places, *window.kernel)), image)
 
 
-@operation(REAL, sizes=_transposed_sizes, rows=_transposed_rows, weight="w", bias="bias")
+def _transposed_shape(
+    x: Shape,
+    w: Shape,
+    bias: Shape | None,
+    stride: Pair,
+    padding: Sides,
+    output_padding: Pair,
+    dilation: Pair,
+    groups: int,
+    layout: Layout,
+    activation: Activation,
+    activation_args: Arguments,
+    dtype: DType,
+    specs: Specs,
+) -> Shape:
+    batch, channels, places = image_parts(x, layout)
+    outer, inner, kernel = image_parts(w, layout)
+    require(groups > 0 and outer % groups == 0, "groups must divide the channels")
+    filters, depth = (outer, inner * groups) if layout == "NHWC" else (inner * groups, outer)
+    require(channels == depth, "the input's channels must be the filters'")
+    require(bias in (None, (filters,)), "the bias needs one element for each filter")
+    limits = zip(output_padding, stride, dilation, strict=True)
+    require(all(0 <= extra < max(step, gap) for extra, step, gap in limits), "bad output_padding")
+    require_scales_along(specs["w"], 0 if layout == "NHWC" else 1)
+    require_fusable(activation, activation_args, dtype)
+    image = tuple(map(add, Window(kernel, stride, padding, dilation).covered(places), output_padding))
+    require(min(*places, *image) > 0, "the input and the output need a pixel")
+    return image_shape(batch, filters, image, layout)
+
+
+@operation(REAL, sizes=_transposed_sizes, rows=_transposed_rows, weight="w", bias="bias", infer=_transposed_shape)
 def conv_transpose2d(
     x: Ball,
     w: Ball,
@@ -252,21 +323,12 @@ def conv_transpose2d(
     non-finite weight is free, since kernels may put zeros between the pixels.
     Known as: NEDeconvolutionLayer | TransposeConvolution2d | ConvTranspose
     """
-    quantized = x.source is not None
-    require_scales_along(w, 0 if layout == "NHWC" else 1)
     x, w = channels_first(x, layout), channels_first(w, layout)
     (batch, channels, *places), kernel = x.shape, w.shape[2:]
-    require(groups > 0 and channels % groups == 0 and w.shape[0] % groups == 0, "groups must divide the channels")
     w = w.reshape(groups, w.shape[0] // groups, *w.shape[1:])
     w = w if layout == "NCHW" else w.transpose(0, 2, 1, 3, 4)
-    require(w.shape[1] * groups == channels, "the input's channels must be the filters'")
     window, filters = Window(kernel, stride, padding, dilation), groups * w.shape[2]
-    require(
-        ((np.array(output_padding) >= 0) & (output_padding < np.maximum(stride, dilation))).all(), "bad output_padding"
-    )
-    reach = np.subtract(places, 1) * stride + window.spans + output_padding
-    image = tuple((reach - padding[::2] - padding[1::2]).tolist())
-    require(min(*places, *image) > 0, "the input and the output need a pixel")
+    image = tuple(map(add, window.covered(tuple(places)), output_padding))
 
     def spread(pixels: Array, weights: Array) -> Array:
         pixels = pixels.reshape(batch, groups, 1, channels // groups, prod(places)).swapaxes(-1, -2)
@@ -278,10 +340,26 @@ def conv_transpose2d(
         y = accumulated_in_memory(y, 2 * _overlaps(window, tuple(places), image) + 2)
     y = _transformed(y, x, w, window, (1, 3, 4))
     y = y.free_where(~np.isfinite(w.value).all((1, 3, 4)).reshape(filters, 1, 1))
-    return activated(in_layout(y, layout), activation, activation_args, quantized)
+    return activated(in_layout(y, layout), activation, activation_args)
 
 
-@operation((*REAL, "int8", "uint8"), sizes=image_sizes, fidelity="copies")
+def _im2col_shape(
+    x: Shape,
+    kernel: Pair,
+    stride: Pair,
+    padding: Sides,
+    dilation: Pair,
+    layout: Layout,
+    patches: Patches,
+    append_one: bool,
+) -> Shape:
+    batch, channels, image = image_parts(x, layout)
+    count = prod(Window(kernel, stride, padding, dilation).places(image))
+    length = channels * prod(kernel) + append_one
+    return (batch, count, length) if patches == "rows" else (batch, length, count)
+
+
+@operation((*REAL, "int8", "uint8"), sizes=image_sizes, fidelity="copies", infer=_im2col_shape)
 def im2col(
     x: Ball,
     *,
@@ -302,12 +380,8 @@ def im2col(
     windows = channels_first(x, layout).rearranged(Window(kernel, stride, padding, dilation))
     windows = windows.transpose(0, 2, 3, *((4, 5, 1) if layout == "NHWC" else (1, 4, 5)))
     y = windows.reshape(x.shape[0], prod(windows.shape[1:3]), prod(windows.shape[3:]))
-    y = pad(y, padding=(0, 1), axes=(2,), value=1) if append_one else y
+    y = padded(y, [(0, 0), (0, 0), (0, 1)], 1) if append_one else y
     return y if patches == "rows" else y.transpose(0, 2, 1)
-
-
-def _places(window: Window, image: Shape) -> Shape:
-    return window(np.empty((0, 0, *image))).shape[2:4]
 
 
 def _patch_sizes(
@@ -321,11 +395,20 @@ def _patch_sizes(
     batch: int = 1,
 ) -> dict[str, Shape]:
     require(min(image) >= 0, "a size cannot be negative")
-    matrix = prod(_places(Window(kernel, stride, padding, dilation), image)), channels * prod(kernel)
-    return {"x": (batch, *(matrix if patches == "rows" else matrix[::-1]))}
+    return {"x": _im2col_shape((batch, channels, *image), kernel, stride, padding, dilation, "NCHW", patches, False)}
 
 
-@operation(REAL, sizes=_patch_sizes)
+def _col2im_shape(
+    x: Shape, image: Pair, kernel: Pair, stride: Pair, padding: Sides, dilation: Pair, layout: Layout, patches: Patches
+) -> Shape:
+    require(len(x) == 3 and min(image) >= 0, "x has rank 3, and a size cannot be negative")
+    count, length = x[1:] if patches == "rows" else x[:0:-1]
+    require(count == prod(Window(kernel, stride, padding, dilation).places(image)), "x must hold every window")
+    require(length % prod(kernel) == 0, "x must hold whole channels")
+    return image_shape(x[0], length // prod(kernel), image, layout)
+
+
+@operation(REAL, sizes=_patch_sizes, infer=_col2im_shape)
 def col2im(
     x: Ball,
     *,
@@ -344,9 +427,8 @@ def col2im(
     Known as: NECol2Im (removed in 21.02) | - | Col2Im
     """
     window = Window(kernel, stride, padding, dilation)
-    x, places = x if patches == "rows" else x.transpose(0, 2, 1), _places(window, image)
-    batch, count, length = x.shape
-    require(count == prod(places) and length % prod(kernel) == 0, "x must hold every window, and whole channels")
+    x, places = x if patches == "rows" else x.transpose(0, 2, 1), window.places(image)
+    batch, _, length = x.shape
     patch = image_shape(0, length // prod(kernel), kernel, layout)[1:]
     x = x.reshape(batch, *places, *patch).transpose(0, *((5, 1, 2, 3, 4) if layout == "NHWC" else (3, 1, 2, 4, 5)))
     terms = _overlaps(window, places, image)
@@ -359,11 +441,20 @@ def _statistics_sizes(w: Shape, axis: int, biased: bool = False, affine: bool = 
     return dict.fromkeys(names, w[axis:][:1])
 
 
+def _fused_shapes(w: Shape, epsilon: float, axis: int, specs: Specs) -> list[Shape]:
+    vector = (w[axis_of(axis, len(w))],)
+    fits = all(each.shape == vector for each in specs.values() if each.name != "w")
+    require(fits, "each vector needs one element for each filter")
+    require(epsilon >= 0, "epsilon cannot be negative")
+    return [w, vector]
+
+
 @operation(
     FLOAT,
     sizes=_statistics_sizes,
     given={"variance": Given(draw=lambda u: 4 * u * u * u * u)},
     outputs={"out": (), "out_bias": ()},
+    infer=_fused_shapes,
 )
 def fuse_batch_norm(
     w: Ball,
@@ -382,10 +473,7 @@ def fuse_batch_norm(
     Bound: carried through the formula. `bias` and `mean` may be scaled apart.
     Known as: NEFuseBatchNormalization | - | -
     """
-    axis = normalize_axis_index(axis, w.ndim)
-    vectors = [each for each in (mean, variance, bias, scale, offset) if each is not None]
-    require(all(each.shape == (w.shape[axis],) for each in vectors), "each vector needs one element for each filter")
-    require(epsilon >= 0, "epsilon cannot be negative")
+    axis = axis_of(axis, w.ndim)
     factor = 1 / sqrt(variance + epsilon)
     factor = factor if scale is None else factor * scale
     shift = (

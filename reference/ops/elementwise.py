@@ -2,16 +2,18 @@
 
 import operator
 from collections.abc import Callable
+from math import isnan
 from typing import Any, Literal
 
 import numpy as np
 
-from kernelproof.core.dtypes import EVERY_DTYPE, FLOAT, INTEGER, QUANTIZED, Array, Shape, as_dtype
+from kernelproof.core.dtypes import EVERY_DTYPE, FLOAT, INTEGER, QUANTIZED, Array, DType, Shape, as_dtype
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra import functions
 from kernelproof.reference.algebra.arithmetic import FLOAT32, FLOAT64
 from kernelproof.reference.algebra.ball import Ball, is_power_of_two
 from kernelproof.reference.operation import Extra, Given, pointwise
+from kernelproof.reference.shapes import broadcast, require_held
 
 Overflow = Literal["wrap", "saturate"]
 ProductRounding = Literal["zero", "half_up", "half_even"]
@@ -80,7 +82,12 @@ def _scaled_integers(a: Ball, b: Ball, scale: float, rounding: ProductRounding, 
     return a.result(value).free_where((scaled(scale * (1 - doubt)) != value) | (scaled(scale * (1 + doubt)) != value))
 
 
-@pointwise(NUMBERS, sizes=alike)
+def _mul_shape(a: Shape, b: Shape, scale: float) -> Shape:
+    require(0 < scale <= 1, "scale must be above 0, and at most 1")
+    return broadcast(a, b)
+
+
+@pointwise(NUMBERS, sizes=alike, infer=_mul_shape)
 def mul(
     a: Ball,
     b: Ball,
@@ -96,7 +103,6 @@ def mul(
     power of two and applying it in float32 could give another result.
     Known as: NEPixelWiseMultiplication | Multiplication | Mul
     """
-    require(0 < scale <= 1, "scale must be above 0, and at most 1")
     if scale == 1:
         return overflowing(operator.mul, a, b, overflow=overflow)
     if a.is_integer:
@@ -255,7 +261,15 @@ def select(a: Ball, b: Ball, condition: Ball) -> Ball:
     return chosen.free_where(~np.isfinite(condition.error))
 
 
-@pointwise(NUMBERS, span=8)
+def clip_shape(x: Shape, low: float | None, high: float | None, dtype: DType) -> Shape:
+    for limit in (low, high):
+        if limit is not None:
+            require(not isnan(limit), "a limit cannot be NaN")
+            require_held(limit, dtype)
+    return x
+
+
+@pointwise(NUMBERS, span=8, infer=clip_shape)
 def clip(x: Ball, *, low: float | None = None, high: float | None = None) -> Ball:
     """`min(max(x, low), high)`, so `high` wins if they cross. A limit that is left out does not apply. This is also
     ReLU6, and Compute Library's `BOUNDED_RELU` and `LU_BOUNDED_RELU`.
@@ -266,7 +280,5 @@ def clip(x: Ball, *, low: float | None = None, high: float | None = None) -> Bal
     y = x
     for limit, bounded in ((low, functions.maximum), (high, functions.minimum)):
         if limit is not None:
-            fits = not x.is_integer or as_dtype(x.value.dtype).round(limit).item() == limit
-            require(fits and limit == limit, f"{limit} is not a value of the dtype")
             y = bounded(y, limit)
     return y.free_where(np.isnan(x.value)) if x.arithmetic.declared.max_drops_nan else y

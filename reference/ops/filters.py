@@ -11,13 +11,14 @@ from typing import Literal
 
 import numpy as np
 
-from kernelproof.core.dtypes import Array, DType, Shape
+from kernelproof.core.dtypes import INTEGER, Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.sums import bilinear
 from kernelproof.reference.algebra.window import Pair
 from kernelproof.reference.operation import SAME, Given, operation
-from kernelproof.reference.ops.sampling import Border, as_real, pixels_at
+from kernelproof.reference.ops.sampling import Border, as_real, pixels_at, require_pixels
+from kernelproof.reference.shapes import Specs
 
 Rounding = Literal["nearest", "truncate"]
 Axis = Literal["x", "y"]
@@ -26,9 +27,17 @@ PIXELS = ("uint8", "float32")
 GRADIENTS = {"out": ("int16", "int32")}
 
 
+def _filter_shape(x: Shape, constant: float, specs: Specs, size: Shape = (3, 3), rounding: str = "nearest") -> Shape:
+    require_pixels(x, specs["x"].dtype, constant)
+    require(len(size) == 2 and all(each > 0 and each % 2 for each in size), "windows have odd sizes")
+    require(
+        rounding != "truncate" or all(each.dtype in INTEGER for each in specs.values()), "only integers are truncated"
+    )
+    return x
+
+
 def _windows(x: Ball, size: Shape, border: Border, constant: float) -> tuple[Ball, Array]:
     """On a new last axis; and the pixels that are outside the valid region."""
-    require(x.ndim >= 2 and len(size) == 2 and all(each > 0 and each % 2 for each in size), "windows have odd sizes")
     down, across = (offset.ravel() - each // 2 for offset, each in zip(np.indices(size), size, strict=True))
     rows, columns = np.arange(x.shape[-2])[:, None, None] + down, np.arange(x.shape[-1])[:, None] + across
     windows = pixels_at(x.rounded(), rows, columns, "constant" if border == "constant" else "replicate", constant)
@@ -37,13 +46,11 @@ def _windows(x: Ball, size: Shape, border: Border, constant: float) -> tuple[Bal
 
 
 def _correlated(x: Ball, kernel: Ball, divisor: int, border: Border, constant: float, rounding: Rounding) -> Ball:
-    require(divisor > 0, "the divisor is positive")
     windows, invalid = _windows(x, kernel.shape, border, constant)
     # A kernel may leave out the weights that are 0.
     invalid = invalid | (~np.isfinite(windows.value) & (kernel.value.ravel() == 0)).any(-1)
     y = bilinear(np.matmul, as_real(windows), as_real(kernel).reshape(-1)) / divisor
     if rounding == "truncate":
-        require(x.is_integer and kernel.is_integer, "only integers are truncated")
         y = Ball(np.trunc(y.value), 0.0, x.arithmetic)
     return y.free_where(invalid)
 
@@ -53,8 +60,12 @@ def _separable(x: Ball, rows: list[int], columns: list[int]) -> Ball:
 
 
 def _binomial(size: int) -> list[int]:
-    require(size <= 7, "sizes go up to 7")
     return [comb(size - 1, each) for each in range(size)]
+
+
+def _filter2d_shape(x: Shape, kernel: Shape, divisor: int, constant: float, rounding: str, specs: Specs) -> Shape:
+    require(divisor > 0, "the divisor is positive")
+    return _filter_shape(x, constant, specs, kernel, rounding)
 
 
 @operation(
@@ -62,6 +73,7 @@ def _binomial(size: int) -> list[int]:
     weight="kernel",
     given={"kernel": Given(("int16", "float32"), lambda u: 12 * u - 4)},
     outputs={"out": (SAME, "int16")},
+    infer=_filter2d_shape,
 )
 def filter2d(
     x: Ball,
@@ -81,7 +93,7 @@ def filter2d(
     return _correlated(x, kernel, divisor, border, constant, rounding)
 
 
-@operation(PIXELS)
+@operation(PIXELS, infer=_filter_shape)
 def box_filter(
     x: Ball, *, size: Pair = (3, 3), border: Border = "replicate", constant: float = 0.0, rounding: Rounding = "nearest"
 ) -> Ball:
@@ -93,7 +105,12 @@ def box_filter(
     return _correlated(x, _separable(x, [1] * size[0], [1] * size[1]), size[0] * size[1], border, constant, rounding)
 
 
-@operation(PIXELS)
+def _gaussian_shape(x: Shape, size: Pair, constant: float, rounding: str, specs: Specs) -> Shape:
+    require(max(size) <= 7, "sizes go up to 7")
+    return _filter_shape(x, constant, specs, size, rounding)
+
+
+@operation(PIXELS, infer=_gaussian_shape)
 def gaussian_filter(
     x: Ball, *, size: Pair = (3, 3), border: Border = "replicate", constant: float = 0.0, rounding: Rounding = "nearest"
 ) -> Ball:
@@ -111,7 +128,12 @@ def _gradient(x: Ball, smooth: list[int], slope: list[int], axis: Axis, border: 
     return _correlated(x, kernel, 1, border, constant, "truncate")
 
 
-@operation(["uint8"], outputs=GRADIENTS)
+def _gradient_shape(x: Shape, constant: float, specs: Specs, size: int = 3) -> Shape:
+    require(size in (3, 5, 7), "the size is 3, 5 or 7")
+    return _filter_shape(x, constant, specs)
+
+
+@operation(["uint8"], outputs=GRADIENTS, infer=_gradient_shape)
 def sobel(
     x: Ball, *, axis: Axis, size: int = 3, border: Border = "replicate", constant: float = 0.0, dtype: DType
 ) -> Ball:
@@ -120,11 +142,10 @@ def sobel(
     Bound: exact.
     Known as: NESobel3x3, NESobel5x5, NESobel7x7 (removed in 21.05) | - | -
     """
-    require(size >= 3, "the size is 3, 5 or 7")
     return _gradient(x, _binomial(size), (-np.diff([0, *_binomial(size - 1), 0])).tolist(), axis, border, constant)
 
 
-@operation(["uint8"], outputs=GRADIENTS)
+@operation(["uint8"], outputs=GRADIENTS, infer=_gradient_shape)
 def scharr(x: Ball, *, axis: Axis, border: Border = "replicate", constant: float = 0.0, dtype: DType) -> Ball:
     """The gradient along `axis`, with weights 3, 10, 3 across it.
 
@@ -140,7 +161,7 @@ def _ranked(x: Ball, rank: Callable[[int], int], size: Pair, border: Border, con
     return Ball(value, error.max(-1), x.arithmetic).free_where(invalid | np.isnan(windows.value).any(-1))
 
 
-@operation(PIXELS, fidelity="selects")
+@operation(PIXELS, fidelity="selects", infer=_filter_shape)
 def median_filter(x: Ball, *, size: Pair = (3, 3), border: Border = "replicate", constant: float = 0.0) -> Ball:
     """The median of each window. One with a NaN is free.
 
@@ -150,7 +171,7 @@ def median_filter(x: Ball, *, size: Pair = (3, 3), border: Border = "replicate",
     return _ranked(x, lambda count: count // 2, size, border, constant)
 
 
-@operation(PIXELS, fidelity="selects")
+@operation(PIXELS, fidelity="selects", infer=_filter_shape)
 def dilate(x: Ball, *, size: Pair = (3, 3), border: Border = "replicate", constant: float = 0.0) -> Ball:
     """The largest value in each window. One with a NaN is free.
 
@@ -160,7 +181,7 @@ def dilate(x: Ball, *, size: Pair = (3, 3), border: Border = "replicate", consta
     return _ranked(x, lambda count: count - 1, size, border, constant)
 
 
-@operation(PIXELS, fidelity="selects")
+@operation(PIXELS, fidelity="selects", infer=_filter_shape)
 def erode(x: Ball, *, size: Pair = (3, 3), border: Border = "replicate", constant: float = 0.0) -> Ball:
     """The smallest value in each window. One with a NaN is free.
 

@@ -1,11 +1,11 @@
 """Reading and writing at places that a tensor of indices names."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from math import prod
+from operator import le
 from typing import Any, Literal
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index
 
 from kernelproof.core.dtypes import EVERY_DTYPE, FLOAT, INTEGER, Array, DType, Shape
 from kernelproof.core.errors import require
@@ -13,6 +13,7 @@ from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.sums import Sum, linear
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.ops.shape import Number, concat, constant
+from kernelproof.reference.shapes import Specs, axis_of, require_held, require_values, with_axis, with_new_axis
 
 INDEX_DTYPES = ("int64", "int32", "uint32")
 IndexRange = Literal["signed", "nonnegative", "any"]
@@ -42,7 +43,7 @@ def _resolved(indices: Ball, sizes: Any, index_range: IndexRange) -> tuple[Array
     if index_range == "signed":
         places = np.where(places < 0, places + sizes, places)
     inside = (places >= 0) & (places < sizes)
-    require(inside.all() or (index_range == "any" and sizes.all()), "an index is outside its axis")
+    require_values(inside.all() or index_range == "any", "an index is outside its axis")
     return np.where(inside, places, 0), inside
 
 
@@ -61,7 +62,18 @@ def _read(x: Ball, places: tuple[Any, ...], inside: Array) -> Ball:
     return x.rearranged(read)
 
 
-@operation(EVERY_DTYPE, given=_ALONG_AXIS, fidelity="copies")
+def _require_places(indices: Shape, sizes: Shape) -> None:
+    require(all(sizes) or not prod(indices), "an empty axis has no index")
+
+
+def _gather_shape(x: Shape, indices: Shape, axis: int, batch_dims: int) -> Shape:
+    axis = axis_of(axis, len(x))
+    require(0 <= batch_dims <= axis and x[:batch_dims] == indices[:batch_dims], "the batch axes differ")
+    _require_places(indices, (x[axis],))
+    return with_axis(x, axis, *indices[batch_dims:])
+
+
+@operation(EVERY_DTYPE, given=_ALONG_AXIS, fidelity="copies", infer=_gather_shape)
 def gather(x: Ball, indices: Ball, *, axis: int = 0, batch_dims: int = 0, index_range: IndexRange = "signed") -> Ball:
     """The slices of `x` along `axis` that `indices` name. The first `batch_dims` axes are common to both.
     `signed` indices count from the end if negative, as in ONNX; LiteRT's are `nonnegative`. With `any`, as in Compute
@@ -70,8 +82,7 @@ def gather(x: Ball, indices: Ball, *, axis: int = 0, batch_dims: int = 0, index_
     Bound: exact.
     Known as: NEGather | Gather | Gather
     """
-    axis = normalize_axis_index(axis, x.ndim)
-    require(0 <= batch_dims <= axis and x.shape[:batch_dims] == indices.shape[:batch_dims], "the batch axes differ")
+    axis = axis_of(axis, x.ndim)
     places, inside = _resolved(indices, x.shape[axis], index_range)
     y = _read(
         x.rearranged(lambda array: np.moveaxis(array, axis, batch_dims)),
@@ -82,7 +93,15 @@ def gather(x: Ball, indices: Ball, *, axis: int = 0, batch_dims: int = 0, index_
     return y.rearranged(lambda a: np.moveaxis(a, [indices.ndim + i for i in outer], [batch_dims + i for i in outer]))
 
 
-@operation(EVERY_DTYPE, given=_ALONG_AXIS, fidelity="copies")
+def _elements_shape(x: Shape, indices: Shape, axis: int) -> Shape:
+    require(len(indices) == len(x), "the indices have the rank of x")
+    fits = all(map(le, with_axis(indices, axis), with_axis(x, axis)))
+    require(fits, "the indices cannot be larger than x on another axis")
+    _require_places(indices, (x[axis],))
+    return indices
+
+
+@operation(EVERY_DTYPE, given=_ALONG_AXIS, fidelity="copies", infer=_elements_shape)
 def gather_elements(x: Ball, indices: Ball, *, axis: int = 0, index_range: IndexRange = "signed") -> Ball:
     """For each index, the element of `x` at the same place, but at that index along `axis`: PyTorch's `gather`.
     `index_range` is as in `gather`.
@@ -90,25 +109,30 @@ def gather_elements(x: Ball, indices: Ball, *, axis: int = 0, index_range: Index
     Bound: exact.
     Known as: - | - | GatherElements
     """
-    axis = normalize_axis_index(axis, x.ndim)
-    fits = (each == axis or own <= size for each, (own, size) in enumerate(zip(indices.shape, x.shape, strict=True)))
-    require(all(fits), "the indices cannot be larger than x on another axis")
+    axis = axis_of(axis, x.ndim)
     places, inside = _resolved(indices, x.shape[axis], index_range)
     own = np.indices(indices.shape, sparse=True)
     return _read(x, (*own[:axis], places, *own[axis + 1 :]), inside)
 
 
 def _coordinates(x: Ball, indices: Ball, batch_dims: int, index_range: IndexRange) -> tuple[tuple[Array, ...], Array]:
-    require(0 <= batch_dims < indices.ndim and x.shape[:batch_dims] == indices.shape[:batch_dims], "bad batch axes")
-    require(0 < indices.shape[-1] <= x.ndim - batch_dims, "an index must name some of the axes of x")
     places, inside = _resolved(indices, x.shape[batch_dims:][: indices.shape[-1]], index_range)
     return (*_batched(indices.shape[:-1], batch_dims), *np.moveaxis(places, -1, 0)), np.asarray(inside.all(-1))
+
+
+def _slices_shape(x: Shape, indices: Shape, batch_dims: int = 0) -> Shape:
+    require(0 <= batch_dims < len(indices) and x[:batch_dims] == indices[:batch_dims], "the batch axes differ")
+    inner, depth = x[batch_dims:], indices[-1]
+    require(0 < depth <= len(inner), "an index must name some of the axes of x")
+    _require_places(indices, inner[:depth])
+    return indices[:-1] + inner[depth:]
 
 
 @operation(
     EVERY_DTYPE,
     given=_indices(lambda u, x, batch_dims, index_range: _drawn(u, x[batch_dims:][: u.shape[-1]], index_range)),
     fidelity="copies",
+    infer=_slices_shape,
 )
 def gather_nd(x: Ball, indices: Ball, *, batch_dims: int = 0, index_range: IndexRange = "signed") -> Ball:
     """The last axis of `indices` holds coordinates in the axes of `x` that follow `batch_dims` common ones, and the
@@ -142,10 +166,29 @@ def _scattered_places(u: Array, x: Shape, reduction: str, index_range: IndexRang
     return places - odd * sizes if index_range == "signed" else np.where(outside, drawn, places)
 
 
+def _scatter_shape(
+    x: Shape,
+    indices: Shape,
+    updates: Shape,
+    reduction: str,
+    index_range: IndexRange,
+    specs: Specs,
+    drawn: Container[str],
+) -> Shape:
+    require(updates == _slices_shape(x, indices), "each index needs a slice of updates")
+    count = prod(indices[:-1])
+    if reduction == "none" and "indices" in drawn and count > 1:
+        require(count <= prod(x[: indices[-1]]), "there is no room for indices that differ")
+        signed = specs["indices"].dtype != "uint32"
+        require(signed or index_range == "nonnegative", "negative indices would all become 0 in uint32")
+    return x
+
+
 @operation(
     (*FLOAT, *INTEGER),
     sizes=lambda x, indices: {"updates": (*indices[:-1], *x[sum(indices[-1:]) :])},
     given=_indices(_scattered_places),
+    infer=_scatter_shape,
 )
 def scatter_nd(
     x: Ball,
@@ -163,7 +206,6 @@ def scatter_nd(
     Known as: NEScatter | ScatterNd (after 23.08) | ScatterND
     """
     coordinates, inside = _coordinates(x, indices, 0, index_range)
-    require(updates.shape == inside.shape + x.shape[len(coordinates) :], "each index needs a slice of updates")
     serials = np.arange(x.value.size)
     places = np.asarray(serials.reshape(x.shape)[coordinates])[inside].ravel()
     x, updates = x.rounded(), updates.rounded()[inside].reshape(places.size)
@@ -181,7 +223,7 @@ def scatter_nd(
     counts = combined(np.add, 1)
     if reduction in ("none", "last"):
         named = np.stack(coordinates, -1)[inside]
-        require(reduction == "last" or len(np.unique(named, axis=0)) == len(named), "an index repeats")
+        require_values(reduction == "last" or len(np.unique(named, axis=0)) == len(named), "an index repeats")
         return terms[combined(np.maximum, np.arange(owners.size))]
     if reduction in ("min", "max"):
         value = combined(np.minimum if reduction == "min" else np.maximum, terms.value)
@@ -210,11 +252,19 @@ def _product(combined: Callable[[np.ufunc, Any], Array], factors: Ball, counts: 
     return y.widened(error).free_where((most * (1 + growth) > held.largest) | vanishes)
 
 
+def _one_hot_shape(indices: Shape, depth: int, axis: int, on: Number, off: Number, dtype: DType) -> Shape:
+    require(depth > 0, "depth must be positive")
+    require_held(on, dtype)
+    require_held(off, dtype)
+    return with_new_axis(indices, axis, depth)
+
+
 @operation(
     ("int64", "int32", "uint8"),
     given={"indices": Given(draw=lambda u, depth: np.floor((3 * u - 1.5) * depth))},
     outputs={"out": (*FLOAT, *INTEGER, "bool")},
     fidelity="copies",
+    infer=_one_hot_shape,
 )
 def one_hot(
     indices: Ball,
@@ -232,7 +282,6 @@ def one_hot(
     Bound: exact, once `on` and `off` are rounded to the dtype.
     Known as: - | - | OneHot
     """
-    require(depth > 0, "depth must be positive")
     places = indices.value.astype(np.int64)[..., None]
     hot = (places == np.arange(depth)) | (negative_indices & (places == np.arange(-depth, 0)))
     return np.moveaxis(np.where(hot, constant(on, dtype), constant(off, dtype)), -1, axis)

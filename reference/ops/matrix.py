@@ -1,29 +1,36 @@
 """Matrix products."""
 
+from math import prod
 from typing import Literal
 
 import numpy as np
 
-from kernelproof.core.dtypes import FLOAT, QUANTIZED, Array, Shape
+from kernelproof.core.dtypes import FLOAT, QUANTIZED, Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.sums import bilinear, linear
 from kernelproof.reference.operation import Given, operation
-from kernelproof.reference.ops.fused import Activation, Arguments, activated, require_scales_along
+from kernelproof.reference.ops.activation import Activation, Arguments, activated, require_fusable
+from kernelproof.reference.shapes import Specs, broadcast, require_scales_along, with_axis
 
 
 def _matmul_sizes(m: int, n: int, k: int, batch_a: Shape = (), batch_b: Shape = ()) -> dict[str, Shape]:
     return {"a": (*batch_a, m, k), "b": (*batch_b, k, n)}
 
 
-@operation((*FLOAT, *QUANTIZED), sizes=_matmul_sizes, rows=lambda: {"a": -1, "b": -2}, weight="b")
+def _product_shape(a: Shape, b: Shape) -> Shape:
+    require(min(len(a), len(b)) >= 2, "both operands need rank 2 or more")
+    require(a[-1] == b[-2], f"rows of {a[-1]} do not fit columns of {b[-2]}")
+    return (*broadcast(a[:-2], b[:-2]), a[-2], b[-1])
+
+
+@operation((*FLOAT, *QUANTIZED), sizes=_matmul_sizes, rows=lambda: {"a": -1, "b": -2}, weight="b", infer=_product_shape)
 def matmul(a: Ball, b: Ball) -> Ball:
     """The matrix product over the last two axes; the others broadcast.
 
     Bound: a sum of products.
     Known as: NEMatMul | BatchMatMul | MatMul
     """
-    require(min(a.ndim, b.ndim) >= 2, "both operands need rank 2 or more")
     return bilinear(np.matmul, a, b, a.shape[-1])
 
 
@@ -38,7 +45,14 @@ def _gemm_rows(transpose_a: bool, transpose_b: bool) -> dict[str, int]:
     return {"a": 0 if transpose_a else 1, "b": 1 if transpose_b else 0}
 
 
-@operation(sizes=_gemm_sizes, rows=_gemm_rows, weight="b")
+def _gemm_shape(a: Shape, b: Shape, c: Shape | None, transpose_a: bool, transpose_b: bool) -> Shape:
+    require(len(a) == len(b) == 2, "a and b must be matrices")
+    shape = _product_shape(a[::-1] if transpose_a else a, b[::-1] if transpose_b else b)
+    require(c is None or broadcast(c, shape) == shape, "c must broadcast to the output")
+    return shape
+
+
+@operation(sizes=_gemm_sizes, rows=_gemm_rows, weight="b", infer=_gemm_shape)
 def gemm(
     a: Ball,
     b: Ball,
@@ -55,13 +69,10 @@ def gemm(
     is not finite.
     Known as: NEGEMM | - | Gemm
     """
-    require(a.ndim == b.ndim == 2, "a and b must be matrices")
     product = matmul(a.transpose(1, 0) if transpose_a else a, b.transpose(1, 0) if transpose_b else b)
     result = alpha * product
-    if c is not None:
-        require(np.broadcast_shapes(c.shape, product.shape) == product.shape, "c must broadcast to the output")
-        if beta != 0:
-            result += beta * linear(np.asarray, c)
+    if c is not None and beta != 0:
+        result += beta * linear(np.asarray, c)
     # BLAS may skip the product when alpha is 0.
     return result.free_where(~np.isfinite(product.value)) if alpha == 0 else result
 
@@ -78,7 +89,30 @@ def _dense_rows(weights: Order) -> dict[str, int]:
     return {"x": -1, "w": 1 if weights == "NK" else 0}
 
 
-@operation((*FLOAT, *QUANTIZED), sizes=_dense_sizes, rows=_dense_rows, weight="w", bias="bias")
+def _dense_shape(
+    x: Shape,
+    w: Shape,
+    bias: Shape | None,
+    weights: Order,
+    flatten: bool,
+    activation: Activation,
+    activation_args: Arguments,
+    dtype: DType,
+    specs: Specs,
+) -> Shape:
+    require(x and len(w) == 2, "x needs an axis, and w must be a matrix")
+    n, k = w if weights == "NK" else w[::-1]
+    if flatten:
+        require(k and prod(x) % k == 0, f"x is not made of rows of {k}")
+        x = (prod(x) // k, k)
+    require(x[-1] == k, f"rows of {x[-1]} do not fit weights for {k}")
+    require(bias in (None, (n,)), "the bias needs one element for each output")
+    require_scales_along(specs["w"], weights.index("N"))
+    require_fusable(activation, activation_args, dtype)
+    return (*x[:-1], n)
+
+
+@operation((*FLOAT, *QUANTIZED), sizes=_dense_sizes, rows=_dense_rows, weight="w", bias="bias", infer=_dense_shape)
 def fully_connected(
     x: Ball,
     w: Ball,
@@ -95,26 +129,35 @@ def fully_connected(
     Bound: a sum of products, and then the activation's.
     Known as: NEFullyConnectedLayer | FullyConnected | Gemm
     """
-    require(x.ndim > 0 and w.ndim == 2, "x needs an axis, and w must be a matrix")
-    require_scales_along(w, weights.index("N"))
     rows, w = x.reshape(-1, w.shape[weights.index("K")]) if flatten else x, w.transpose(1, 0) if weights == "NK" else w
-    require(bias is None or bias.shape == w.shape[1:], "the bias needs one element for each output")
     y = bilinear(np.matmul, rows, w, w.shape[0])
-    return activated(y if bias is None else y + bias, activation, activation_args, x.source is not None)
+    return activated(y if bias is None else y + bias, activation, activation_args)
 
 
 _BYTES = ("int8", "uint8")
 
 
+def _offsets_shape(zero_point: Shape, summed: int) -> Shape:
+    """A vector has an element for each row of `a`, or each column of `b`."""
+    return (*zero_point, 1) if len(zero_point) == 1 and summed == -1 else zero_point
+
+
 def _centred(x: Ball, zero_point: Ball | None, summed: int) -> Array:
+    values = x.value.astype(np.float64)
     if zero_point is None:
-        return x.value.astype(np.float64)
-    offsets, room = zero_point.value, list(x.shape)
-    room[summed] = 1
-    offsets = offsets[:, None] if offsets.ndim == 1 and summed == -1 else offsets
-    require(offsets.dtype == x.value.dtype, "a zero point has its operand's dtype")
-    require(np.broadcast_shapes(offsets.shape, room) == tuple(room), "a zero point cannot vary along the summed axis")
-    return np.asarray(x.value.astype(np.float64) - offsets)
+        return values
+    return np.asarray(values - zero_point.value.reshape(_offsets_shape(zero_point.shape, summed)))
+
+
+def _integer_shape(a: Shape, b: Shape, specs: Specs) -> Shape:
+    shape = _product_shape(a, b)
+    for name, summed in (("a", -1), ("b", -2)):
+        if zero_point := specs.get(f"{name}_zero_point"):
+            require(zero_point.dtype == specs[name].dtype, "a zero point has its operand's dtype")
+            room = with_axis(specs[name].shape, summed, 1)
+            fits = broadcast(_offsets_shape(zero_point.shape, summed), room) == room
+            require(fits, "a zero point cannot vary along the summed axis")
+    return shape
 
 
 @operation(
@@ -124,6 +167,7 @@ def _centred(x: Ball, zero_point: Ball | None, summed: int) -> Array:
     weight="b",
     given={"b": Given(_BYTES), "b_zero_point": Given(_BYTES)},
     outputs={"out": ("int32",)},
+    infer=_integer_shape,
 )
 def matmul_integer(a: Ball, b: Ball, a_zero_point: Ball | None = None, b_zero_point: Ball | None = None) -> Array:
     """`(a - a_zero_point) @ (b - b_zero_point)` in int32, which wraps. A zero point is a scalar, or has an element for
@@ -132,7 +176,6 @@ def matmul_integer(a: Ball, b: Ball, a_zero_point: Ball | None = None, b_zero_po
     Bound: exact.
     Known as: NEGEMMLowpMatrixMultiplyCore | - | MatMulInteger
     """
-    require(min(a.ndim, b.ndim) >= 2, "both operands need rank 2 or more")
     # NumPy has no fast integer product, and float64 holds these sums exactly.
     return np.asarray(_centred(a, a_zero_point, -1) @ _centred(b, b_zero_point, -2)).astype(np.int64)
 
@@ -168,12 +211,20 @@ def _unpacked(packed: Ball, bits: int, rows: int, count: int) -> Array:
 _ANY_BYTE = Given(("uint8",), lambda u: np.floor(256 * u))
 
 
+def _block_quantized_shape(a: Shape, b: Shape, bits: int, block_size: int, specs: Specs) -> Shape:
+    require(a and len(b) == 3, "a needs an axis, and b three")
+    for name, shape in _packed_shapes(b[0], a[-1], bits, block_size).items():
+        require(name not in specs or specs[name].shape == shape, f"{name} must have the shape {shape}")
+    return (*a[:-1], b[0])
+
+
 @operation(
     sizes=_packed_sizes,
     rows=lambda: {"scales": -1, "a": -1},
     weight="b",
     bias="bias",
     given={"b": _ANY_BYTE, "zero_points": _ANY_BYTE},
+    infer=_block_quantized_shape,
 )
 def matmul_block_quantized(
     a: Ball,
@@ -193,11 +244,7 @@ def matmul_block_quantized(
     where `a` or a scale is not finite.
     Known as: - | - | -
     """
-    require(a.ndim > 0 and b.ndim == 3, "a needs an axis, and b three")
     n, k = b.shape[0], a.shape[-1]
-    given = {"b": b, "scales": scales, "zero_points": zero_points, "bias": bias}
-    for name, shape in _packed_shapes(n, k, bits, block_size).items():
-        require((operand := given[name]) is None or operand.shape == shape, f"{name} must have the shape {shape}")
     block = np.arange(k) // block_size
     steps = _unpacked(b, bits, n, k)
     middle = 2.0 ** (bits - 1) if zero_points is None else _unpacked(zero_points, bits, n, scales.shape[1])[:, block]

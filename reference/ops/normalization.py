@@ -3,17 +3,17 @@
 from typing import Literal
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from kernelproof.core.dtypes import Array, Shape
+from kernelproof.core.dtypes import Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra import functions
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.sums import linear, mean, total
+from kernelproof.reference.algebra.window import Layout
 from kernelproof.reference.operation import Extra, Given, operation
-from kernelproof.reference.ops.elementwise import REAL, clip
+from kernelproof.reference.ops.elementwise import REAL, clip, clip_shape
+from kernelproof.reference.shapes import Specs, axes_of, axis_of
 
-Layout = Literal["NCHW", "NHWC"]
 _CHANNEL_AXIS = {"NCHW": 1, "NHWC": -1}
 
 
@@ -38,13 +38,18 @@ def _per_channel(x: Shape, layout: Layout) -> dict[str, Shape]:
 
 
 def _along_channels(vector: Ball, x: Ball, layout: Layout) -> Ball:
-    require(x.ndim > 1 and vector.shape == _channels(x.shape, layout), "each vector needs a value for each channel")
     return vector.reshape(-1, *(1,) * (x.ndim - 2)) if layout == "NCHW" else vector
 
 
-def _check_rows(x: Ball, axes: tuple[int, ...], epsilon: float) -> None:
-    require(axes and all(x.shape[axis] for axis in normalize_axis_tuple(axes, x.ndim)), "there is nothing to normalize")
+def _rows_shape(x: Shape, axes: tuple[int, ...], epsilon: float) -> Shape:
+    require(axes and all(x[axis] for axis in axes_of(axes, len(x))), "there is nothing to normalize")
     require(epsilon >= 0, "epsilon must not be negative")
+    return x
+
+
+def _require_vectors(x: Shape, layout: Layout, specs: Specs) -> None:
+    fits = all(each.shape == _channels(x, layout) for each in specs.values() if each.name != "x")
+    require(len(x) > 1 and fits, "each vector needs a value for each channel")
 
 
 def _folded(x: Ball, centre: Ball, deviation: Ball, scale: Ball | None, bias: Ball | None) -> Ball:
@@ -59,10 +64,17 @@ def _folded(x: Ball, centre: Ball, deviation: Ball, scale: Ball | None, bias: Ba
 
 
 def _standardized(x: Ball, axes: tuple[int, ...], epsilon: float, scale: Ball | None, bias: Ball | None) -> Ball:
-    _check_rows(x, axes, epsilon)
     centre = mean(x, axes).rounded()  # complete before it is subtracted: x is no term of its sum
     centred = x - centre
     return _folded(x, centre, functions.root_of_squares(mean(centred * centred, axes).rounded() + epsilon), scale, bias)
+
+
+def _batch_shape(
+    x: Shape, epsilon: float, layout: Layout, low: float | None, high: float | None, dtype: DType, specs: Specs
+) -> Shape:
+    _require_vectors(x, layout, specs)
+    require(epsilon >= 0, "epsilon must not be negative")
+    return clip_shape(x, low, high, dtype)
 
 
 @operation(
@@ -72,6 +84,7 @@ def _standardized(x: Ball, axes: tuple[int, ...], epsilon: float, scale: Ball | 
     weight="scale",
     bias="bias",
     span=4,
+    infer=_batch_shape,
 )
 def batch_norm(
     x: Ball,
@@ -90,7 +103,6 @@ def batch_norm(
     Bound: carried through the formula, which may be folded into `x * a + b`.
     Known as: NEBatchNormalizationLayer | BatchNormalization | BatchNormalization
     """
-    require(epsilon >= 0, "epsilon must not be negative")
     mean, variance = (_along_channels(each, x, layout) for each in (mean, variance))
     scale, bias = (each and _along_channels(each, x, layout) for each in (scale, bias))
     y = _folded(x, mean, functions.sqrt(variance + epsilon), scale, bias)
@@ -99,12 +111,19 @@ def batch_norm(
     return clip(y, low=low, high=high).free_where(undefined)
 
 
+def _layer_shape(x: Shape, scale: Shape, epsilon: float, first_axis: int, bias: Shape | None = None) -> Shape:
+    axes = _from(axis_of(first_axis, len(x)), len(x))
+    require(scale == x[first_axis:] and bias in (None, scale), "scale and bias must match the rows")
+    return _rows_shape(x, axes, epsilon)
+
+
 @operation(
     sizes=lambda x, first_axis: dict.fromkeys(("scale", "bias"), x[first_axis:]),
     rows=_trailing,
     weight="scale",
     bias="bias",
     separable=True,
+    infer=_layer_shape,
 )
 def layer_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5, first_axis: Extra[int] = -1) -> Ball:
     """Each block of the axes from `first_axis` (ONNX's `axis`), brought to mean 0 and variance 1, scaled and shifted.
@@ -112,28 +131,41 @@ def layer_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5, first
     Bound: carried through the centred formula, which may be folded into `x * a + b`. One-pass variance is a fault.
     Known as: - | - | LayerNormalization
     """
-    first_axis = normalize_axis_index(first_axis, x.ndim)
-    require(scale.shape == bias.shape == x.shape[first_axis:], "scale and bias must match the rows")
     return _standardized(x, _from(first_axis, x.ndim), epsilon, scale, bias)
 
 
-@operation(sizes=lambda x, first_axis: {"scale": x[first_axis:]}, rows=_trailing, weight="scale", separable=True)
+@operation(
+    sizes=lambda x, first_axis: {"scale": x[first_axis:]},
+    rows=_trailing,
+    weight="scale",
+    separable=True,
+    infer=_layer_shape,
+)
 def rms_norm(x: Ball, scale: Ball, *, epsilon: float = 1e-5, first_axis: int = -1) -> Ball:
     """`x / sqrt(mean(x * x) + epsilon) * scale`, with the mean over the axes from `first_axis` to the last.
 
     Bound: carried through the formula, in any order. `inference` may store the quotient in a 16-bit type, as ONNX does.
     Known as: - | - | RMSNormalization
     """
-    axes = _from(normalize_axis_index(first_axis, x.ndim), x.ndim)
-    _check_rows(x, axes, epsilon)
-    require(scale.shape == x.shape[first_axis:], "scale must match the rows")
+    axes = _from(first_axis, x.ndim)
     deviation = functions.root_of_squares(mean(x * x, axes).rounded() + epsilon)
     quotient = x / deviation
     storing = quotient.stored().error - quotient.rounded().error
     return _folded(x, x.operand(0), deviation, scale, None).widened(storing * scale.magnitude)
 
 
-@operation(sizes=_per_channel, rows=lambda x, layout: {"x": _spatial(layout, len(x))}, weight="scale", bias="bias")
+def _instance_shape(x: Shape, epsilon: float, layout: Layout, specs: Specs) -> Shape:
+    _require_vectors(x, layout, specs)
+    return _rows_shape(x, _spatial(layout, len(x)), epsilon)
+
+
+@operation(
+    sizes=_per_channel,
+    rows=lambda x, layout: {"x": _spatial(layout, len(x))},
+    weight="scale",
+    bias="bias",
+    infer=_instance_shape,
+)
 def instance_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5, layout: Layout = "NCHW") -> Ball:
     """Each channel of each sample, brought to mean 0 and variance 1, then scaled and shifted. Compute Library and
     Arm NN have one `gamma` and `beta` for all channels.
@@ -145,7 +177,13 @@ def instance_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5, la
     return _standardized(x, _spatial(layout, x.ndim), epsilon, scale, bias)
 
 
-@operation(sizes=_per_channel, rows=lambda x: {"x": _from(1, len(x))}, weight="scale", bias="bias")
+def _group_shape(x: Shape, groups: int, epsilon: float, layout: Layout, specs: Specs) -> Shape:
+    _require_vectors(x, layout, specs)
+    require(groups > 0 and x[_CHANNEL_AXIS[layout]] % groups == 0, "groups must divide the channels")
+    return _rows_shape(x, _from(1, len(x)), epsilon)
+
+
+@operation(sizes=_per_channel, rows=lambda x: {"x": _from(1, len(x))}, weight="scale", bias="bias", infer=_group_shape)
 def group_norm(
     x: Ball, scale: Ball, bias: Ball, *, groups: int, epsilon: float = 1e-5, layout: Layout = "NCHW"
 ) -> Ball:
@@ -156,14 +194,13 @@ def group_norm(
     """
     scale, bias = (_along_channels(each, x, layout) for each in (scale, bias))
     axis = _CHANNEL_AXIS[layout] % x.ndim
-    require(groups > 0 and x.shape[axis] % groups == 0, "groups must divide the channels")
     split, after = (groups, x.shape[axis] // groups), x.shape[axis + 1 :]
     scale, bias = (each.reshape(*split, *(1,) * len(after)) for each in (scale, bias))
     axes = tuple(each for each in range(1, x.ndim + 1) if each != axis)
     return _standardized(x.reshape(*x.shape[:axis], *split, *after), axes, epsilon, scale, bias).reshape(*x.shape)
 
 
-@operation(REAL, rows=lambda axes: {"x": axes}, separable=True)
+@operation(REAL, rows=lambda axes: {"x": axes}, separable=True, infer=_rows_shape)
 def mean_stddev_norm(x: Ball, *, axes: tuple[int, ...] = (-1,), epsilon: float = 1e-8) -> Ball:
     """`(x - mean) / sqrt(variance + epsilon)` over `axes`. ONNX has no `epsilon` under the root.
 
@@ -173,14 +210,19 @@ def mean_stddev_norm(x: Ball, *, axes: tuple[int, ...] = (-1,), epsilon: float =
     return _standardized(x, axes, epsilon, None, None)
 
 
-@operation(REAL, rows=lambda axis: {"x": axis}, out_range=(-1, 1), separable=True)
+@operation(
+    REAL,
+    rows=lambda axis: {"x": axis},
+    out_range=(-1, 1),
+    separable=True,
+    infer=lambda x, axis, epsilon: _rows_shape(x, (axis,), epsilon),
+)
 def l2_normalize(x: Ball, *, axis: int = -1, epsilon: float = 1e-12) -> Ball:
     """`x / sqrt(max(sum(x * x), epsilon))` along `axis`. This `epsilon` is the square of PyTorch's. ONNX has none.
 
     Bound: carried through the formula. `inference` may store the norm in a 16-bit type, as PyTorch does.
     Known as: NEL2NormalizeLayer | L2Normalization | LpNormalization
     """
-    _check_rows(x, (axis,), epsilon)
     squares = functions.maximum(total(x * x, axis, keepdims=True), epsilon)
     return x / functions.root_of_squares(squares).stored()
 
@@ -193,7 +235,13 @@ def _window_sums(array: Array, axes: tuple[int, ...], size: int) -> Array:
     return array
 
 
-@operation(REAL, span=8)
+def _response_shape(x: Shape, size: int, alpha: float, kappa: float, region: str) -> Shape:
+    require(size > 0 and kappa > 0 and alpha >= 0, "size and kappa must be positive, and alpha not negative")
+    require(len(x) >= {"channels": 2, "width": 3, "plane": 4}[region], f"the tensor has no {region}")
+    return x
+
+
+@operation(REAL, span=8, infer=_response_shape)
 def local_response_norm(
     x: Ball,
     *,
@@ -212,8 +260,6 @@ def local_response_norm(
     Bound: carried through the formula. Across channels, `inference` may slide the window by adding and subtracting.
     Known as: NENormalizationLayer | Normalization | LRN
     """
-    require(size > 0 and kappa > 0 and alpha >= 0, "size and kappa must be positive, and alpha not negative")
-    require(x.ndim >= {"channels": 2, "width": 3, "plane": 4}[region], f"the tensor has no {region}")
     if not x.value.size:
         return x
     spatial = _spatial(layout, x.ndim)

@@ -4,31 +4,41 @@ from typing import Literal
 
 import numpy as np
 
-from kernelproof.core.dtypes import Array, Shape
+from kernelproof.core.dtypes import Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra import functions
 from kernelproof.reference.algebra.ball import DIVISION_ULPS, Ball
 from kernelproof.reference.algebra.expected import QUANTIZED_STEPS, Either
 from kernelproof.reference.operation import operation
 from kernelproof.reference.ops.sampling import as_real
+from kernelproof.reference.shapes import one_shape
 
 ATAN2_ULPS = 6  # OpenCL's
 
 
-@operation(["uint8", "int16"], outputs={"out": ("uint8",)})
+def _threshold_shape(x: Shape, true_value: int, false_value: int) -> Shape:
+    require(0 <= true_value < 256 and 0 <= false_value < 256, "the two values are bytes")
+    return x
+
+
+@operation(["uint8", "int16"], outputs={"out": ("uint8",)}, infer=_threshold_shape)
 def threshold(x: Ball, *, level: int, upper: int | None = None, true_value: int = 255, false_value: int = 0) -> Array:
     """`true_value` where `x > level` or, with `upper`, where `level <= x <= upper`; elsewhere `false_value`.
 
     Bound: exact.
     Known as: NEThreshold (removed in 21.05) | - | -
     """
-    require(0 <= true_value < 256 > false_value >= 0, "the two values are bytes")
     return np.where(
         x.value > level if upper is None else (level <= x.value) & (x.value <= upper), true_value, false_value
     )
 
 
-@operation(["uint8", "int16"], weight="table")
+def _lookup_shape(x: Shape, table: Shape, dtype: DType) -> Shape:
+    require(table == (256**dtype.size,), f"the table has {256**dtype.size} entries")
+    return x
+
+
+@operation(["uint8", "int16"], weight="table", infer=_lookup_shape)
 def table_lookup(x: Ball, table: Ball) -> Ball:
     """Each pixel's entry in `table`, which has one for every value of the dtype, from the lowest.
 
@@ -36,45 +46,55 @@ def table_lookup(x: Ball, table: Ball) -> Ball:
     Known as: NETableLookup (removed in 21.05) | - | -
     """
     values = np.iinfo(x.value.dtype)
-    require(table.shape == (2**values.bits,), f"the table has {2**values.bits} entries")
     return table[x.value.astype(np.intp) - values.min]
 
 
-@operation(["uint8"], outputs={"out": ("uint32",)})
+def _histogram_shape(bins: int, start: int, stop: int) -> Shape:
+    require(0 <= start < stop <= 256, "the range is within a byte")
+    require(0 < bins <= stop - start, "the range is as wide as the bins")
+    return (bins,)
+
+
+@operation(["uint8"], outputs={"out": ("uint32",)}, infer=_histogram_shape)
 def histogram(x: Ball, *, bins: int = 256, start: int = 0, stop: int = 256) -> Array:
     """The number of pixels in each of `bins` equal parts of the range from `start` up to `stop`.
 
     Bound: exact.
     Known as: NEHistogram (removed in 21.05) | - | -
     """
-    require(
-        0 <= start < stop <= 256 and 0 < bins <= stop - start, "the range is within a byte, and as wide as the bins"
-    )
     counted = x.value[(start <= x.value) & (x.value < stop)].astype(np.intp)
     return np.bincount((counted - start) * bins // (stop - start), minlength=bins)
 
 
-@operation(["uint8"])
+def _equalized_shape(x: Shape) -> Shape:
+    require(len(x) == 2 and all(x), "x is one image, which is not empty")
+    return x
+
+
+@operation(["uint8"], infer=_equalized_shape)
 def equalize_histogram(x: Ball) -> Ball:
     """Each pixel's cumulative count, stretched so that the darkest gives 0 and the brightest 255. A flat image stays.
 
     Bound: rounded to nearest.
     Known as: NEEqualizeHistogram (removed in 21.05) | - | -
     """
-    require(x.ndim == 2 and x.value.size, "x is one image, which is not empty")
     counts = np.bincount(x.value.ravel()).cumsum()
     brighter = counts - counts[x.value.min()]
     return Ball(255 * brighter[x.value] / brighter[-1], 0.0, x.arithmetic) if brighter[-1] else x
 
 
-@operation(["uint8"], outputs={"out": ("uint32",)})
+def _integral_shape(x: Shape) -> Shape:
+    require(len(x) >= 2, "x has rank 2 or more")
+    return x
+
+
+@operation(["uint8"], outputs={"out": ("uint32",)}, infer=_integral_shape)
 def integral_image(x: Ball) -> Array:
     """The sum of the pixels above and to the left of each, itself included, on every plane of the last two axes.
 
     Bound: exact.
     Known as: NEIntegralImage (removed in 21.05) | - | -
     """
-    require(x.ndim >= 2, "x has rank 2 or more")
     return np.asarray(x.value.cumsum(-1, np.int64).cumsum(-2))
 
 
@@ -82,27 +102,25 @@ def _alike(dx: Shape) -> dict[str, Shape]:
     return {"dy": dx}
 
 
-@operation(["int16", "float32"], sizes=_alike)
+@operation(["int16", "float32"], sizes=_alike, infer=one_shape)
 def magnitude(dx: Ball, dy: Ball, *, norm: Literal["l2", "l1"] = "l2") -> Ball:
     """The length of each gradient, saturated.
 
     Bound: carried through the formula.
     Known as: NEMagnitude (removed in 21.05) | - | -
     """
-    require(dx.shape == dy.shape, "dx and dy have one shape")
     a, b = (Ball(np.abs(each.value), each.error, each.arithmetic) for each in map(as_real, (dx, dy)))
     length = functions.sqrt(a * a + b * b) if norm == "l2" else a + b
     return length.free_where(np.isnan(length.value) & (np.isinf(a.value) | np.isinf(b.value)))  # `hypot` gives infinity
 
 
-@operation(["int16"], sizes=_alike, outputs={"out": ("uint8",)})
+@operation(["int16"], sizes=_alike, outputs={"out": ("uint8",)}, infer=one_shape)
 def phase(dx: Ball, dy: Ball) -> Either:
     """The angle of each gradient from the x axis toward the y axis, in 256ths of a turn. No gradient gives 0.
 
     Bound: rounded to nearest, where 256 is 0.
     Known as: NEPhase (removed in 21.05) | - | -
     """
-    require(dx.shape == dy.shape, "dx and dy have one shape")
     angle = np.arctan2(as_real(dy).value, as_real(dx).value) / (2 * np.pi) * 256 % 256
     error = (ATAN2_ULPS + DIVISION_ULPS) * dx.arithmetic.working.eps * 256
     reach = QUANTIZED_STEPS[dx.arithmetic.declared.accuracy] + error

@@ -1,5 +1,7 @@
 """Pooling: reductions over a sliding window."""
 
+from collections.abc import Container
+from functools import partial
 from math import prod
 from typing import Any, Literal
 
@@ -12,7 +14,6 @@ from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.functions import root_of_squares
 from kernelproof.reference.algebra.sums import linear
 from kernelproof.reference.algebra.window import (
-    REAL,
     Faces,
     Layout,
     Pair,
@@ -20,12 +21,15 @@ from kernelproof.reference.algebra.window import (
     Triple,
     Window,
     channels_first,
+    image_parts,
     image_shape,
     image_sizes,
     in_layout,
 )
 from kernelproof.reference.operation import Extra, Given, operation
+from kernelproof.reference.ops.elementwise import REAL
 from kernelproof.reference.ops.indexing import INDEX_DTYPES, distinct
+from kernelproof.reference.shapes import require_values
 
 Indexing = Literal["tensor", "image", "plane", "column_major"]
 _ORDERED = (*REAL, "int8", "uint8")
@@ -35,18 +39,18 @@ def _planes(x: Shape, layout: Layout) -> dict[str, Shape]:
     return {"x": tuple(range(1, len(x) - 1) if layout == "NHWC" else range(2, len(x)))}
 
 
-_selects = operation(_ORDERED, sizes=image_sizes, rows=_planes, fidelity="selects")
-_averages = operation(REAL, sizes=image_sizes, rows=_planes)
+def _shape(
+    x: Shape, kernel: Shape, stride: Shape, padding: Shape, dilations: Shape, ceil_mode: bool, layout: Layout
+) -> Shape:
+    batch, channels, image = image_parts(x, layout, len(kernel))
+    window = Window(kernel, stride, padding, dilations, ceil_mode)
+    require(window.always_touches(image), "every window must hold part of the input")
+    return image_shape(batch, channels, window.places(image), layout)
 
 
-def _planar(x: Ball, window: Window, layout: Layout) -> Ball:
-    x = channels_first(x, layout, len(window.kernel))
-    touches = min(x.shape[2:]) > 0 and all(pad < window.spans[side // 2] for side, pad in enumerate(window.padding))
-    require(
-        touches and (max(window.dilation) == 1 or window.cells(x.shape[2:]).all()),
-        "every window must hold part of the input",
-    )
-    return x
+_pooling = partial(operation, sizes=image_sizes, rows=_planes, infer=_shape)
+_selects = _pooling(_ORDERED, fidelity="selects")
+_averages = _pooling(REAL)
 
 
 def _contenders(x: Ball, window: Window) -> Ball:
@@ -55,7 +59,7 @@ def _contenders(x: Ball, window: Window) -> Ball:
 
 
 def _largest(x: Ball, window: Window, layout: Layout) -> Ball:
-    return in_layout(_contenders(_planar(x, window, layout), window).max(window.axes), layout)
+    return in_layout(_contenders(channels_first(x, layout), window).max(window.axes), layout)
 
 
 def _total(x: Ball, window: Window) -> Ball:
@@ -63,7 +67,7 @@ def _total(x: Ball, window: Window) -> Ball:
 
 
 def _average(x: Ball, window: Window, count_include_pad: bool, layout: Layout) -> Ball:
-    x = _planar(x, window, layout)
+    x = channels_first(x, layout)
     return in_layout(_total(x, window) / window.cells(x.shape[2:], count_include_pad), layout)
 
 
@@ -129,7 +133,7 @@ def l2_pool2d(
     """
     window = Window(kernel, stride, padding, dilations, ceil_mode)
     if divisor == "none":
-        return root_of_squares(in_layout(_total(_planar(x * x, window, layout), window), layout))
+        return root_of_squares(in_layout(_total(channels_first(x * x, layout), window), layout))
     return root_of_squares(_average(x * x, window, divisor == "padded_cells", layout))
 
 
@@ -190,7 +194,13 @@ def _lowest_finite(x: Ball) -> Any:
     )
 
 
-@operation(_ORDERED, sizes=image_sizes, rows=_planes, fidelity="selects", outputs={"out": (), "indices": INDEX_DTYPES})
+def _indexed_shapes(
+    x: Shape, kernel: Pair, stride: Pair, padding: Sides, dilations: Pair, ceil_mode: bool, layout: Layout
+) -> list[Shape]:
+    return [_shape(x, kernel, stride, padding, dilations, ceil_mode, layout)] * 2
+
+
+@_pooling(_ORDERED, fidelity="selects", outputs={"out": (), "indices": INDEX_DTYPES}, infer=_indexed_shapes)
 def max_pool2d_with_indices(
     x: Ball,
     *,
@@ -210,7 +220,7 @@ def max_pool2d_with_indices(
     Known as: NEPoolingLayer | - | MaxPool
     """
     window = Window(kernel, stride, padding, dilations, ceil_mode)
-    lowest, x = _lowest_finite(x), _planar(x, window, layout)
+    lowest, x = _lowest_finite(x), channels_first(x, layout)
     contenders = _contenders(x, window)
     largest = contenders.max(window.axes)
     flat = (*largest.shape, prod(kernel))
@@ -221,19 +231,17 @@ def max_pool2d_with_indices(
     return in_layout(largest, layout), in_layout(Ball(indices, 0.0, x.arithmetic).free_where(undefined), layout)
 
 
-def _unpooled_shape(x: Shape, kernel: Pair, stride: Pair, padding: Sides, output_size: Shape) -> Shape:
-    Window(kernel, stride, padding, (1, 1))
-    least = np.subtract(x[2:], 1) * stride + kernel - padding[::2] - padding[1::2]
-    shape = (*x[:2], *(output_size or least.tolist()))
-    require(len(shape) == 4 and min(*x[2:], *shape[2:]) > 0, "the input and the output need a height and a width")
-    return shape
+def _unpooled(x: Shape, kernel: Pair, stride: Pair, padding: Sides, output_size: Shape) -> Shape:
+    """Both with their channels first."""
+    window = Window(kernel, stride, padding, (1, 1))
+    return (*x[:2], *(output_size or window.covered(x[2:])))
 
 
 def _unpooled_places(
     u: Array, kernel: Pair, stride: Pair, padding: Sides, output_size: Shape, indexing: Indexing, layout: Layout
 ) -> Array:
     u = np.moveaxis(u, 3, 1) if layout == "NHWC" else u
-    numbers = _numbering(_unpooled_shape(u.shape, kernel, stride, padding, output_size), layout, indexing)
+    numbers = _numbering(_unpooled(u.shape, kernel, stride, padding, output_size), layout, indexing)
     numbers = numbers.reshape(*u.shape[:2], -1)
     places = np.take_along_axis(numbers, distinct(u.reshape(*u.shape[:2], -1), numbers.shape[2]), 2).reshape(u.shape)
     return np.moveaxis(places, 1, 3) if layout == "NHWC" else places
@@ -243,7 +251,32 @@ def _unpool_sizes(image: Pair, channels: int, layout: Layout, batch: int = 1) ->
     return dict.fromkeys(("x", "indices"), image_shape(batch, channels, image, layout))
 
 
-@operation(_ORDERED, sizes=_unpool_sizes, given={"indices": Given(INDEX_DTYPES, _unpooled_places)}, fidelity="copies")
+def _unpool_shape(
+    x: Shape,
+    indices: Shape,
+    kernel: Pair,
+    stride: Pair,
+    padding: Sides,
+    output_size: Shape,
+    layout: Layout,
+    drawn: Container[str],
+) -> Shape:
+    require(x == indices, "each element needs an index")
+    batch, channels, places = image_parts(x, layout)
+    image = _unpooled((batch, channels, *places), kernel, stride, padding, output_size)[2:]
+    require(len(image) == 2 and min(*places, *image) > 0, "the input and the output need a height and a width")
+    if "indices" in drawn and all(x):
+        require(prod(places) <= prod(image), "there is no room for indices that differ")
+    return image_shape(batch, channels, image, layout)
+
+
+@operation(
+    _ORDERED,
+    sizes=_unpool_sizes,
+    given={"indices": Given(INDEX_DTYPES, _unpooled_places)},
+    fidelity="copies",
+    infer=_unpool_shape,
+)
 def max_unpool2d(
     x: Ball,
     indices: Ball,
@@ -261,15 +294,14 @@ def max_unpool2d(
     Bound: exact.
     Known as: NEMaxUnpoolingLayer | - | MaxUnpool
     """
-    require(x.shape == indices.shape, "each element needs an index")
     x, wanted = channels_first(x, layout), channels_first(indices, layout).value.astype(np.int64)
-    shape = _unpooled_shape(x.shape, kernel, stride, padding, output_size)
+    shape = _unpooled(x.shape, kernel, stride, padding, output_size)
     numbers = _numbering(shape, layout, indexing)
     # Within a plane, the numbers are evenly spaced in the order of its pixels.
     pixel = (wanted - numbers[..., :1, :1]) // (shape[1] if layout == "NHWC" and indexing != "plane" else 1)
     row, column = np.divmod(pixel, shape[2])[::-1] if indexing == "column_major" else np.divmod(pixel, shape[3])
     places: Any = (*np.indices(x.shape, sparse=True)[:2], row % shape[2], column % shape[3])
-    require((numbers[places] == wanted).all(), "an index is outside its plane")
+    require_values((numbers[places] == wanted).all(), "an index is outside its plane")
 
     def scattered(array: Array) -> Array:
         y = np.zeros(shape, array.dtype)
@@ -277,11 +309,17 @@ def max_unpool2d(
         return y
 
     y = x.rearranged(scattered)
-    require(np.array_equal(y.value[places], x.value, equal_nan=True), "unequal elements have the same index")
+    require_values(np.array_equal(y.value[places], x.value, equal_nan=True), "unequal elements have the same index")
     return in_layout(y, layout)
 
 
-@_averages
+def _adaptive_shape(x: Shape, output_size: Pair, layout: Layout) -> Shape:
+    batch, channels, image = image_parts(x, layout)
+    require(min(*image, *output_size) > 0, "the input and the output need a pixel")
+    return image_shape(batch, channels, output_size, layout)
+
+
+@_pooling(REAL, infer=_adaptive_shape)
 def adaptive_avg_pool2d(x: Ball, *, output_size: Pair, layout: Layout = "NCHW") -> Ball:
     """Means over windows that cover the image. As in PyTorch, window `i` of `n` along an axis of `size` goes from
     `floor(i * size / n)` to before `ceil((i + 1) * size / n)`. An `output_size` of (1, 1) is global pooling.
@@ -290,7 +328,6 @@ def adaptive_avg_pool2d(x: Ball, *, output_size: Pair, layout: Layout = "NCHW") 
     Known as: - | - | GlobalAveragePool
     """
     x = channels_first(x, layout)
-    require(min(*x.shape[2:], *output_size) > 0, "the input and the output need a pixel")
     rows, columns = (
         np.stack([np.arange(count) * size // count, -(np.arange(1, count + 1) * size // -count)], 1)
         for size, count in zip(x.shape[2:], output_size, strict=True)

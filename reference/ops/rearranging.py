@@ -1,16 +1,23 @@
 """Moving elements between the batch, the channels and the spatial axes, and into blocks."""
 
+from math import prod
 from typing import Literal
 
-from kernelproof.core.dtypes import EVERY_DTYPE
+from kernelproof.core.dtypes import Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball
-from kernelproof.reference.algebra.window import Layout, Pair, Sides, channels_first, in_layout
-from kernelproof.reference.operation import operation
-from kernelproof.reference.ops.shape import pad
+from kernelproof.reference.algebra.window import (
+    Layout,
+    Pair,
+    Sides,
+    channels_first,
+    image_parts,
+    image_shape,
+    in_layout,
+)
+from kernelproof.reference.ops.shape import moves, padded
 
 Mode = Literal["DCR", "CRD"]
-_moves = operation(EVERY_DTYPE, fidelity="copies")
 
 
 def _divided(size: int, *factors: int) -> int:
@@ -23,7 +30,7 @@ def _divided(size: int, *factors: int) -> int:
 def _in_blocks(x: Ball, block: Pair) -> Ball:
     """(N, C, H, W) as (N, C, rows of blocks, rows in a block, columns of blocks, columns in a block)."""
     batch, channels, height, width = x.shape
-    return x.reshape(batch, channels, _divided(height, block[0]), block[0], _divided(width, block[1]), block[1])
+    return x.reshape(batch, channels, height // block[0], block[0], width // block[1], block[1])
 
 
 def _joined(blocks: Ball) -> Ball:
@@ -31,7 +38,13 @@ def _joined(blocks: Ball) -> Ball:
     return blocks.reshape(batch, channels, rows * height, columns * width)
 
 
-@_moves
+def _spread_shape(x: Shape, block_size: int, layout: Layout) -> Shape:
+    batch, channels, (height, width) = image_parts(x, layout)
+    channels = _divided(channels, block_size, block_size)
+    return image_shape(batch, channels, (height * block_size, width * block_size), layout)
+
+
+@moves(infer=_spread_shape)
 def depth_to_space(x: Ball, *, block_size: int, mode: Mode = "DCR", layout: Layout = "NCHW") -> Ball:
     """Each pixel's channels, spread over a square block. With `DCR`, as in TensorFlow, Compute Library and Arm NN, the
     place in the block is the outer part of the channel's index; with `CRD`, PyTorch's `pixel_shuffle`, the inner.
@@ -40,13 +53,18 @@ def depth_to_space(x: Ball, *, block_size: int, mode: Mode = "DCR", layout: Layo
     Known as: NEDepthToSpaceLayer | DepthToSpace | DepthToSpace
     """
     x, block = channels_first(x, layout), (block_size, block_size)
-    batch, channels, image = x.shape[0], _divided(x.shape[1], *block), x.shape[2:]
+    batch, channels, image = x.shape[0], x.shape[1] // block_size**2, x.shape[2:]
     if mode == "DCR":
         return in_layout(_joined(x.reshape(batch, *block, channels, *image).transpose(0, 3, 4, 1, 5, 2)), layout)
     return in_layout(_joined(x.reshape(batch, channels, *block, *image).transpose(0, 1, 4, 2, 5, 3)), layout)
 
 
-@_moves
+def _deepened_shape(x: Shape, block_size: int, layout: Layout) -> Shape:
+    batch, channels, image = image_parts(x, layout)
+    return image_shape(batch, channels * block_size**2, tuple(_divided(size, block_size) for size in image), layout)
+
+
+@moves(infer=_deepened_shape)
 def space_to_depth(x: Ball, *, block_size: int, mode: Mode = "DCR", layout: Layout = "NCHW") -> Ball:
     """The inverse of `depth_to_space`. `CRD` is PyTorch's `pixel_unshuffle`.
 
@@ -58,7 +76,7 @@ def space_to_depth(x: Ball, *, block_size: int, mode: Mode = "DCR", layout: Layo
     return in_layout(y.reshape(x.shape[0], x.shape[1] * block_size**2, *y.shape[4:]), layout)
 
 
-@_moves
+@moves(infer=lambda x, stride, layout: _deepened_shape(x, stride, layout))
 def reorg(x: Ball, *, stride: int, layout: Layout = "NCHW") -> Ball:
     """YOLOv2's passthrough layer as Compute Library defines it: `space_to_depth` in the `DCR` order.
 
@@ -68,45 +86,72 @@ def reorg(x: Ball, *, stride: int, layout: Layout = "NCHW") -> Ball:
     return space_to_depth(x, block_size=stride, layout=layout)
 
 
-@_moves
+def _unbatched_shape(x: Shape, block: Pair, crops: Sides, layout: Layout) -> Shape:
+    batch, channels, (height, width) = image_parts(x, layout)
+    image = height * block[0] - sum(crops[:2]), width * block[1] - sum(crops[2:])
+    require(min(*crops, *image) >= 0, "crops cannot be negative, nor more than there is")
+    return image_shape(_divided(batch, *block), channels, image, layout)
+
+
+@moves(infer=_unbatched_shape)
 def batch_to_space(x: Ball, *, block: Pair, crops: Sides = (0, 0, 0, 0), layout: Layout = "NCHW") -> Ball:
     """The inverse of `space_to_batch`. `crops` are taken off the top, bottom, left and right of the result.
 
     Bound: exact.
     Known as: NEBatchToSpaceLayer | BatchToSpaceNd | -
     """
-    require(min(crops) >= 0, "crops cannot be negative")
     x = channels_first(x, layout)
-    y = _joined(x.reshape(*block, _divided(x.shape[0], *block), *x.shape[1:]).transpose(2, 3, 4, 0, 5, 1))
-    return in_layout(pad(y, padding=tuple(-crop for crop in crops), axes=(2, 3)), layout)
+    y = _joined(x.reshape(*block, x.shape[0] // prod(block), *x.shape[1:]).transpose(2, 3, 4, 0, 5, 1))
+    top, bottom, left, right = crops
+    return in_layout(y[:, :, top : y.shape[2] - bottom, left : y.shape[3] - right], layout)
 
 
-@_moves
+def _batched_shape(x: Shape, block: Pair, padding: Sides, layout: Layout) -> Shape:
+    batch, channels, (height, width) = image_parts(x, layout)
+    require(min(padding) >= 0, "padding cannot be negative")
+    image = _divided(height + sum(padding[:2]), block[0]), _divided(width + sum(padding[2:]), block[1])
+    return image_shape(batch * prod(block), channels, image, layout)
+
+
+@moves(infer=_batched_shape)
 def space_to_batch(x: Ball, *, block: Pair, padding: Sides = (0, 0, 0, 0), layout: Layout = "NCHW") -> Ball:
     """`x` is padded with real zeros and cut into blocks. Each place in a block gives a whole batch, in row-major order.
 
     Bound: exact.
     Known as: NESpaceToBatchLayer | SpaceToBatchNd | -
     """
-    require(min(padding) >= 0, "padding cannot be negative")
-    y = _in_blocks(pad(channels_first(x, layout), padding=padding, axes=(2, 3)), block).transpose(3, 5, 0, 1, 2, 4)
+    whole = padded(channels_first(x, layout), [(0, 0), (0, 0), padding[:2], padding[2:]])
+    y = _in_blocks(whole, block).transpose(3, 5, 0, 1, 2, 4)
     return in_layout(y.reshape(block[0] * block[1] * x.shape[0], *y.shape[3:]), layout)
 
 
-@_moves
+def _shuffled_shape(x: Shape, groups: int, layout: Layout) -> Shape:
+    require(len(x) >= 2, "x needs a batch and channels")
+    _divided(x[-1 if layout == "NHWC" else 1], groups)
+    return x
+
+
+@moves(infer=_shuffled_shape)
 def channel_shuffle(x: Ball, *, groups: int, layout: Layout = "NCHW") -> Ball:
     """The first channel of each group, then the second of each, and so on.
 
     Bound: exact.
     Known as: NEChannelShuffleLayer | ChannelShuffle | -
     """
-    require(x.ndim >= 2, "x needs a batch and channels")
-    x = channels_first(x, layout, x.ndim - 2)
-    grouped = x.reshape(x.shape[0], groups, _divided(x.shape[1], groups), *x.shape[2:])
+    x = channels_first(x, layout)
+    grouped = x.reshape(x.shape[0], groups, x.shape[1] // groups, *x.shape[2:])
     return in_layout(grouped.rearranged(lambda array: array.swapaxes(1, 2)).reshape(*x.shape), layout)
 
 
-@_moves
+def _packed_shape(x: Shape, block: Pair, panels: str, group: int) -> Shape:
+    require(len(x) >= 2 and min(*block, group) > 0, "x must hold matrices, and sizes must be positive")
+    across, along = (-2, -1) if panels == "rows" else (-1, -2)
+    thickness = group * block[across]
+    length = x[along] + -x[along] % block[along]
+    return (*x[:-2], -(-x[across] // thickness), thickness * length)
+
+
+@moves(infer=_packed_shape)
 def pack_blocked(
     x: Ball,
     *,
@@ -125,11 +170,10 @@ def pack_blocked(
     Bound: exact.
     Known as: NEGEMMInterleave4x4 (removed in 21.02) | - | -
     """
-    require(x.ndim >= 2 and min(*block, group) > 0, "x must hold matrices, and sizes must be positive")
     if panels == "columns":
         x, block, transpose = x.rearranged(lambda array: array.swapaxes(-1, -2)), (block[1], block[0]), not transpose
     thickness, (*batch, rows, columns) = group * block[0], x.shape
-    x = pad(x, padding=(0, -rows % thickness, 0, -columns % block[1]), axes=(-2, -1))
+    x = padded(x, [*((0, 0) for _ in batch), (0, -rows % thickness), (0, -columns % block[1])])
     count, length = x.shape[-2] // thickness, x.shape[-1]
     blocks = x.reshape(*batch, count, group, block[0], length // block[1], block[1])
     line, element = (-1, -3) if transpose else (-3, -1)

@@ -16,10 +16,12 @@ from kernelproof.core.errors import require
 from kernelproof.reference.algebra import functions
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.functions import maximum, minimum
-from kernelproof.reference.operation import OPERATIONS, Given, operation
+from kernelproof.reference.operation import Given, Rule, operation
 from kernelproof.reference.ops.activation import relu, sigmoid, tanh
 from kernelproof.reference.ops.matrix import matmul
+from kernelproof.reference.ops.normalization import layer_norm
 from kernelproof.reference.ops.shape import concat
+from kernelproof.reference.shapes import Specs
 
 Direction = Literal["forward", "reverse", "bidirectional"]
 Operands = dict[str, Ball]  # those of one direction that are present
@@ -58,6 +60,34 @@ def _sizes(gates: int) -> Callable[..., dict[str, Shape]]:
     return sizes
 
 
+def _rule(gates: int, states: str) -> Rule:
+    def rule(
+        x: Shape,
+        r: Shape,
+        direction: Direction,
+        specs: Specs,
+        gate_clip: float,
+        cell_clip: float = 0,
+        projection_clip: float = 0,
+    ) -> list[Shape]:
+        require(len(x) == len(r) == 3 and x[0], "x and r have rank 3, and there is at least one step")
+        steps, batch, inputs = x
+        units, projected = r[1] // gates, "projection" in specs
+        shapes = _shapes(gates, batch, inputs, units, r[2] if projected else units)
+        directions = 2 if direction == "bidirectional" else 1
+        for name, shape in shapes.items():
+            shape = (directions, *shape)
+            require(name not in specs or specs[name].shape == shape, f"{name} must be {shape}")
+        require(projected or "projection_bias" not in specs, "projection_bias needs a projection")
+        require(units or "norm" not in specs, "there is nothing to normalize")
+        require(
+            gate_clip >= 0 and cell_clip >= 0 and (projection_clip >= 0 or not projected), "a clip cannot be negative"
+        )
+        return [(steps, directions, *shapes["h"]), *((directions, *shapes[name]) for name in states)]
+
+    return rule
+
+
 def _damped(u: Array) -> Array:
     """Rows that sum to about 1 in magnitude: with larger ones, a worst-case bound grows at every step."""
     return np.asarray((4 * u - 2) / u.shape[-1])
@@ -73,13 +103,10 @@ def _unrolled(
     """Every step's hidden state, and the last of each state. `inference` kernels may store them in a 16-bit type."""
     operands, backwards = {name: each for name, each in given.items() if each}, [False, True]
     backwards = {"forward": backwards[:1], "reverse": backwards[1:], "bidirectional": backwards}[direction]
-    require(x.ndim == operands["r"].ndim == 3 and x.shape[0], "x and r have rank 3, and there is at least one step")
     units = operands["r"].shape[1] // gates
     shapes = _shapes(
         gates, x.shape[1], x.shape[2], units, operands["r"].shape[2] if "projection" in operands else units
     )
-    for name, operand in operands.items():
-        require(operand.shape == (len(backwards), *shapes[name]), f"{name} must be {(len(backwards), *shapes[name])}")
     sequences, lasts = [], []
     for index, backward in enumerate(backwards):
         own = {name: operand[index] for name, operand in operands.items()}
@@ -111,11 +138,10 @@ def _biased(x: Ball, own: Operands, *blocks: int, of: int) -> Ball:
 
 
 def _clipped(x: Ball, limit: float) -> Ball:
-    require(limit >= 0, "a clip cannot be negative")
     return minimum(maximum(x.rounded(), -limit), limit) if limit else x
 
 
-@_recurrent(sizes=_sizes(1), given=_DAMPED, outputs={"out": (), "hidden": ()})
+@_recurrent(sizes=_sizes(1), given=_DAMPED, outputs={"out": (), "hidden": ()}, infer=_rule(1, "h"))
 def rnn(
     x: Ball,
     w: Ball,
@@ -140,7 +166,7 @@ def rnn(
     return _unrolled(step, 1, x, direction, w=w, r=r, bias=bias, h=h)
 
 
-@_recurrent(sizes=_sizes(3), given=_DAMPED, outputs={"out": (), "hidden": ()})
+@_recurrent(sizes=_sizes(3), given=_DAMPED, outputs={"out": (), "hidden": ()}, infer=_rule(3, "h"))
 def gru(
     x: Ball,
     w: Ball,
@@ -177,7 +203,7 @@ def gru(
     return _unrolled(step, 3, x, direction, w=w, r=r, bias=bias, h=h)
 
 
-@_recurrent(sizes=_sizes(4), given=_DAMPED, outputs={"out": (), "hidden": (), "cell": ()})
+@_recurrent(sizes=_sizes(4), given=_DAMPED, outputs={"out": (), "hidden": (), "cell": ()}, infer=_rule(4, "hc"))
 def lstm(
     x: Ball,
     w: Ball,
@@ -205,7 +231,6 @@ def lstm(
     Bound: carried through the steps.
     Known as: NELSTMLayer | Lstm, UnidirectionalSequenceLstm | LSTM
     """
-    require(projection or not projection_bias, "projection_bias needs a projection")
 
     def step(x: Ball, own: Operands, state: State) -> State:
         h, c = state
@@ -217,7 +242,7 @@ def lstm(
                 total = total + cell * _blocks(own["peephole"], 3)[index]
             if norm:
                 scale = _blocks(own["norm"], 4)[index]
-                total = OPERATIONS["layer_norm"].function(total.rounded(), scale, 0 * scale, epsilon=NORM_EPSILON)
+                total = layer_norm(total.rounded(), scale, 0 * scale, epsilon=NORM_EPSILON)
             return (sigmoid if cell else tanh)(_clipped(_biased(total, own, index, 4 + index, of=8), gate_clip))
 
         keep = 1 - gate(0, c) if coupled == "forget" else gate(2, c)
@@ -237,6 +262,12 @@ def _quantized_sizes(batch: int, inputs: int, units: int) -> dict[str, Shape]:
     return {"x": (batch, inputs + units), "w": (4 * units, inputs + units), "bias": (4 * units,), "c": (batch, units)}
 
 
+def _quantized_shapes(x: Shape, w: Shape, bias: Shape, c: Shape) -> list[Shape]:
+    require(len(x) == len(c) == 2 and x[0] == c[0], "x and c are matrices with a row for each batch")
+    require(w == (4 * c[1], x[1]) and bias == w[:1], "w and bias must fit x and c")
+    return [c, c]
+
+
 @operation(
     ["qasymm8"],
     sizes=_quantized_sizes,
@@ -244,6 +275,7 @@ def _quantized_sizes(batch: int, inputs: int, units: int) -> dict[str, Shape]:
     bias="bias",
     given={"c": Given(("qsymm16",))},
     outputs={"out": (), "cell": ("qsymm16",)},
+    infer=_quantized_shapes,
 )
 def quantized_lstm(x: Ball, w: Ball, bias: Ball, c: Ball) -> tuple[Ball, Ball]:
     """One step of the 8-bit LSTM with a 16-bit cell. `x` is the input followed by the last output, which share a scale.
@@ -254,8 +286,6 @@ def quantized_lstm(x: Ball, w: Ball, bias: Ball, c: Ball) -> tuple[Ball, Ball]:
     of 2^-15.
     Known as: NELSTMLayerQuantized | QuantizedLstm | -
     """
-    require(x.ndim == c.ndim == 2 and len(x.value) == len(c.value), "x and c are matrices with a row for each batch")
-    require(w.shape == (4 * c.shape[1], x.shape[1]) and bias.shape == w.shape[:1], "w and bias must fit x and c")
 
     def fixed(value: Ball, fraction_bits: int, steps: float = 0.76) -> Ball:
         return value.rounded().widened(steps * 2.0**-fraction_bits)

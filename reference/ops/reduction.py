@@ -4,15 +4,15 @@ from math import prod
 from typing import Literal
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_index, normalize_axis_tuple
 
-from kernelproof.core.dtypes import FLOAT, INTEGER, QUANTIZED, Array
+from kernelproof.core.dtypes import FLOAT, INTEGER, QUANTIZED, Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.expected import Choice
 from kernelproof.reference.algebra.functions import root_of_squares
 from kernelproof.reference.algebra.sums import bilinear, linear, mean, total
 from kernelproof.reference.operation import Extra, Given, operation
+from kernelproof.reference.shapes import axes_of, axis_of, with_axis
 
 ORDERED = (*FLOAT, *INTEGER, *QUANTIZED)
 SUMMED = (*FLOAT, "int32", "int64", *QUANTIZED)
@@ -27,8 +27,20 @@ def _along(axis: int) -> dict[str, int]:
     return {"x": axis}
 
 
+def _shape(x: Shape, axes: tuple[int, ...], keepdims: bool) -> Shape:
+    axes = axes_of(axes, len(x))
+    return tuple(1 if axis in axes else size for axis, size in enumerate(x) if keepdims or axis not in axes)
+
+
+def _nonempty_shape(x: Shape, axes: tuple[int, ...], keepdims: bool) -> Shape:
+    """Of a reduction that has no answer for no elements."""
+    shape = _shape(x, axes, keepdims)
+    require(all(x[axis] for axis in axes), "there is nothing to reduce")
+    return shape
+
+
 def _count(x: Ball, axes: tuple[int, ...]) -> int:
-    return prod(x.shape[axis] for axis in normalize_axis_tuple(axes, x.ndim))
+    return prod(x.shape[axis] for axis in axes_of(axes, x.ndim))
 
 
 def _reversed(x: Ball) -> Ball:
@@ -38,7 +50,7 @@ def _reversed(x: Ball) -> Ball:
     return opposite
 
 
-@operation(SUMMED, rows=_over)
+@operation(SUMMED, rows=_over, infer=_shape)
 def reduce_sum(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
     """The sum over `axes`, in the input's dtype. Integers wrap.
 
@@ -48,18 +60,17 @@ def reduce_sum(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Bal
     return total(x, axes, keepdims)
 
 
-@operation((*FLOAT, *QUANTIZED), rows=_over)
+@operation((*FLOAT, *QUANTIZED), rows=_over, infer=_nonempty_shape)
 def reduce_mean(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
     """The mean over `axes`, which must not be empty.
 
     Bound: that of a sum and a division, in any order.
     Known as: NEReduceMean | Mean | ReduceMean
     """
-    require(_count(x, axes), "there is nothing to average")
     return total(x, axes, keepdims) / _count(x, axes)
 
 
-@operation((*FLOAT, "int32", "int64"), rows=_over)
+@operation((*FLOAT, "int32", "int64"), rows=_over, infer=_shape)
 def reduce_sum_square(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
     """The sum of squares over `axes`. Integers wrap.
 
@@ -69,7 +80,7 @@ def reduce_sum_square(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False)
     return bilinear(lambda a, b: np.sum(a * b, axes, keepdims=keepdims), x, x)
 
 
-@operation(SUMMED, rows=_over, span=2.5)
+@operation(SUMMED, rows=_over, span=2.5, infer=_shape)
 def reduce_prod(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
     """The product over `axes`. Integers wrap.
 
@@ -97,7 +108,7 @@ def reduce_prod(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ba
     )
 
 
-@operation(ORDERED, rows=_over, fidelity="selects")
+@operation(ORDERED, rows=_over, fidelity="selects", infer=_nonempty_shape)
 def reduce_max(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
     """The largest value over `axes`. NaN wins, unless the target declares `max_drops_nan`.
 
@@ -107,7 +118,7 @@ def reduce_max(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Bal
     return x.max(axes, keepdims)
 
 
-@operation(ORDERED, rows=_over, fidelity="selects")
+@operation(ORDERED, rows=_over, fidelity="selects", infer=_nonempty_shape)
 def reduce_min(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
     """The smallest value over `axes`, with NaN as in `reduce_max`.
 
@@ -124,7 +135,7 @@ def _lone(u: Array, axes: tuple[int, ...]) -> Array:
     return np.asarray(np.choose((least * 2**40 % 5).astype(int), (*ends, u == least, False, False)))
 
 
-@operation(["bool"], given={"x": Given(draw=_lone)})
+@operation(["bool"], given={"x": Given(draw=_lone)}, infer=_shape)
 def reduce_any(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
     """Whether any element over `axes` holds; false if there are none.
 
@@ -136,7 +147,7 @@ def reduce_any(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Bal
     )
 
 
-@operation(["bool"], given={"x": Given(draw=lambda u, axes: _lone(u, axes) == 0)})
+@operation(["bool"], given={"x": Given(draw=lambda u, axes: _lone(u, axes) == 0)}, infer=_shape)
 def reduce_all(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
     """Whether every element over `axes` holds; true if there are none.
 
@@ -146,14 +157,19 @@ def reduce_all(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Bal
     return _reversed(reduce_any(_reversed(x), axes=axes, keepdims=keepdims))
 
 
-@operation((*FLOAT, "int32", "int64"), rows=_along)
+def _running_shape(x: Shape, axis: int) -> Shape:
+    axis_of(axis, len(x))
+    return x
+
+
+@operation((*FLOAT, "int32", "int64"), rows=_along, infer=_running_shape)
 def cumsum(x: Ball, *, axis: int, exclusive: bool = False, reverse: bool = False) -> Ball:
     """Running sums along `axis`, from its end with `reverse`. With `exclusive`, each leaves out its own element.
 
     Bound: each output has that of a sum, in any order.
     Known as: - | - | CumSum
     """
-    axis = normalize_axis_index(axis, x.ndim)
+    axis = axis_of(axis, x.ndim)
 
     def running(array: Array) -> Array:
         sums = np.cumulative_sum(np.flip(array, axis) if reverse else array, axis=axis, include_initial=True)
@@ -163,8 +179,19 @@ def cumsum(x: Ball, *, axis: int, exclusive: bool = False, reverse: bool = False
     return linear(running, x)
 
 
+def _moments_shapes(x: Shape, axes: tuple[int, ...], keepdims: bool, correction: int) -> list[Shape]:
+    shape = _shape(x, axes, keepdims)
+    require(
+        axes and 0 <= correction < prod(x[axis] for axis in axes), "there must be more elements than the correction"
+    )
+    return [shape, shape]
+
+
 @operation(
-    ("float32", "float16", "bfloat16", "uint8"), rows=_over, outputs={"mean": ("float32",), "stddev": ("float32",)}
+    ("float32", "float16", "bfloat16", "uint8"),
+    rows=_over,
+    outputs={"mean": ("float32",), "stddev": ("float32",)},
+    infer=_moments_shapes,
 )
 def mean_stddev(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False, correction: int = 0) -> tuple[Ball, Ball]:
     """The mean and the standard deviation over `axes`. Squares are summed and divided by their number less
@@ -174,7 +201,6 @@ def mean_stddev(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False, corre
     Known as: NEMeanStdDev (removed in 21.05) | - | -
     """
     count = _count(x, axes)
-    require(axes and 0 <= correction < count, "there must be more elements than the correction")
     x = Ball(x.value.astype(np.float64), x.error, x.arithmetic, pending=x.pending)
     centre = mean(x, axes)
     centred = x - centre.rounded()
@@ -207,14 +233,18 @@ def _first_largest(x: Ball, axis: int) -> Ball:
     return Ball(index, 0.0, x.arithmetic).free_where(undefined)
 
 
-@operation(ORDERED, rows=_along, outputs={"out": ("int64",)})
+def _index_shape(x: Shape, axis: int, keepdims: bool) -> Shape:
+    return _nonempty_shape(x, (axis,), keepdims)
+
+
+@operation(ORDERED, rows=_along, outputs={"out": ("int64",)}, infer=_index_shape)
 def argmax(x: Ball, *, axis: int, keepdims: Extra[bool] = False, ties: Extra[Ties] = "first") -> Ball:
     """The index of the largest value along `axis`: on a tie the first, or the last (ONNX's `select_last_index`).
 
     Bound: exact. A row with NaN is free.
     Known as: NEArgMinMaxLayer | ArgMinMax | ArgMax
     """
-    axis = normalize_axis_index(axis, x.ndim)
+    axis = axis_of(axis, x.ndim)
     if ties == "first":
         index = _first_largest(x, axis)
     else:
@@ -224,7 +254,7 @@ def argmax(x: Ball, *, axis: int, keepdims: Extra[bool] = False, ties: Extra[Tie
     return index if keepdims else index.rearranged(lambda array: array.squeeze(axis))
 
 
-@operation(ORDERED, rows=_along, outputs={"out": ("int64",)})
+@operation(ORDERED, rows=_along, outputs={"out": ("int64",)}, infer=_index_shape)
 def argmin(x: Ball, *, axis: int, keepdims: bool = False, ties: Ties = "first") -> Ball:
     """The index of the smallest value along `axis`, with ties as in `argmax`.
 
@@ -234,7 +264,13 @@ def argmin(x: Ball, *, axis: int, keepdims: bool = False, ties: Ties = "first") 
     return argmax(_reversed(x), axis=axis, keepdims=keepdims, ties=ties)
 
 
-@operation(ORDERED, rows=_along, fidelity="selects", outputs={"out": (), "indices": ("int64",)})
+def _top_shapes(x: Shape, k: int, axis: int) -> list[Shape]:
+    shape = with_axis(x, axis, k)
+    require(0 <= k <= x[axis], f"k must be from 0 to {x[axis]}")
+    return [shape, shape]
+
+
+@operation(ORDERED, rows=_along, fidelity="selects", outputs={"out": (), "indices": ("int64",)}, infer=_top_shapes)
 def top_k(x: Ball, *, k: int, axis: int = -1, largest: bool = True) -> tuple[Ball, Choice]:
     """The `k` largest values along `axis` (or the smallest), best first, and their indices. Ties go in any order.
 
@@ -242,7 +278,6 @@ def top_k(x: Ball, *, k: int, axis: int = -1, largest: bool = True) -> tuple[Bal
     Known as: - | - | TopK
     """
     x, length = x.rounded(), x.shape[axis]
-    require(0 <= k <= length, f"k must be from 0 to {length}")
     ranks = length - 1 - np.arange(k) if largest else np.arange(k)
     indices = x.value.argsort(axis, kind="stable").take(ranks, axis)
     values, unordered = Ball(np.take_along_axis(x.value, indices, axis), 0.0, x.arithmetic), _unordered(x, axis)

@@ -1,6 +1,7 @@
 """A patch of one size from each region of a batch of images. `batches` says which image each region is in."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from functools import partial
 from itertools import product
 from math import ceil
 from typing import Any, Literal
@@ -13,12 +14,14 @@ from kernelproof.reference.algebra.arithmetic import FLOAT32
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.expected import Either
 from kernelproof.reference.algebra.sums import total
-from kernelproof.reference.algebra.window import Pair
+from kernelproof.reference.algebra.window import Layout, Pair, image_parts, image_shape
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.ops.boxes import DTYPES, corners
 from kernelproof.reference.ops.sampling import COORDINATE_STEPS, Coordinate, sampled
 from kernelproof.reference.ops.shape import concat
+from kernelproof.reference.shapes import require_values
 
+LONGEST_SIDE = 4096
 SLACK = 2 * COORDINATE_STEPS * FLOAT32.eps  # a region's length and a bin's come before a coordinate
 
 
@@ -33,13 +36,21 @@ _IN_PIXELS = {
 }
 
 
+def _shape(
+    x: Shape, regions: Shape, batches: Shape, size: Pair, spatial_scale: float = 1, layout: Layout = "NCHW"
+) -> Shape:
+    batch, channels, image = image_parts(x, layout)
+    require(min(*image, *size) > 0, "neither the image nor the patch is empty")
+    require(len(batches) == 1 and regions == (*batches, 4), "each region has 4 numbers and a batch")
+    require(batch or not regions[0], "a region needs an image")
+    require(2.0**-64 < spatial_scale < 2.0**64, "the scale is out of range")
+    return image_shape(regions[0], channels, size, layout)
+
+
 def _patches(patch: Callable[[Ball, Array], list[Ball]], x: Ball, regions: Ball, batches: Ball, size: Pair) -> Either:
     """`patch` gives the right answers for one image, as (channels, rows, columns), and one region."""
-    require(x.ndim == 4 and min(*x.shape[2:], *size) > 0, "x has rank 4, and neither it nor the patch is empty")
-    require(batches.ndim == 1 and regions.shape == (*batches.shape, 4), "each region has 4 numbers and a batch")
-    require(
-        (batches.value >= 0).all() and np.isfinite(regions.value).all(), "a batch is negative, or a region not finite"
-    )
+    require_values(((batches.value >= 0) & (batches.value < x.shape[0])).all(), "a batch is outside x")
+    require_values(np.isfinite(regions.value).all(), "a region is not finite")
     found = [patch(x[batch], region) for batch, region in zip(batches.value, regions.value, strict=True)]
     none = Ball(np.zeros((0, x.shape[1], *size)), 0.0, x.arithmetic)
     count = max(map(len, found), default=1)
@@ -69,7 +80,23 @@ def _within(image: Ball, axes: list[Coordinate], margin: int, mode: str, outside
     ]
 
 
-@operation((*DTYPES, *QUANTIZED), sizes=_sizes, given=_IN_PIXELS)
+def _align_shape(
+    x: Shape,
+    regions: Shape,
+    batches: Shape,
+    size: Pair,
+    spatial_scale: float,
+    samples_per_side: int,
+    drawn: Container[str],
+) -> Shape:
+    shape = _shape(x, regions, batches, size, spatial_scale)
+    require(0 <= samples_per_side <= 64, "the samples are out of range")
+    if "regions" in drawn and regions[0]:  # `corners` spans up to 0.6 of a side
+        require(0.6 * max(x[2:]) + 1 <= LONGEST_SIDE, "a region of this image may be vast")
+    return shape
+
+
+@operation((*DTYPES, *QUANTIZED), sizes=_sizes, given=_IN_PIXELS, infer=_align_shape)
 def roi_align(
     x: Ball,
     regions: Ball,
@@ -88,13 +115,12 @@ def roi_align(
     Bound: that of each sample, as in `resize`, and of their mean. A bin is free if rounding could change its samples.
     Known as: NEROIAlignLayer | - | RoiAlign
     """
-    require(0 <= samples_per_side <= 64 and spatial_scale > 0, "the samples or the scale are out of range")
 
     def patch(image: Ball, region: Array) -> list[Ball]:
         axes, counts, in_doubt = [], [], False
         for first, last, bins in zip(region[1::-1] * spatial_scale, region[:1:-1] * spatial_scale, size, strict=True):
             length, slack = last - first if aligned else max(last - first, 1), SLACK * (abs(first) + abs(last) + 1)
-            require(0 <= length <= 4096, "a region is inside out, or vast")
+            require_values(0 <= length <= LONGEST_SIDE, "a region is inside out, or vast")
             counts.append(count := samples_per_side or max(ceil(length / bins), 1))
             exact = first * 256 % 1 == last * 256 % 1 == 0
             in_doubt |= not (samples_per_side or exact) and abs(length / bins - round(length / bins)) < slack
@@ -110,7 +136,7 @@ def roi_align(
     return _patches(patch, x, regions, batches, size)
 
 
-@operation((*DTYPES, *QUANTIZED), sizes=_sizes, given=_IN_PIXELS, fidelity="selects")
+@operation((*DTYPES, *QUANTIZED), sizes=_sizes, given=_IN_PIXELS, fidelity="selects", infer=_shape)
 def roi_pool(x: Ball, regions: Ball, batches: Ball, *, size: Pair, spatial_scale: float = 1.0) -> Either:
     """The largest pixel in each bin of each region of NCHW `x`, or 0 if it has none. A bin with a NaN is free.
 
@@ -119,7 +145,6 @@ def roi_pool(x: Ball, regions: Ball, batches: Ball, *, size: Pair, spatial_scale
     Bound: exact. A bin's edge that is whole only before float32 rounding may take in one more pixel.
     Known as: NEROIPoolingLayer | - | MaxRoiPool
     """
-    require(spatial_scale > 0, "the scale is positive")
 
     def spans(first: int, last: int, bins: int, before: int, after: int) -> list[slice]:
         length = max(last - first + 1, 1)
@@ -151,7 +176,10 @@ def roi_pool(x: Ball, regions: Ball, batches: Ball, *, size: Pair, spatial_scale
 
 
 @operation(
-    DTYPES, sizes=_sizes, given={"regions": Given(("float32",), lambda u: np.floor(u * 18) / 16), "batches": _BATCHES}
+    DTYPES,
+    sizes=_sizes,
+    given={"regions": Given(("float32",), lambda u: np.floor(u * 18) / 16), "batches": _BATCHES},
+    infer=partial(_shape, layout="NHWC"),
 )
 def crop_resize(
     x: Ball,
@@ -169,7 +197,6 @@ def crop_resize(
     Bound: as for `resize`. A coordinate within rounding of the image's edge may give a pixel or `outside`.
     Known as: NECropResize | - | -
     """
-    require(x.ndim == 4, "x has rank 4")
 
     def patch(image: Ball, region: Array) -> list[Ball]:
         axes = []

@@ -6,17 +6,19 @@ Outside the image, `border` gives the nearest pixel (`replicate`), a `constant`,
 """
 
 from itertools import product
+from math import isfinite
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from kernelproof.core.dtypes import QUANTIZED, Array, Shape
+from kernelproof.core.dtypes import DTYPES, INTEGER, QUANTIZED, Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.arithmetic import FLOAT32
 from kernelproof.reference.algebra.ball import Ball, is_power_of_two
 from kernelproof.reference.algebra.expected import Either
-from kernelproof.reference.algebra.window import Layout, Pair, channels_first, in_layout
+from kernelproof.reference.algebra.window import Layout, Pair, channels_first, image_parts, image_shape, in_layout
 from kernelproof.reference.operation import Given, operation
+from kernelproof.reference.shapes import Specs, require_held, require_values
 
 Border = Literal["replicate", "constant", "undefined"]
 Mode = Literal["nearest", "bilinear"]
@@ -43,11 +45,16 @@ def as_real(x: Ball) -> Ball:
     return Ball(x.value.astype(np.float64), x.error, x.arithmetic) if x.is_integer else x.rounded()
 
 
+def require_pixels(image: Shape, dtype: str, constant: float) -> None:
+    """What `pixels_at` needs."""
+    require(len(image) >= 2 and min(image[-2:]) > 0, "the image needs rows and columns")
+    if dtype in INTEGER:
+        require_held(constant, DTYPES["uint8"])
+
+
 def pixels_at(x: Ball, rows: Array, columns: Array, border: Border, constant: float) -> Ball:
     """At whole coordinates on the last two axes."""
     height, width = x.shape[-2:]
-    require(height and width, "the image is empty")
-    require(not x.is_integer or x.value.dtype.type(int(constant) % 256) == constant, "the constant is a byte")
     outside = (rows < 0) | (rows >= height) | (columns < 0) | (columns >= width)
     places = (rows.clip(0, height - 1) * width + columns.clip(0, width - 1)).astype(np.intp)
     taken = x.rearranged(lambda image: image.reshape(*image.shape[:-2], height * width).take(places, -1))
@@ -134,7 +141,14 @@ def _averaged(x: Ball, size: Pair) -> Ball:
     return x.result(mean(np.where(doubt, 0, x.value)), error).free_where(mean(doubt, slack) > 0)
 
 
-@operation((*PIXELS, "bfloat16", *QUANTIZED))
+def _resize_shape(x: Shape, size: Pair, mode: str, constant: float, layout: Layout, specs: Specs) -> Shape:
+    batch, channels, image = image_parts(x, layout)
+    require_pixels(image, specs["x"].dtype, 0 if mode == "area" else constant)
+    require(min(size) > 0, "the size is positive")
+    return image_shape(batch, channels, size, layout)
+
+
+@operation((*PIXELS, "bfloat16", *QUANTIZED), infer=_resize_shape)
 def resize(
     x: Ball,
     *,
@@ -155,9 +169,7 @@ def resize(
     boundary, `nearest` may take either pixel.
     Known as: NEScale | Resize | Resize
     """
-    require(min(size) > 0, "the size is positive")
     x = channels_first(x, layout).rounded()
-    require(min(x.shape[2:]) > 0, "the image is empty")
     rows, columns = (_source(length, each, coordinates) for length, each in zip(x.shape[2:], size, strict=True))
     rows = Coordinate(rows.value[:, None], np.reshape(rows.slack, (-1, 1)))
     y = _averaged(as_real(x), size) if mode == "area" else sampled(x, rows, columns, mode, rounding, border, constant)
@@ -165,12 +177,24 @@ def resize(
 
 
 def _projected(x: Ball, size: Pair | None, row: tuple[float, ...]) -> Coordinate:
-    require(x.ndim >= 2 and min(size or (1,)) > 0, "x has rank 2 or more, and the size is positive")
     down, across = np.indices(size or x.shape[-2:], np.float64)
     return Coordinate.summed(row[0] * across, row[1] * down, row[2])
 
 
-@operation(PIXELS)
+def _warp_shape(x: Shape, matrix: tuple[float, ...], size: Pair | None, constant: float, specs: Specs) -> Shape:
+    require_pixels(x, specs["x"].dtype, constant)
+    require(all(map(isfinite, matrix)), "the matrix must be finite")
+    rows, columns = size or x[-2:]
+    require(min(rows, columns) > 0, "the size is positive")
+    if divisor := matrix[6:]:  # which is linear, and so least at a corner
+        for row, column in product((0, rows - 1), (0, columns - 1)):
+            terms = divisor[0] * column, divisor[1] * row, divisor[2]
+            slack = COORDINATE_STEPS * FLOAT32.eps * sum(map(abs, terms))
+            require(sum(terms) > 1024 * slack, "the divisor must stay positive")
+    return (*x[:-2], rows, columns)
+
+
+@operation(PIXELS, infer=_warp_shape)
 def warp_affine(
     x: Ball,
     *,
@@ -193,7 +217,7 @@ def warp_affine(
     )
 
 
-@operation(PIXELS)
+@operation(PIXELS, infer=_warp_shape)
 def warp_perspective(
     x: Ball,
     *,
@@ -210,7 +234,6 @@ def warp_perspective(
     Known as: NEWarpPerspective (removed in 21.05) | - | -
     """
     across, down, depth = (_projected(x, size, matrix[start : start + 3]) for start in (0, 3, 6))
-    require((depth.value > 1024 * depth.slack).all(), "the divisor must stay positive")
 
     def divided(each: Coordinate) -> Coordinate:
         quotient = each.value / depth.value
@@ -229,7 +252,13 @@ def _map(axis: int) -> Given:
     return Given(("float32",), lambda u, x: np.floor(u * (x[axis] + 1) * 8) / 8 - 1)
 
 
-@operation(PIXELS, sizes=_map_sizes, given={"columns": _map(-1), "rows": _map(-2)})
+def _remap_shape(x: Shape, columns: Shape, rows: Shape, constant: float, specs: Specs) -> Shape:
+    require_pixels(x, specs["x"].dtype, constant)
+    require(len(rows) == 2 and rows == columns, "the maps are two matrices of one shape")
+    return (*x[:-2], *rows)
+
+
+@operation(PIXELS, sizes=_map_sizes, given={"columns": _map(-1), "rows": _map(-2)}, infer=_remap_shape)
 def remap(
     x: Ball,
     columns: Ball,
@@ -245,5 +274,5 @@ def remap(
     Bound: that of the blend.
     Known as: NERemap (removed in 22.02) | - | GridSample
     """
-    require(x.ndim >= 2 and rows.ndim == 2 and rows.shape == columns.shape, "the maps are two matrices of one shape")
+    require_values(not np.isnan([rows.value, columns.value]).any(), "a coordinate is NaN")
     return sampled(x, Coordinate(rows.value), Coordinate(columns.value), mode, rounding, border, constant)

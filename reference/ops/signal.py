@@ -4,12 +4,12 @@ from collections.abc import Callable
 from math import prod, sqrt
 
 import numpy as np
-from numpy.lib.array_utils import normalize_axis_tuple
 
-from kernelproof.core.dtypes import Array
+from kernelproof.core.dtypes import Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.operation import operation
+from kernelproof.reference.shapes import axes_of
 
 DTYPES = ("float32", "float16", "float64")
 TWIDDLE_STEPS = 4  # a twiddle factor's own error, and a complex product with it
@@ -23,9 +23,7 @@ def _steps(length: int) -> int:
 
 def _transformed(transform: Callable[..., Array], x: Ball, axes: tuple[int, ...], inverse: bool) -> Ball:
     x = x.rounded()
-    require(x.ndim > 1 and x.shape[-1] in (1, 2), "the last axis holds a real value, or a real and an imaginary part")
-    axes = normalize_axis_tuple(axes, x.ndim)
-    require(axes and x.ndim - 1 not in axes, "axes names one or more of the other axes")
+    axes = axes_of(axes, x.ndim)
     y = transform(x.value[..., 0] + 1j * x.value[..., 1:].sum(-1), axes=axes)
     working, count, together = x.arithmetic.working, prod(x.shape[axis] for axis in axes), (*axes, -1)
     # Fast algorithms spread error between outputs, so it follows their norm, which also bounds any sum of terms.
@@ -38,7 +36,14 @@ def _transformed(transform: Callable[..., Array], x: Ball, axes: tuple[int, ...]
     return x.result(np.stack([y.real, y.imag], -1), error).free_where(undefined)
 
 
-@operation(DTYPES, rows=lambda axes: {"x": (*axes, -1)})
+def _shape(x: Shape, axes: tuple[int, ...]) -> Shape:
+    require(len(x) > 1 and x[-1] in (1, 2), "the last axis holds a real value, or a real and an imaginary part")
+    require(axes and len(x) - 1 not in axes_of(axes, len(x)), "axes names one or more of the other axes")
+    require(all(x[axis] for axis in axes), "there is nothing to transform")
+    return (*x[:-1], 2)
+
+
+@operation(DTYPES, rows=lambda axes: {"x": (*axes, -1)}, infer=_shape)
 def fft(x: Ball, *, axes: tuple[int, ...] = (-2,)) -> Ball:
     """The discrete Fourier transform along `axes`, unscaled. A last axis of 1 is real input.
 
@@ -50,7 +55,7 @@ def fft(x: Ball, *, axes: tuple[int, ...] = (-2,)) -> Ball:
     return _transformed(np.fft.fftn, x, axes, inverse=False)
 
 
-@operation(DTYPES, rows=lambda axes: {"x": (*axes, -1)})
+@operation(DTYPES, rows=lambda axes: {"x": (*axes, -1)}, infer=_shape)
 def ifft(x: Ball, *, axes: tuple[int, ...] = (-2,)) -> Ball:
     """The inverse of `fft`, scaled by one over the number of points.
 

@@ -13,6 +13,7 @@ from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.ops.activation import sigmoid, softmax
 from kernelproof.reference.ops.matrix import matmul
 from kernelproof.reference.ops.shape import concat
+from kernelproof.reference.shapes import broadcast, one_shape, require_values
 
 
 def _attention_sizes(
@@ -33,10 +34,21 @@ def _mask_values(u: Array) -> Array:
     return np.where(kept, u * 4096 % 2 - 1, -np.inf)
 
 
+def _attention_shape(q: Shape, k: Shape, v: Shape, bias: Shape | None, mask: Shape | None) -> Shape:
+    require(len(q) == len(k) == len(v) == 4, "q, k and v have rank 4")
+    require(k[:3] == v[:3] and q[0] == k[0], "batches, and k's and v's heads and lengths, must match")
+    require(k[1] and q[1] % k[1] == 0, "the heads of k must divide those of q")
+    require(q[3] == k[3] > 0 and k[2], "q and k need one depth, and there must be a key")
+    scores = (*q[:3], k[2])
+    require(broadcast(bias or (), mask or (), scores) == scores, "masks must broadcast to the scores")
+    return (*q[:3], v[3])
+
+
 @operation(
     sizes=_attention_sizes,
     rows=lambda: {"q": -1, "k": -1},
     given={"bias": Given(draw=_mask_values), "mask": Given(("bool",), lambda u: _mask_values(u) > -np.inf)},
+    infer=_attention_shape,
 )
 def attention(
     q: Ball,
@@ -59,9 +71,6 @@ def attention(
     scores, exponentials and probabilities in a 16-bit type.
     Known as: - | - | Attention
     """
-    require(q.ndim == k.ndim == v.ndim == 4, "q, k and v have rank 4")
-    require(k.shape[:3] == v.shape[:3] and len(q.value) == len(k.value), "batches, and k's and v's heads, must match")
-    require(k.shape[1] and q.shape[1] % k.shape[1] == 0 and q.shape[3], "the heads of k must divide those of q")
     shared = np.arange(k.shape[1]).repeat(q.shape[1] // k.shape[1])
     k, v = k[:, shared], v[:, shared]
     factor, keys = 1 / sqrt(q.shape[3]) if scale is None else scale, k.transpose(0, 1, 3, 2)
@@ -71,8 +80,6 @@ def attention(
     scores = (factor * matmul(q, keys)).widened(split).stored()
     if softcap:
         scores = softcap * functions.tanh(scores / softcap)
-    for each in (bias, mask):
-        require(each is None or np.broadcast_shapes(each.shape, scores.shape) == scores.shape, "masks must broadcast")
     scores = (scores if bias is None else scores + bias).rounded()
     queries, length = scores.shape[2:]
     reach = {"none": length, "top_left": 0, "bottom_right": length - queries}[causal]
@@ -92,7 +99,22 @@ def _rotary_sizes(x: Shape, pairs: int = 0, table: int = 0) -> dict[str, Shape]:
     return {"cos": angles, "sin": angles} | ({"positions": (x[0], x[2])} if table else {})
 
 
-@operation(sizes=_rotary_sizes, given={"positions": Given(("int64", "int32"), lambda u, cos: np.floor(u * cos[0]))})
+def _rotary_shape(x: Shape, cos: Shape, sin: Shape, positions: Shape | None) -> Shape:
+    require(len(x) == 4 and cos == sin, "x has rank 4, and cos and sin one shape")
+    batch, _, length, depth = x
+    if positions is not None:
+        require(len(cos) == 2 and positions == (batch, length), "each token needs a position in the tables")
+        require(cos[0] or not batch * length, "the tables are empty")
+        cos = (*positions, cos[1])
+    require(cos[:-1] in ((length,), (batch, length)) and 2 * cos[-1] <= depth, "cos and sin do not fit x")
+    return x
+
+
+@operation(
+    sizes=_rotary_sizes,
+    given={"positions": Given(("int64", "int32"), lambda u, cos: np.floor(u * cos[0]))},
+    infer=_rotary_shape,
+)
 def rotary_embedding(
     x: Ball, cos: Ball, sin: Ball, positions: Ball | None = None, *, interleaved: bool = False
 ) -> Ball:
@@ -104,30 +126,26 @@ def rotary_embedding(
     Bound: a sum of two products.
     Known as: - | - | RotaryEmbedding
     """
-    require(x.ndim == 4 and cos.shape == sin.shape, "x has rank 4, and cos and sin one shape")
-    batch, _, length, depth = x.shape
     if positions is not None:
-        require(cos.ndim == 2 and positions.shape == (batch, length), "each token needs a position in the tables")
-        require((positions.value >= 0).all(), "positions cannot be negative")
+        inside = (positions.value >= 0) & (positions.value < cos.shape[0])
+        require_values(inside.all(), "a position is outside the tables")
         cos, sin = cos[positions.value], sin[positions.value]
     pairs = cos.shape[-1]
-    require(cos.shape[:-1] in ((length,), (batch, length)) and 2 * pairs <= depth, "cos and sin do not fit x")
     cos, sin = cos[..., None, :, :], sin[..., None, :, :]
     halves = (np.s_[: 2 * pairs : 2], np.s_[1 : 2 * pairs : 2]) if interleaved else np.s_[:pairs, pairs : 2 * pairs]
     a, b = (x[..., half] for half in halves)
     turned = concat([a * cos - b * sin, a * sin + b * cos, x[..., 2 * pairs :]], axis=-1)
-    features = np.arange(depth)
+    features = np.arange(x.shape[-1])
     return turned[..., np.concatenate([*(features[half] for half in halves), features[2 * pairs :]]).argsort()]
 
 
-@operation(FLOAT, sizes=lambda gate: {"up": gate}, span=5)
+@operation(FLOAT, sizes=lambda gate: {"up": gate}, span=5, infer=one_shape)
 def swiglu(gate: Ball, up: Ball) -> Ball:
     """`gate * sigmoid(gate) * up`.
 
     Bound: sigmoid's, carried through two products. `inference` kernels may store the first in a 16-bit type.
     Known as: - | - | SwiGLU
     """
-    require(gate.shape == up.shape, "gate and up have one shape")
     return ((gate * sigmoid(gate)).stored() * up).free_where(
         np.abs(gate.value) * up.magnitude > gate.arithmetic.working.largest
     )

@@ -14,7 +14,7 @@ from kernelproof.core.dtypes import DTYPES
 from kernelproof.core.tensor_files import write_tensors
 from kernelproof.datasets.cases.selection import select
 from kernelproof.datasets.data.tensors import CaseData
-from kernelproof.validation.check.boxes import CORNERS
+from kernelproof.reference.operation import OPERATIONS
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8)
 
@@ -230,9 +230,11 @@ def test_every_detection_operation_has_its_boxes(here):
                 found = function(*operands, **attributes)
                 return (found[0] + 1, *found[1:]) if isinstance(found, tuple) else found + 1
             return wrong
-        __all__ = CORNERS
+        __all__ = DRAWN
         globals().update((op, shifted(getattr(numpy_kernels, op))) for op in __all__)
     """
-    here.target(source.replace("CORNERS", str([*CORNERS])))
-    here.command("run --target target.py --bundles 0 --out out", *(f"--op={op}" for op in CORNERS), code=1)
-    assert {line["op"] for line in here.results().values() if line.get("boxes", {}).get("expected")} == CORNERS.keys()
+    drawn = [name for name, each in OPERATIONS.items() if each.corners]
+    assert len(drawn) == 6
+    here.target(source.replace("DRAWN", str(drawn)))
+    here.command("run --target target.py --bundles 0 --out out", *(f"--op={op}" for op in drawn), code=1)
+    assert {line["op"] for line in here.results().values() if line.get("boxes", {}).get("expected")} == {*drawn}

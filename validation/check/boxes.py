@@ -2,7 +2,7 @@
 
 import io
 from base64 import b64encode
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,24 +30,6 @@ class Boxes(Struct, frozen=True, omit_defaults=True):
     image: str = ""  # a JPEG, in base64
 
 
-def _chosen(out: Array, boxes: Array, form: str) -> Array:
-    """ONNX's corners start with the row, and its centres with the column."""
-    indices = out[0].reshape(-1).astype(int)
-    picked = np.where((indices >= 0)[:, None], boxes[0][indices.clip(0, len(boxes[0]) - 1)], np.nan)
-    if form == "corners":
-        return picked[:, [1, 0, 3, 2]]
-    return np.hstack([picked[:, :2] - picked[:, 2:] / 2, picked[:, :2] + picked[:, 2:] / 2])
-
-
-# From the first output, and any of the inputs and attributes, to rows of corners.
-CORNERS: Mapping[str, Callable[..., Array]] = {
-    "non_max_suppression": _chosen,
-    "prior_box": lambda out: out[0],
-    "detection_post_process": lambda out: out[:, [1, 0, 3, 2]],
-    **dict.fromkeys(("compute_anchors", "bounding_box_transform", "generate_proposals"), lambda out: out),
-}
-
-
 def _backdrop(file: str) -> tuple[str, tuple[int, int]]:
     from PIL import Image
 
@@ -61,12 +43,13 @@ def _backdrop(file: str) -> tuple[str, tuple[int, int]]:
 
 @np.errstate(all="ignore")
 def boxes_of(case: Case, judge: Judge, outputs: Sequence[Array]) -> Boxes | None:
-    if case.op not in CORNERS or not outputs[0].size or not all(tensor.num_elements for _, tensor in judge.inputs):
+    corners = judge.operation.corners
+    if not corners or not outputs[0].size or not all(tensor.num_elements for _, tensor in judge.inputs):
         return None
     known: dict[str, Any] = {**case.attributes, **{name: tensor.real() for name, tensor in judge.inputs}}
     right = judge.expected[0].value
     got = SimpleTensor.of(outputs[0], right.dtype, right.quantization)
-    sides = [call_with(CORNERS[case.op], {**known, "out": each.real()}).reshape(-1, 4) for each in (right, got)]
+    sides = [call_with(corners, {**known, "out": each.real()}).reshape(-1, 4) for each in (right, got)]
     order = np.argsort(np.isclose(sides[0], sides[1], rtol=1e-3, equal_nan=True).all(1), kind="stable")[:MOST]
     expected, actual = (side[order][np.isfinite(side[order]).all(1)] for side in sides)
     try:
