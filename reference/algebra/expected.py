@@ -38,13 +38,13 @@ class Either(list[Ball]):
 
 @dataclass(frozen=True)
 class Expected:
-    """An element is right from `lower` to `upper`, or if it is `free`. A NaN matches any NaN."""
+    """An element is right from `lower` to `upper`, or if it is `unspecified`. A NaN matches any NaN."""
 
     value: SimpleTensor
     lower: Array
     upper: Array
-    free: Array
-    blind: Array | bool = False  # where the bound exceeds the value, so that passing shows little
+    unspecified: Array
+    too_wide: Array | bool = False  # where the bound exceeds the value, so that passing shows little
     keeps_sign_of_zero: bool = False
     may_flush: bool = False
     accepts: Callable[[Array], Array] | None = None
@@ -56,16 +56,18 @@ class Expected:
         """The wrong elements of an output of the right shape and dtype."""
         output = as_judged(output)
         if self.accepts:
-            return np.asarray(~(self.accepts(output) | self.free))
-        limits = self.lower, self.upper, self.value.array, self.free, self.underflows
+            return np.asarray(~(self.accepts(output) | self.unspecified))
+        limits = self.lower, self.upper, self.value.array, self.unspecified, self.underflows
         (wrong,) = blockwise(self._outside, output, *limits)
         for other in self.others if wrong.any() else ():
             wrong = wrong & other.rejects(output)
         return np.asarray(wrong)
 
-    def _outside(self, got: Array, lower: Array, upper: Array, value: Array, free: Array, underflows: Any) -> list[Any]:
+    def _outside(
+        self, got: Array, lower: Array, upper: Array, value: Array, unspecified: Array, underflows: Any
+    ) -> list[Any]:
         got, lower, upper, value = map(_comparable, (got, lower, upper, value))
-        right = ((lower <= got) & (got <= upper)) | free
+        right = ((lower <= got) & (got <= upper)) | unspecified
         if self.keeps_sign_of_zero:
             right &= np.signbit(got) == np.signbit(value)
         if self.value.dtype.kind == "float" and not right.all():
@@ -84,12 +86,12 @@ class Expected:
         def fields(*blocks: Any) -> tuple[Any, ...]:
             nonlocal last
             last = function(*blocks)
-            return last.value.array, last.lower, last.upper, last.free, last.blind, last.underflows
+            return last.value.array, last.lower, last.upper, last.unspecified, last.too_wide, last.underflows
 
-        value, lower, upper, free, blind, underflows = walk(fields, *arrays)
+        value, lower, upper, unspecified, too_wide, underflows = walk(fields, *arrays)
         stored = SimpleTensor.of(value, last.value.dtype, last.value.quantization)
-        whole: Expected = replace(last, value=stored, lower=lower, upper=upper, free=free)
-        return replace(whole, blind=blind, underflows=underflows)
+        whole: Expected = replace(last, value=stored, lower=lower, upper=upper)
+        return replace(whole, unspecified=unspecified, too_wide=too_wide, underflows=underflows)
 
     def within(self, tolerance: Tolerance) -> "Expected":
         """With a classic tolerance about the value in place of the derived bound."""
@@ -100,7 +102,9 @@ class Expected:
             radius = np.where(np.isfinite(centre), np.maximum(tolerance.absolute, np.maximum(*limits)), 0)
             lower, upper = (_furthest(value, side * radius, dtype) for side in (-1, 1))
         others, share = tuple(other.within(tolerance) for other in self.others), tolerance.mismatches
-        return Expected(self.value, lower, upper, self.free, accepts=self.accepts, mismatches=share, others=others)
+        return Expected(
+            self.value, lower, upper, self.unspecified, accepts=self.accepts, mismatches=share, others=others
+        )
 
 
 def as_judged(output: Array) -> Array:
@@ -132,12 +136,12 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
     arithmetic, value, error = ball.arithmetic, ball.value, ball.error
     if value.size > SMALL and dtype.kind == "float" and not accepts:
         return Expected.by_blocks(lambda v, e: expect(Ball(v, e, arithmetic), dtype, None, fidelity), value, error)
-    free = np.broadcast_to(~np.isfinite(error), ball.shape)
+    unspecified = np.broadcast_to(~np.isfinite(error), ball.shape)
     if dtype.kind == "integer" and not ball.is_integer:  # a real result, such as a filtered pixel, is rounded
         quantization = Quantization(1.0)
     elif dtype.kind in ("integer", "bool"):
         stored = value.astype(dtype.storage)
-        return Expected(SimpleTensor.of(stored, dtype), stored, stored, free, free, accepts=accepts)
+        return Expected(SimpleTensor.of(stored, dtype), stored, stored, unspecified, unspecified, accepts=accepts)
 
     if quantization:
         scale, zero_point = quantization.broadcast(ball.shape)
@@ -145,13 +149,13 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
         scaling = FLOAT32.eps * (4 * ball.magnitude / scale + np.abs(zero_point))
         error = error / scale + scaling + QUANTIZED_STEPS[arithmetic.declared.accuracy] + ball.extra_steps
         value = quantization.to_steps(value)
-        free = free | np.isnan(value)
-        blind = free | (error > (dtype.limits[1] - dtype.limits[0]) / 2)
+        unspecified = unspecified | np.isnan(value)
+        too_wide = unspecified | (error > (dtype.limits[1] - dtype.limits[0]) / 2)
         lower, upper = dtype.round(np.ceil(value - error)), dtype.round(np.floor(value + error))
     else:
-        blind = free | (error > np.maximum(np.abs(value), 64 * arithmetic.working.eps))
+        too_wide = unspecified | (error > np.maximum(np.abs(value), 64 * arithmetic.working.eps))
         if dtype.name == "float8_e4m3fn":  # it has no infinity, and libraries disagree on what overflows to
-            free = free | (np.abs(value) + error > dtype.limits[1])
+            unspecified = unspecified | (np.abs(value) + error > dtype.limits[1])
         lower, upper = dtype.round(value - error), dtype.round(value + error)
         if dtype.size < FLOAT32.size and fidelity == "computes":  # a float32 result is rounded again
             lower = np.minimum(lower, dtype.round(FLOAT32.round(value - error)))
@@ -160,8 +164,8 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
         SimpleTensor.of(dtype.round(value), dtype, quantization if dtype.kind == "quantized" else None),
         lower,
         upper,
-        free,
-        blind,
+        unspecified,
+        too_wide,
         keeps_sign_of_zero=fidelity == "copies" and dtype.kind == "float",
         may_flush=fidelity != "copies" and arithmetic.declared.may_flush,
         accepts=accepts,

@@ -77,7 +77,7 @@ def share_rejected(judge, steps):
     shares = []
     for expected in judge.expected:
         real = expected.value.real()
-        defined = ~expected.free & np.isfinite(real)
+        defined = ~expected.unspecified & np.isfinite(real)
         if defined.mean() < 0.5:
             return 0
         for wrong in (changed(expected, side, steps) for side in (1, -1)):
@@ -118,7 +118,7 @@ def test_every_shape_has_a_fill_that_bites_and_no_case_is_blind(op):
         judges = [judge_of(case) for case in group]
         blind += [case.id for case, judge in zip(group, judges, strict=True) if judge.is_blind]
         # Most of a type's values may lie outside a function's domain, so the share means nothing for `every`.
-        if not judges[0].expected[0].free.size or any(slot.fill == "every" for slot in group[0].inputs):
+        if not judges[0].expected[0].unspecified.size or any(slot.fill == "every" for slot in group[0].inputs):
             continue
         dtypes.add(group[0].dtype)
         if bites(judges, STEPS):

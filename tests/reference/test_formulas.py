@@ -106,7 +106,7 @@ def test_random_formulas_stay_inside_their_bounds(inputs, accuracy):
             assert accepts(formulas.top_k(result, k=3)[1], (-got).argsort(1)[:, :3], "int64"), (seed, program)
             balls.append(result)
             arrays.append(got)
-        blind.append(allowed(result).blind.mean())
+        blind.append(allowed(result).too_wide.mean())
     assert np.mean(blind) < 0.25
 
 
@@ -198,9 +198,9 @@ def test_top_k_takes_any_order_that_the_bounds_allow():
 
 def test_a_free_element_frees_the_ranking_of_its_row_alone():
     x = ball([[3, 2, 1], [3, 2, 1]]).free_where([[False, False, True], [False, False, False]])
-    assert allowed(formulas.argmax(x, axis=1), "int64").free.tolist() == [True, False]
+    assert allowed(formulas.argmax(x, axis=1), "int64").unspecified.tolist() == [True, False]
     for output, dtype in zip(formulas.top_k(x, k=1), ("float32", "int64"), strict=True):
-        assert allowed(output, dtype).free.tolist() == [[True], [False]]
+        assert allowed(output, dtype).unspecified.tolist() == [[True], [False]]
 
 
 def test_float64_takes_a_float32_constant_only_if_that_is_declared():
@@ -251,14 +251,14 @@ def test_a_result_may_be_flushed_before_it_rounds_up_to_a_normal_value():
 @pytest.mark.parametrize("dtype", ["uint8", "int16", "float32"])
 def test_a_blend_with_an_undefined_border_is_free(dtype):
     y = formulas.remap(ball([[10, 20]], dtype=dtype), ball([[0.5, 1.5]]), ball([[0, 0]]), border="undefined")
-    assert allowed(y, dtype).free.tolist() == [[False, True]]
+    assert allowed(y, dtype).unspecified.tolist() == [[False, True]]
 
 
 def test_beyond_either_edge_a_blend_may_read_two_pixels():
     y = formulas.remap(
         ball([[1, np.nan, 2, 3, np.nan, 4]]), ball([[-3, 2.5, 8]]), ball([[0, 0, 0]]), border="replicate"
     )
-    assert allowed(y).free.tolist() == [[True, False, True]]
+    assert allowed(y).unspecified.tolist() == [[True, False, True]]
 
 
 @pytest.mark.parametrize("border", ["replicate", "constant", "undefined"])

@@ -31,15 +31,15 @@ def test_shortcuts_change_no_bound(op, monkeypatch):
         monkeypatch.setattr(module, "SMALL", 64)
     for case, usual in zip(sample, plain, strict=True):
         (quick,) = CaseData(case, 0).expected(Declarations())
-        assert np.array_equal(quick.free, usual.free), case.id
+        assert np.array_equal(quick.unspecified, usual.unspecified), case.id
         assert not quick.rejects(usual.value.array).any(), case.id
         for end in ("lower", "upper"):
-            a, b = (getattr(each, end)[~usual.free].astype(np.float64) for each in (quick, usual))
+            a, b = (getattr(each, end)[~usual.unspecified].astype(np.float64) for each in (quick, usual))
             same = (a == b) | (np.isnan(a) & np.isnan(b))
             # Sums take their terms' magnitudes in float32, or in another order, which may move an end by a step.
             with np.errstate(invalid="ignore"):
                 near = (np.abs(a - b) <= 4 * usual.value.dtype.spacing(b)) & (op in SHORTCUTS)
-                width = (usual.upper.astype(np.float64) - usual.lower.astype(np.float64))[~usual.free]
+                width = (usual.upper.astype(np.float64) - usual.lower.astype(np.float64))[~usual.unspecified]
                 assert (same | near | ((np.abs(a - b) <= 1e-5 * width) & (op in SHORTCUTS))).all(), case.id
 
 

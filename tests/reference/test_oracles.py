@@ -103,14 +103,16 @@ def assert_agrees(case, oracle, bundled=True):
             and case.attributes.get("border") != "undefined"
             and all(slot.fill in ("random", "exact", "sparse") for slot in case.inputs)
         ):
-            assert not expected.free.any(), case.id
+            assert not expected.unspecified.any(), case.id
         if expected.value.dtype.size < 8:  # a wide bound must not hide a wrong value
             value, lower, upper = (
                 each.astype(float) for each in (expected.value.array, expected.lower, expected.upper)
             )
             room = 0.501 * expected.value.dtype.spacing(unrounded) + 1e-3 * (upper - lower)
             alone = np.all([other.value.array == expected.value.array for other in expected.others], 0)
-            assert not (np.isfinite(value) & ~expected.free & alone & (np.abs(value - unrounded) > room)).any(), case.id
+            assert not (
+                np.isfinite(value) & ~expected.unspecified & alone & (np.abs(value - unrounded) > room)
+            ).any(), case.id
 
 
 def bundled_operations():
@@ -191,9 +193,9 @@ EXACT = [
 def assert_holds_truth(expected, truths):
     """Between the ends, unrounded, unless it is past the range of the dtype."""
     dtype = expected.value.dtype
-    assert expected.free.mean() < 0.05
+    assert expected.unspecified.mean() < 0.05
     for truth, lower, upper, free in zip(
-        truths, expected.lower.flat, expected.upper.flat, expected.free.flat, strict=True
+        truths, expected.lower.flat, expected.upper.flat, expected.unspecified.flat, strict=True
     ):
         normal = dtype.smallest_normal <= abs(truth) <= dtype.limits[1]
         assert free or float(lower) <= (truth if normal else float(dtype.round(float(truth)))) <= float(upper)

@@ -86,8 +86,8 @@ class Judge:
 
     @property
     def is_blind(self) -> bool:
-        sizes = sum(each.free.size for each in self.expected)
-        return bool(sum(np.count_nonzero(each.blind) for each in self.expected) > BLIND_SHARE * sizes)
+        sizes = sum(each.unspecified.size for each in self.expected)
+        return bool(sum(np.count_nonzero(each.too_wide) for each in self.expected) > BLIND_SHARE * sizes)
 
     def wrong(self, position: int, output: Array) -> Array:
         wrong = self.expected[position].rejects(output)
@@ -150,7 +150,7 @@ def _shares(expected: Expected, output: Array) -> Array:
     if expected.accepts:
         return np.full(output.shape, np.nan)
     with np.errstate(all="ignore"):
-        limits = expected.value.array, expected.lower, expected.upper, expected.free
+        limits = expected.value.array, expected.lower, expected.upper, expected.unspecified
         return np.asarray(blockwise(share, output, *limits)[0])
 
 

@@ -87,7 +87,7 @@ def _store_call(folder: Path, prefix: str, trial: Trial, with_arrays: bool) -> _
     labels = [f"{name}_{names[:at].count(name)}" if names.count(name) > 1 else name for at, name in enumerate(names)]
     files = [store(f"input_{label}.npy", x.array) for label, (_, x) in zip(labels, trial.data.inputs, strict=False)]
     for position, (label, expected) in enumerate(zip(labels[count:], trial.judge.expected, strict=True)):
-        checked, value = ~expected.free & (expected.accepts is None), expected.value.array
+        checked, value = ~expected.unspecified & (expected.accepts is None), expected.value.array
         store(f"expected_{label}.npy", value)
         if trial.outputs:
             store(f"actual_{label}.npy", actual := trial.outputs[position])
