@@ -12,7 +12,8 @@ from time import perf_counter
 from msgspec import structs
 from playwright.sync_api import sync_playwright
 
-from kernelproof.validation.run.results import ResultsFile, read_results
+from kernelproof.validation.run.results import read_results
+from kernelproof.validation.run.results_file import ResultsFile
 
 CASES = 200_000
 # Real results, with real failures, are repeated under new ids.

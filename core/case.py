@@ -47,7 +47,7 @@ class Case(Struct, frozen=True):
     source: str = ""  # the file and line that it came from
     row: dict[str, Any] = {}  # the dataset row that gives this case
     spoils: "Case | None" = None  # see `valid_twin`
-    quick: bool = False  # it takes a sample of the follow-up calls, and not all
+    quick: bool = False  # has no effect; the constructor takes it for the sake of programs written for release 1
     repeat_past: int = 0  # elements: a last call has the tensors repeated along their first axis
 
     @property

@@ -41,3 +41,7 @@ def choose(kind: str, name: object, known: Iterable[str]) -> str:
         raise BadInput(f"unknown {kind} {name!r}; did you mean {suggestion!r}?")
     choices = f"choose from {', '.join(candidates)}" if candidates else "there are none"
     raise BadInput(f"unknown {kind} {name!r}; {choices}")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

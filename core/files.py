@@ -1,25 +1,19 @@
-"""Reading what users write: YAML, Python modules, and the mappings that become typed values."""
+"""Reading the files that users write, within limits, and writing YAML for them."""
 
-import importlib.util
-import math
 import re
-import sys
-import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from types import ModuleType, UnionType
-from typing import Any, Literal, TypeVar, get_args, get_origin
+from typing import Any
 
-import msgspec
 import yaml
 
-from kernelproof.core.errors import BadInput, choose, located, require
+from kernelproof.core.conversion import plain
+from kernelproof.core.errors import BadInput, require
 
 MAX_BYTES = 4 << 20
 MAX_DEPTH = 20
 MAX_VALUES = 1_000_000
 
-T = TypeVar("T")
 
 _CULPRITS = {
     "\t": "YAML is indented with spaces, not tabs",
@@ -129,17 +123,6 @@ def read_yaml(path: Path, may_be_empty: bool = False) -> Section:
     return document
 
 
-def plain(value: Any, non_finite: Callable[[float], Any] = str) -> Any:
-    """As lists, mappings and scalars. JSON has no NaN, so by default that becomes text, which `convert` reads back."""
-    if isinstance(value, msgspec.Struct):
-        value = {key: item for key, item in msgspec.to_builtins(value).items() if item is not None}
-    if isinstance(value, Mapping):
-        return {key: plain(item, non_finite) for key, item in value.items()}
-    if isinstance(value, tuple | list):
-        return [plain(item, non_finite) for item in value]
-    return non_finite(value) if isinstance(value, float) and not math.isfinite(value) else value
-
-
 class _Dumper(yaml.SafeDumper):
     def represent_list(self, items: Iterable[Any]) -> yaml.SequenceNode:
         short = len(str(items)) < 100 and not any(isinstance(item, dict) for item in items)
@@ -152,61 +135,3 @@ _Dumper.add_representer(list, _Dumper.represent_list)
 def to_yaml(value: Any, one_line: bool = False) -> str:
     style: dict[str, Any] = {"default_flow_style": one_line, "width": 1000, "sort_keys": False, "allow_unicode": True}
     return str(yaml.dump(plain(value, float), Dumper=_Dumper, **style))
-
-
-def stated_fields(given: Any, kind: type[msgspec.Struct]) -> dict[str, Any]:
-    """The fields of `kind` that a mapping states, by their true names and with their true types."""
-    require(isinstance(given, Mapping), f"expected keys and values, got {given!r:.80}")
-    types, stated = {field.name: field.type for field in msgspec.structs.fields(kind)}, {}
-    for key, item in given.items():
-        with located(getattr(given, "places", {}).get(key)):
-            name = choose("key", str(key).replace("-", "_"), types)
-            if item is not None:
-                with located(name):
-                    stated[name] = convert(item, types[name])
-    return stated
-
-
-def convert(value: Any, kind: type[T]) -> T:
-    """`value` as the type `kind`. Field names and choices match in any letter case, and near misses are named."""
-    if get_origin(kind) is Literal:
-        value = choose("value", value, get_args(kind))
-    elif get_origin(kind) is list and not isinstance(value, list | tuple):
-        value = [value]
-    elif isinstance(value, Mapping):
-        for member in get_args(kind) if get_origin(kind) is UnionType else [kind]:
-            if isinstance(member, type) and issubclass(member, msgspec.Struct):
-                value = stated_fields(value, member)
-    try:
-        return msgspec.convert(value, kind, strict=False)
-    except msgspec.ValidationError as error:
-        complaint = str(error).replace("RFC3339 encoded date", "date; write YYYY-MM-DD")
-        raise BadInput(f"{complaint}, in {value!r:.80}") from None
-
-
-def import_source(source: str) -> ModuleType:
-    """Run a Python file, or a module given by name, afresh."""
-    try:
-        if source.endswith(".py"):
-            path = Path(source).resolve()
-            require(path.is_file(), "no such file")
-            sys.path.append(str(path.parent))  # last, so that a file named torch.py can import torch
-            spec = importlib.util.spec_from_file_location(f"kernelproof_user_{path.stem}", path)
-        else:
-            spec = importlib.util.find_spec(source)
-        if spec is None or spec.loader is None:
-            raise BadInput(f"no module named {source!r}")
-        sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
-        if source.endswith(".py"):  # cached bytecode would hide an edit that kept the size, within the same second
-            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
-        else:
-            spec.loader.exec_module(module)
-    except BadInput as error:
-        raise BadInput(f"{source}: {error}" if source.endswith(".py") else str(error)) from None
-    except SyntaxError as error:
-        raise BadInput(f"{error.filename}:{error.lineno}: {error.msg}") from None
-    except Exception as error:
-        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "<module>"]
-        place = f"{frames[0].filename}:{frames[0].lineno}" if frames else source
-        raise BadInput(f"{place}: {type(error).__name__}: {error}") from None
-    return module

@@ -15,6 +15,7 @@ from typing import IO, Any, NamedTuple
 
 import numpy as np
 
+from kernelproof.core import linux
 from kernelproof.core.dtypes import DTYPES, MAX_RANK, Array, DType, Shape
 from kernelproof.core.errors import BadInput, located, require
 
@@ -45,14 +46,14 @@ def _mapped(file: IO[bytes], shape: Any, dtype: np.dtype[Any], order: Any = "C")
     start, wanted = file.tell(), prod(shape := _checked(shape)) * dtype.itemsize
     found = file.seek(0, 2) - start
     require(found == wanted, f"{dtype.name} of shape {shape} takes {wanted:,} bytes, but its data has {found:,}")
-    content = mmap.mmap(file.fileno(), 0, prot=mmap.PROT_READ) if wanted else b""
+    content = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if wanted else b""
     return np.ndarray(shape, dtype, content, start if wanted else 0, order=order)
 
 
 def forget(array: Array) -> None:
     """Give back the pages that reading a mapped tensor has brought in."""
     if isinstance(array.base, mmap.mmap):
-        array.base.madvise(mmap.MADV_DONTNEED)
+        linux.drop_pages(array.base)
 
 
 def _npy(file: IO[bytes], form: Form) -> Tensors:

@@ -9,9 +9,11 @@ from typing import Any
 
 from msgspec import Struct, structs
 
+from kernelproof.core.conversion import stated_fields
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.errors import BadInput, choose, located, require
-from kernelproof.core.files import import_source, read_yaml, stated_fields
+from kernelproof.core.files import read_yaml
+from kernelproof.core.modules import import_source
 from kernelproof.core.spec import OpSpec
 from kernelproof.targets.c.abi import LibraryTarget
 from kernelproof.targets.c.library import built

@@ -1,15 +1,12 @@
 """The files that a target is made of, so that results can say exactly what was tested."""
 
-import re
 import sys
 import sysconfig
 from pathlib import Path
 
+from kernelproof.core import linux
+
 USED: set[Path] = set()  # sources, programs and libraries that the target named while it loaded
-
-
-def _mapped() -> set[str]:
-    return {*re.findall(r" (/.*\.so[.\d]*)$", Path("/proc/self/maps").read_text(errors="replace"), re.MULTILINE)}
 
 
 def _is_own(name: str, path: Path) -> bool:
@@ -23,7 +20,7 @@ class Provenance:
 
     def __init__(self) -> None:
         USED.clear()
-        self._modules, self._libraries = {*sys.modules}, _mapped()
+        self._modules, self._libraries = {*sys.modules}, linux.loaded_libraries()
 
     def files(self) -> list[str]:
         """The target's own: what it named, and the modules that it imported from outside any installed package."""
@@ -33,4 +30,4 @@ class Provenance:
 
     def libraries(self) -> set[str]:
         """Every shared library that loading it brought in."""
-        return _mapped() - self._libraries
+        return linux.loaded_libraries() - self._libraries

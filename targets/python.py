@@ -9,9 +9,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from kernelproof.core.conversion import convert
 from kernelproof.core.dtypes import DTYPES, Array, Shape, as_dtype
 from kernelproof.core.errors import BadInput, choose, located, nearest, require
-from kernelproof.core.files import convert
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import OpSpec
 from kernelproof.targets.interface import Call, Fault, Needs, Support, Target

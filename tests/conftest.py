@@ -14,7 +14,7 @@ from textwrap import dedent
 import pytest
 
 from kernelproof import cases
-from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.settings import Settings
 
 SSHD = "/usr/sbin/sshd"
@@ -75,10 +75,10 @@ class Workspace:
     @contextmanager
     def runner(self, target, **settings):
         """`run`, for several operations in one process of the target."""
-        with closing(Runner(Settings(target=str(target), **settings))) as runner:
+        with closing(Checker(Settings(target=str(target), **settings))) as checker:
 
             def run(op, *rows):
-                return [runner.run(case) for case in cases(op, [{"dtype": "float32", **row} for row in rows])]
+                return [checker.run(case) for case in cases(op, [{"dtype": "float32", **row} for row in rows])]
 
             yield run
 

@@ -14,8 +14,9 @@ from kernelproof.core.arrangements import ARRANGEMENTS
 from kernelproof.datasets.cases.profile import SHIPPED, Profile
 from kernelproof.datasets.data.fills import FILLS
 from kernelproof.evidence.certificate import Certificate
+from kernelproof.validation.check.result import CHECKS, Result
 from kernelproof.validation.run.flags import RUN
-from kernelproof.validation.run.results import CHECKS, Description, Result
+from kernelproof.validation.run.results import Description
 from kernelproof.validation.run.settings import Settings
 
 ROOT = Path(__file__).parent.parent

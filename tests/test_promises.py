@@ -14,7 +14,7 @@ from kernelproof.cli import parser as cli
 from kernelproof.datasets.cases.schema import Schema
 from kernelproof.datasets.data.fills import FILLS
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.run.results import CHECKS
+from kernelproof.validation.check.result import CHECKS
 from kernelproof.validation.run.settings import Settings
 
 STORED = Path(__file__).with_name("stored")

@@ -1,13 +1,12 @@
-"""The pytest plugin. Load it with `pytest_plugins = ["kernelproof.validation.plugin"]` in a conftest.py."""
+"""The pytest plugin. Load it with `pytest_plugins = ["kernelproof.validation.plugin"]` in a conftest.py.
 
-import gc
+Each case is an item. Its result travels on its report to the one session, which under xdist is in the controller.
+"""
+
 import pickle
-import re
 from collections.abc import Callable, Generator, Iterator
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from time import monotonic
 from typing import Any
 
 import msgspec
@@ -15,117 +14,81 @@ import pytest
 from msgspec import structs
 
 from kernelproof.core.case import Case
-from kernelproof.core.errors import BadInput, require
-from kernelproof.core.files import import_source
+from kernelproof.core.errors import BadInput
 from kernelproof.datasets.cases.selection import interleaved, shard_of
 from kernelproof.targets.process.client import TargetClient
+from kernelproof.validation.check.result import Result
+from kernelproof.validation.run.checker import Checker
+from kernelproof.validation.run.exit_codes import ExitCode
 from kernelproof.validation.run.flags import RUN
-from kernelproof.validation.run.fleet import Courier, host_of
-from kernelproof.validation.run.recorder import Recorder
-from kernelproof.validation.run.results import SAME_TARGET, Result
-from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.session import Session
 from kernelproof.validation.run.settings import read_settings
+from kernelproof.validation.run.workers import BATCH, host_of
 
 SUITE_FOLDER = Path(__file__).resolve().parent
-BATCH = 64  # cases
-REPORT_SECONDS = 0.25
 # Plugins that own a flag's plain name, if they are installed.
 _OWNERS = {"--timeout": "timeout", "--profile": "profiling", "--retries": "pytest-retry"}
 
 
-def _is_command(config: pytest.Config) -> bool:
-    return not config.pluginmanager.has_plugin("skipping")
+class _Process:
+    """What one pytest process has of the run. `cases` is None if the suite takes no part."""
 
-
-class _Session:
     def __init__(self, config: pytest.Config) -> None:
-        self.config, self.host = config, ""
-        self.courier: Courier | None = None
-        self.cases: list[Case] | None = None  # that are left to run
+        self._config = config
+        self.cases: list[Case] | None = None
+        self.host = ""
         if hasattr(config, "workerinput"):  # from this run's own controller
-            self.settings, self.cases, self._controllers = pickle.loads(config.workerinput["kernelproof"])
-            self.host = config.workerinput["kernelproof_host"]
-            for source in self.settings.operations:
-                import_source(source)
+            self.settings, self.cases, self.host, self._controllers = pickle.loads(config.workerinput["kernelproof"])
+            self.settings.import_operations()
             return
         self.settings = read_settings(config.option)
-        if self._wants_suite():
-            selection = self.settings.select()
+        if not self._wants_suite():
+            return
+        selection = self.settings.select()
+        if config.option.collectonly:
             self.cases = interleaved(shard_of(selection, *self.settings.shard_numbers))
-            if not config.option.collectonly:
-                config.pluginmanager.register(recorder := Recorder(config, self.runner, selection, self.cases))
-                self.cases = recorder.left
+        else:
+            session = Session(self.checker, selection)
+            config.pluginmanager.register(_Reporter(session))
+            self.cases = session.left
 
     def _wants_suite(self) -> bool:
         """If a target or this folder is named, or the project has a target and no particular tests are."""
-        config = self.config
-        if config.option.kernelproof_target or _is_command(config):
-            return True
-        if SUITE_FOLDER in (Path(each).resolve() for each in config.args):
+        config = self._config
+        if config.option.kernelproof_target or SUITE_FOLDER in (Path(each).resolve() for each in config.args):
             return True
         return bool(self.settings.target) and config.args_source is not pytest.Config.ArgsSource.ARGS
 
     @cached_property
-    def packed(self) -> bytes:
-        far = self.cases is not None and not all(re.match(r"(\d+\*)?popen", spec) for spec in self.config.option.tx)
-        return pickle.dumps((self.settings, self.cases, self.runner.describe() if far else None))
-
-    def run(self, case: Case) -> Result:
-        if self.host and not self.courier:
-            changed = self.runner.describe().differences(self._controllers, SAME_TARGET)
-            require(not changed, f"{self.host} differs from this machine in {changed}")
-            self.config.pluginmanager.register(courier := Courier(self.runner))
-            self.courier = courier
-        result = self.runner.run(case)
-        if self.courier:
-            self.courier.add(case, result := structs.replace(result, host=self.host))
-        return result
-
-    @cached_property
-    def runner(self) -> Runner:
-        runner = Runner(self.settings)
-        self.config.add_cleanup(runner.close)
-        return runner
+    def checker(self) -> Checker:
+        checker = Checker(self.settings)
+        self._config.add_cleanup(checker.close)
+        if self.host and self._controllers:
+            checker.require_same_as(self._controllers, self.host)
+        return checker
 
 
-_SESSION = pytest.StashKey[_Session]()
+_PROCESS = pytest.StashKey[_Process]()
 
 
 class Suite(pytest.Collector):
     def collect(self) -> Iterator[pytest.Item]:
-        cases = self.config.stash[_SESSION].cases or []
-        # The command has no marks to honour and no names to match, and an item costs pytest as much as a case costs us.
-        if not _is_command(self.config):
-            return (CaseItem.from_parent(self, name=case.id, cases=[case]) for case in cases)
-        size = max(1, min(BATCH, len(cases) // BATCH))
-        return (Batch.from_parent(self, name=f"{at}", cases=cases[at : at + size]) for at in range(0, len(cases), size))
+        for case in self.config.stash[_PROCESS].cases or ():
+            yield CaseItem.from_parent(self, name=case.id, case=case)
 
 
 class CaseItem(pytest.Item):
-    def __init__(self, *, cases: list[Case], **arguments: Any) -> None:
+    def __init__(self, *, case: Case, **arguments: Any) -> None:
         super().__init__(**arguments)
-        self.cases, self.results, self.stop = cases, list[Result](), tuple[Any, ...]()
+        self.case = case
+        self.outcome: Result | BadInput | None = None
 
     def runtest(self) -> None:
+        process = self.config.stash[_PROCESS]
         try:
-            own = self.config.stash[_SESSION]
-            for case in self.cases:
-                self.add(own.run(case))
-                if own.runner.hopeless:
-                    self.stop = pytest.ExitCode.TESTS_FAILED.value, own.runner.hopeless
-                    break
+            self.outcome = structs.replace(process.checker.run(self.case), host=process.host)
         except BadInput as error:
-            self.stop = pytest.ExitCode.USAGE_ERROR.value, str(error)
-        if self.stop:
-            self.session.shouldstop = self.stop[1].partition("\n")[0]
-
-    def add(self, result: Result) -> None:
-        self.results.append(result)
-
-    def take_news(self) -> dict[str, Any]:
-        """What a report carries to the recorder, which may be in another process."""
-        results, self.results = self.results, []
-        return {"kernelproof": msgspec.json.encode(results).decode(), "kernelproof_stop": self.stop}
+            self.outcome = error
 
     @property
     def location(self) -> tuple[str, int, str]:
@@ -135,75 +98,95 @@ class CaseItem(pytest.Item):
         return self.location
 
 
-class Batch(CaseItem):
-    """Reports as it goes: every result at once or, between processes, every so often."""
+class _Reporter:
+    """A plugin that passes reports to the session, and the session's ending to pytest."""
 
-    _due = 0.0
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._cases = {case.id: case for case in session.left}
+        self._others_passed = False
 
-    def add(self, result: Result) -> None:
-        super().add(result)
-        if monotonic() >= self._due or result.failed:
-            self._due = monotonic() + REPORT_SECONDS * hasattr(self.config, "workerinput")
-            outcome: Any = "failed" if result.failed else "passed"
-            report = pytest.TestReport(self.nodeid, self.location, {}, outcome, None, "call", **self.take_news())
-            self.config.hook.pytest_runtest_logreport(report=report)
+    def pytest_report_header(self) -> str:
+        return self._session.header
 
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if hasattr(report, "kernelproof_complaint"):
+            self._session.halt(ExitCode.BAD_INPUT, report.kernelproof_complaint)
+        elif hasattr(report, "kernelproof"):
+            result = msgspec.json.decode(report.kernelproof, type=Result)
+            self._session.record(self._cases[result.id], result)
+        elif report.when == "call" and report.passed:
+            self._others_passed = True
+        if self._session.stop:
+            raise pytest.Session.Interrupted(self._session.stop.reason.partition("\n")[0])
 
-@contextmanager
-def _never_collected() -> Iterator[None]:
-    """For the cases, which last the whole run: the garbage collector would only walk them again and again."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        if collecting:
-            gc.enable()
+    def pytest_sessionfinish(self, session: pytest.Session, exitstatus: int) -> None:
+        ours = self._session
+        if exitstatus == ExitCode.INTERRUPTED:
+            ours.halt(ExitCode.INTERRUPTED, "interrupted")
+        # A project's own tests may be picked with -k; but they do not excuse a suite that ran and showed nothing.
+        only_others = self._others_passed and self._cases and not ours.summary.statuses
+        if not ours.stop and (only_others or exitstatus not in (ExitCode.OK, ExitCode.UNTESTED)):
+            ours.halt(ExitCode(exitstatus), "")
+        session.exitstatus = code = ours.finish(picked=True)
+        if code == ExitCode.FAILED:
+            ours.write_bundles()
 
-
-@contextmanager
-def _as_usage_error() -> Iterator[None]:
-    try:
-        yield
-    except BadInput as error:
-        raise pytest.UsageError(str(error)) from None
+    @pytest.hookimpl(wrapper=True, tryfirst=True)
+    def pytest_terminal_summary(self, terminalreporter: Any) -> Generator[None, None, None]:
+        """The groups stand in for pytest's section on each failed case."""
+        failed = terminalreporter.stats.get("failed", [])
+        everything = failed[:]
+        failed[:] = [report for report in failed if not hasattr(report, "kernelproof")]
+        try:
+            return (yield)
+        finally:
+            failed[:] = everything
+            terminalreporter.section("kernelproof")
+            for line in self._session.lines():
+                terminalreporter.write_line(line)
+            if self._session.stop and self._session.stop.reason:
+                terminalreporter.write_line(self._session.stop.reason)
 
 
 def pytest_addoption(parser: pytest.Parser, pluginmanager: pytest.PytestPluginManager) -> None:
     group = parser.getgroup("kernelproof")
     for flag, definition in RUN.items():
-        owner = _OWNERS.get(flag)
-        names = [f"--case{flag[1:]}"] * bool(owner) + [flag] * (not owner or not pluginmanager.has_plugin(owner))
+        names = [f"--case{flag[1:]}"] if flag in _OWNERS else []
+        if flag not in _OWNERS or not pluginmanager.has_plugin(_OWNERS[flag]):
+            names.append(flag)
         group.addoption(*names, **definition)
 
 
 def pytest_configure(config: pytest.Config) -> None:
     if getattr(config.option, "maxschedchunk", 0) is None:
-        # xdist's usual thousands would all have to run before an early stop.
-        config.option.maxschedchunk = 1 if _is_command(config) else BATCH
+        config.option.maxschedchunk = BATCH  # xdist's usual thousands would all have to run before an early stop
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_sessionstart(session: pytest.Session) -> None:
     """Bad datasets and targets are found here, once, before any worker starts."""
-    with _as_usage_error(), _never_collected():
-        session.config.stash[_SESSION] = _Session(session.config)
+    try:
+        session.config.stash[_PROCESS] = _Process(session.config)
+    except BadInput as error:
+        raise pytest.UsageError(str(error)) from None
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_collection_modifyitems(session: pytest.Session, items: list[pytest.Item]) -> Generator[None, None, None]:
     """The suite has no file, so it joins here, ahead of whatever selects among the items."""
-    if session.config.stash[_SESSION].cases is not None:
+    if session.config.stash[_PROCESS].cases is not None:
         items.extend(session.genitems(Suite.from_parent(session, name="validation", nodeid="validation")))
     return (yield)
 
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_configure_node(node: Any) -> None:
-    """Expanding the datasets takes seconds, so workers are handed the cases."""
-    node.workerinput["kernelproof"] = node.config.stash[_SESSION].packed
-    node.workerinput["kernelproof_host"] = host_of(node)
+    """Expanding the datasets takes seconds, so xdist's workers are handed the cases."""
+    process = node.config.stash[_PROCESS]
+    host = host_of(node.gateway.spec)
+    described = process.checker.describe() if host and process.cases is not None else None
+    node.workerinput["kernelproof"] = pickle.dumps((process.settings, process.cases, host, described))
 
 
 @pytest.hookimpl(wrapper=True)
@@ -214,14 +197,15 @@ def pytest_runtest_makereport(
     report: pytest.TestReport = yield
     if not isinstance(item, CaseItem) or call.when != "call" or call.excinfo:
         return report
-    result = item.results[-1] if item.results else None
-    report.__dict__.update(item.take_news())
-    if item.stop and not result:
-        report.outcome, report.longrepr = "failed", item.stop[1]
-    elif result and result.failed:
-        rerun = item.config.stash[_SESSION].settings.command(result.id)
+    result = item.outcome
+    if not isinstance(result, Result):
+        vars(report).update(outcome="failed", longrepr=str(result), kernelproof_complaint=str(result))
+        return report
+    vars(report)["kernelproof"] = msgspec.json.encode(result).decode()
+    if result.failed:
+        rerun = item.config.stash[_PROCESS].settings.command(result.id)
         report.outcome, report.longrepr = "failed", f"{result}\nrerun: {rerun}"
-    elif result and result.status != "pass":
+    elif result.status != "pass":
         report.outcome, report.longrepr = "skipped", ("validation", 0, f"{result.status}: {result.message}")
     return report
 
@@ -230,7 +214,7 @@ def pytest_runtest_makereport(
 def kernelproof_target(pytestconfig: pytest.Config) -> TargetClient:
     """The run's target, loaded."""
     try:
-        return pytestconfig.stash[_SESSION].runner.target
+        return pytestconfig.stash[_PROCESS].checker.target
     except BadInput as error:
         pytest.exit(str(error), pytest.ExitCode.USAGE_ERROR)
 
@@ -240,7 +224,7 @@ def validate(pytestconfig: pytest.Config, kernelproof_target: TargetClient) -> C
     """Runs a case on the run's target. The test fails if the case does, and is skipped unless it passes."""
 
     def check(case: Case) -> Result:
-        result = pytestconfig.stash[_SESSION].runner.run(case)
+        result = pytestconfig.stash[_PROCESS].checker.run(case)
         if result.failed:
             pytest.fail(str(result), pytrace=False)
         if result.status != "pass":

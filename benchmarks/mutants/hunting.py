@@ -10,13 +10,11 @@ from itertools import cycle, islice
 from pathlib import Path
 from time import monotonic
 
-from msgspec import structs
-
 from kernelproof.datasets.cases import variation
 from kernelproof.datasets.cases.combinators import stable_hash
 from kernelproof.datasets.cases.selection import interleaved, select
 from kernelproof.datasets.data.fills import FILLS
-from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.settings import Settings
 from kernelproof.validation.triage.fuzz import drawn_cases
 
@@ -40,24 +38,24 @@ class Finding:
 
 
 class Bench:
-    """One runner for many libraries, since its worker restarts far faster than a new runner starts."""
+    """One checker for many libraries, since its worker restarts far faster than a new checker starts."""
 
     def __init__(self, flags=(), **settings):
         self._folder = tempfile.TemporaryDirectory()
         self._path, self._loaded = Path(self._folder.name, "mutant.so"), library(sources(), flags)
         shutil.copy(self._loaded, self._path)
-        self._runner = Runner(Settings(target=str(self._path), seed=0, **settings))
+        self._checker = Checker(Settings(target=str(self._path), seed=0, **settings))
 
     def run(self, path, case):
         if path != self._loaded:
-            self._runner.target.restart()
+            self._checker.target.restart()
             self._path.unlink()
             shutil.copy(path, self._path)
             self._loaded = path
-        return self._runner.run(case)
+        return self._checker.run(case)
 
     def close(self):
-        self._runner.close()
+        self._checker.close()
         self._folder.cleanup()
 
 
@@ -115,4 +113,4 @@ def fuzzed(seconds, seed):
     for case in drawn_cases(precommit(), bool, seed, monotonic() + seconds):
         refilled = variation.case_of(case.op, {**case.row, "fill": next(fills)})
         valid = [refilled] if refilled and variation.is_valid(refilled) else []
-        yield from (structs.replace(each, quick=True) for each in (case, *valid, *islice(nightly, 2)))
+        yield from (case, *valid, *islice(nightly, 2))

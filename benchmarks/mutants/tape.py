@@ -12,6 +12,7 @@ import signal
 from time import perf_counter
 from typing import NamedTuple
 
+from kernelproof.datasets.cases.loader import is_bundled
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.c.local import LocalLibrary
 from kernelproof.targets.discovery import find_target
@@ -70,7 +71,7 @@ class Recorder(TargetClient):
 
     def record(self, case):
         self._calls, self._seconds, self._reached.raw = [], 0, bytes(len(self._reached))
-        result = Fixture(case, self).run()
+        result = Fixture(case, self).run(follow_ups="sampled" if is_bundled(case) else "all")
         return Track(case, result, self._reached.raw, self._seconds, self._calls)
 
 

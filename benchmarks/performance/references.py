@@ -11,9 +11,9 @@ from onnx.reference import ReferenceEvaluator
 from threadpoolctl import threadpool_limits
 
 from kernelproof import CLibrary, Declarations, cases
+from kernelproof.core.linux import keep_freed_memory
 from kernelproof.datasets.data.tensors import CaseData
-from kernelproof.validation.check.fixture import judge_for
-from kernelproof.validation.run.runner import keep_freed_memory
+from kernelproof.validation.check.judge import judge_for
 
 ONE = {"padding": (1, 1, 1, 1)}
 # Name, operation, dataset row, ONNX operator and its attributes.

@@ -5,7 +5,7 @@ from pathlib import Path
 from time import monotonic
 
 from kernelproof import BadInput
-from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.settings import Settings
 from kernelproof.validation.triage.fuzz import drawn_cases
 
@@ -24,15 +24,15 @@ def settings_for(specimen, mode="precommit", seed=0):
 def failing_results(specimen, mode="precommit", seed=0):
     """Kernelproof's failing results. Cases run only as far as these are asked for."""
     settings = settings_for(specimen, "precommit" if mode == "fuzz" else mode, seed)
-    runner, tested, cases = Runner(settings), False, settings.select()
+    checker, tested, cases = Checker(settings), False, settings.select()
     try:
-        for case in drawn_cases(cases, runner.takes, seed, monotonic() + FUZZ_SECONDS) if mode == "fuzz" else cases:
-            result = runner.run(case)
+        for case in drawn_cases(cases, checker.takes, seed, monotonic() + FUZZ_SECONDS) if mode == "fuzz" else cases:
+            result = checker.run(case)
             tested |= result.failed or result.status == "pass"
             if result.failed:
                 yield result
     finally:
-        runner.close()
+        checker.close()
     if not tested:
         raise BadInput(f"no case tested {specimen.name}")
 

@@ -11,9 +11,10 @@ from typing import Any
 from msgspec import structs
 
 from kernelproof.core.case import Case
+from kernelproof.core.conversion import convert
 from kernelproof.core.dtypes import DTYPES, FLOAT, FLOAT8
 from kernelproof.core.errors import BadInput, choose, located, nearest, require
-from kernelproof.core.files import MAX_DEPTH, Section, convert, read_yaml
+from kernelproof.core.files import MAX_DEPTH, Section, read_yaml
 from kernelproof.core.stored import Stored
 from kernelproof.datasets.cases.combinators import AnyOf, Dataset, chain, check_size, product, zipped
 from kernelproof.datasets.cases.conditions import condition
@@ -67,13 +68,16 @@ class Entry:
     mode: str
     section: Section
     sets: Mapping[str, Any]
-    quick: bool
     folder: Path
 
     def cases(self, schema: Schema) -> list[Case]:
         rows = _Reader(schema, {**_dtype_sets(schema.spec.dtypes), **self.sets}, self.folder).entry(self.section)
         with located(self.section.place):
-            return list(schema.cases(rows, self.section.place, self.quick))
+            return list(schema.cases(rows, self.section.place))
+
+
+def is_bundled(case: Case) -> bool:
+    return case.source.startswith(f"{FOLDER}/")
 
 
 def find_datasets(name: str) -> list[Path]:
@@ -99,8 +103,7 @@ def read_entries(path: Path) -> list[Entry]:
                 mode = choose("mode", name, MODES)
                 for section in _listed(sections or []):
                     require(isinstance(section, Section), f"expected an entry of `key: values`, got {section!r:.60}")
-                    quick = mode == "precommit" and path in (*BUNDLED, *OPTIONAL.values())
-                    entries += [Entry(op, mode, section, sets, quick, path.parent) for op in ops if op != "sets"]
+                    entries += [Entry(op, mode, section, sets, path.parent) for op in ops if op != "sets"]
     return entries
 
 

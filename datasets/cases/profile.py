@@ -9,12 +9,13 @@ from msgspec import Meta, Struct, field, structs
 
 from kernelproof.core.arrangements import ARRANGEMENTS
 from kernelproof.core.case import Case
+from kernelproof.core.conversion import convert, plain, stated_fields
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import DTYPES, as_dtype
 from kernelproof.core.errors import choose, located, require
-from kernelproof.core.files import Section, convert, plain, read_yaml, stated_fields
+from kernelproof.core.files import Section, read_yaml
+from kernelproof.datasets.cases.ids import spelled
 from kernelproof.datasets.cases.loader import BUNDLED, FOLDER
-from kernelproof.datasets.cases.schema import spelled
 from kernelproof.datasets.cases.selection import attribute_values, select
 from kernelproof.reference.operation import OPERATIONS
 

@@ -1,8 +1,6 @@
 """What the keys of a row mean for an operation, and the case that a row becomes."""
 
-import re
-from collections.abc import Iterable, Mapping
-from pathlib import Path
+from collections.abc import Iterable
 from types import UnionType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
@@ -10,19 +8,19 @@ import msgspec
 
 from kernelproof.core.arrangements import ARRANGEMENTS, MIXED
 from kernelproof.core.case import Case, TensorSpec, Tolerance
-from kernelproof.core.dtypes import DTYPES, MAX_RANK, DType, as_dtype
+from kernelproof.core.conversion import convert
+from kernelproof.core.dtypes import DTYPES, MAX_RANK, DType, Shape, as_dtype
 from kernelproof.core.errors import BadInput, choose, located, require
-from kernelproof.core.files import convert
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import Operand
 from kernelproof.core.stored import Stored
 from kernelproof.datasets.cases.combinators import Row, stable_hash
+from kernelproof.datasets.cases.ids import case_id
 from kernelproof.datasets.data.fills import FILLS
 from kernelproof.reference.operation import Given, Operation, call_with, find_operation, parameters_of
 
 MAX_ELEMENTS = 1 << 28
 MAX_PARTS = 64
-LISTED_SCALES = 16  # in an id; more are given by a hash
 
 _Shape = Annotated[tuple[Annotated[int, msgspec.Meta(ge=0)], ...], msgspec.Meta(max_length=MAX_RANK)]
 _Part = Annotated[int, msgspec.Meta(ge=0, lt=1 << 32)]
@@ -75,19 +73,19 @@ class Schema:
                 self._converted[memo] = key, typed_value(value, self.types[key])
         return self._converted[memo]
 
-    def cases(self, rows: Iterable[Row], source: str = "", quick: bool = False) -> Iterable[Case]:
+    def cases(self, rows: Iterable[Row], source: str = "") -> Iterable[Case]:
         """A case for each row; a row without a dtype gets each of the operation's."""
         for row in map(self._typed_row, rows):
             changes = self._typed_row(row.pop("invalid")) if "invalid" in row else None
             for dtype in [row["dtype"]] if "dtype" in row else self.spec.dtypes:
                 if dtype not in self.spec.dtypes:
                     raise BadInput(f"{self.spec.name} has no {dtype}; it has {', '.join(self.spec.dtypes)}")
-                case = self._case({**row, "dtype": dtype}, source, quick)
+                case = self._case({**row, "dtype": dtype}, source)
                 if changes is not None:
-                    spoiled = self._case({**case.row, **changes}, source, quick)
+                    invalid = self._case({**case.row, **changes}, source)
                     stated = {**case.row, "invalid": changes}
                     case = msgspec.structs.replace(
-                        spoiled, id=f"{spoiled.id}/invalid", row=stated, spoils=case, outputs=case.outputs
+                        invalid, id=f"{invalid.id}/invalid", row=stated, spoils=case, outputs=case.outputs
                     )
                 yield case
 
@@ -137,58 +135,71 @@ class Schema:
             row[name] = data.shape
         return row
 
-    def _case(self, stated: Row, source: str, quick: bool) -> Case:
+    def _case(self, stated: Row, source: str) -> Case:
         if any(isinstance(value, Stored) for value in stated.values()):
             stated = self._pinned(stated)
-        row, dtype = {**self.spec.defaults, **stated}, DTYPES[stated["dtype"]]
+        row = {**self.spec.defaults, **stated}
+        dtype = DTYPES[row["dtype"]]
         shapes = self._shapes(row)
         attributes = {name: row[name] for name in self.spec.attributes}
-        fill, arrangement = row.get("fill", "random"), row.get("arrangement", "contiguous")
-        changed = {key: value for key, value in attributes.items() if value != self.spec.defaults.get(key, ...)}
-        details = {key: row[key] for key in sorted(row) if "." in key or key in ("tolerance", "repeat_past")}
-        case_id = "/".join(
-            [
-                self.spec.name,
-                dtype.name,
-                *(f"{operand.name}={'x'.join(map(str, shape)) or 'scalar'}" for operand, shape in shapes),
-                *(f"{key}={spelled(value)}" for key, value in {**changed, **details}.items()),
-                *[fill] * bool(shapes),
-                *[arrangement] * (arrangement != "contiguous"),
-            ]
-        )
-
-        def slot(position: int, name: str, stored: str, shape: tuple[int, ...] = ()) -> TensorSpec:
-            placed = row.get(f"{name}.arrangement", arrangement)
-            pick, variant = (0, 0) if placed == "contiguous" else divmod(stable_hash(f"{case_id}{position}"), 251)
-            if placed == "mixed":
-                placed = MIXED[pick % len(MIXED)]
-            elif placed == "broadcast" and (
-                position < 0 or f"{name}.data" in row or self.operation.given.get(name, Given()).draw
-            ):
-                # An output's elements cannot share a place, and drawn ones may have to differ.
-                placed = "contiguous"
-            extras = row.get(f"{name}.quantization"), row.get(f"{name}.channel_axis", 0), variant
-            rare = row.get(f"{name}.block_size"), row.get(f"{name}.part", 0), row.get(f"{name}.data")
-            return TensorSpec(name, stored, shape, row.get(f"{name}.fill", fill), placed, *extras, *rare)
-
+        id = case_id(self.spec, row, shapes)
         inputs = []
         for position, (operand, shape) in enumerate(shapes):
             require(_volume(shape) <= MAX_ELEMENTS, f"shape {shape} is past the limit of {MAX_ELEMENTS:,} elements")
-            # A bias is added to the int32 sums of the first two operands, unless the second is no weight.
-            summed = operand.role == "bias" and self.spec.operands[1].role == "weight"
-            usual = "qsymm32" if summed and dtype.kind == "quantized" else dtype.name
-            own = self.operation.given.get(operand.name, Given()).dtypes
-            stored = row.get(f"{operand.name}.dtype", (*own, usual)[0])
-            alike = DTYPES[stored].kind == dtype.kind if position else stored == dtype.name
-            if not (stored in own if own else alike):
-                raise BadInput(f"{operand.name} cannot be {stored} in a {dtype} case")
-            inputs.append(slot(position, operand.name, stored, shape))
-        outputs = [
-            slot(-1 - position, name, self.operation.output_dtype(name, dtype, row.get(f"{name}.dtype")).name)
-            for position, name in enumerate(self.operation.output_names(self._parts(shapes, attributes)))
-        ]
-        call = case_id, self.spec.name, dtype.name, tuple(inputs), tuple(outputs), attributes
-        return Case(*call, row.get("tolerance"), source, stated, quick=quick, repeat_past=row.get("repeat_past", 0))
+            stored = self._input_dtype(row, position, operand)
+            inputs.append(self._tensor(row, id, position, operand.name, stored, shape))
+        outputs = []
+        for position, name in enumerate(self.operation.output_names(self._parts(shapes, attributes))):
+            stored = self.operation.output_dtype(name, dtype, row.get(f"{name}.dtype")).name
+            outputs.append(self._tensor(row, id, -1 - position, name, stored))
+        return Case(
+            id=id,
+            op=self.spec.name,
+            dtype=dtype.name,
+            inputs=tuple(inputs),
+            outputs=tuple(outputs),
+            attributes=attributes,
+            tolerance=row.get("tolerance"),
+            source=source,
+            row=stated,
+            repeat_past=row.get("repeat_past", 0),
+        )
+
+    def _input_dtype(self, row: Row, position: int, operand: Operand) -> str:
+        dtype = DTYPES[row["dtype"]]
+        # A bias is added to the int32 sums of the first two operands, unless the second is no weight.
+        summed = operand.role == "bias" and self.spec.operands[1].role == "weight"
+        usual = "qsymm32" if summed and dtype.kind == "quantized" else dtype.name
+        own = self.operation.given.get(operand.name, Given()).dtypes
+        stored: str = row.get(f"{operand.name}.dtype", own[0] if own else usual)
+        alike = DTYPES[stored].kind == dtype.kind if position else stored == dtype.name
+        if not (stored in own if own else alike):
+            raise BadInput(f"{operand.name} cannot be {stored} in a {dtype} case")
+        return stored
+
+    def _tensor(self, row: Row, id: str, position: int, name: str, dtype: str, shape: Shape = ()) -> TensorSpec:
+        """Outputs have negative positions."""
+        arrangement = row.get(f"{name}.arrangement") or row.get("arrangement", "contiguous")
+        pick, variant = (0, 0) if arrangement == "contiguous" else divmod(stable_hash(f"{id}{position}"), 251)
+        if arrangement == "mixed":
+            arrangement = MIXED[pick % len(MIXED)]
+        elif arrangement == "broadcast":
+            # An output's elements cannot share a place, and given ones may have to differ.
+            is_given = f"{name}.data" in row or self.operation.given.get(name, Given()).draw
+            arrangement = "contiguous" if position < 0 or is_given else arrangement
+        return TensorSpec(
+            name,
+            dtype,
+            shape,
+            fill=row.get(f"{name}.fill") or row.get("fill", "random"),
+            arrangement=arrangement,
+            quantization=row.get(f"{name}.quantization"),
+            channel_axis=row.get(f"{name}.channel_axis", 0),
+            variant=variant,
+            block_size=row.get(f"{name}.block_size"),
+            part=row.get(f"{name}.part", 0),
+            data=row.get(f"{name}.data"),
+        )
 
 
 def _volume(shape: tuple[int, ...]) -> int:
@@ -206,24 +217,6 @@ def typed_value(value: Any, kind: Any) -> Any:
     if kind is Stored and isinstance(value, str):
         return Stored(value)
     return as_dtype(value).name if kind is DType else convert(value, kind)
-
-
-def spelled(value: Any) -> str:
-    """In characters that no shell treats specially."""
-    if isinstance(value, Stored):  # by its content, since a path differs between machines
-        how = msgspec.json.encode(msgspec.structs.replace(value, file="")).decode()
-        return f"{re.sub(r'[^A-Za-z0-9.]', '_', Path(value.file).name)}:{stable_hash(how) % 2**32:08x}"
-    if isinstance(value, Quantization) and isinstance(value.scale, tuple) and len(value.scale) > LISTED_SCALES:
-        return f"{len(value.scale)}_scales:{stable_hash(msgspec.json.encode(value).decode()) % 2**32:08x}"
-    if isinstance(value, msgspec.Struct):
-        value = msgspec.to_builtins(value)
-    if isinstance(value, Mapping):
-        return ",".join(f"{key}:{spelled(item)}" for key, item in value.items() if item is not None)
-    if isinstance(value, tuple | list):
-        return ",".join(map(spelled, value)) or "none"
-    if isinstance(value, float):
-        return repr(value).removesuffix(".0").replace("+", "")
-    return str(value).lower() if isinstance(value, bool) else str(value)
 
 
 def cases(op: str, rows: Iterable[Row]) -> list[Case]:

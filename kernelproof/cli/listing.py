@@ -1,5 +1,8 @@
 """What `kernelproof list` shows: for each thing, a record for `--json` and a line for people."""
 
+import json
+import sys
+from argparse import Namespace
 from collections.abc import Iterator
 from textwrap import indent
 from typing import Any
@@ -10,7 +13,8 @@ from kernelproof.core.dtypes import as_dtype
 from kernelproof.datasets.cases.profile import SHIPPED, read_profile
 from kernelproof.reference.operation import OPERATIONS, find_operation
 from kernelproof.targets.discovery import BUNDLED, named_targets
-from kernelproof.validation.run.settings import Settings
+from kernelproof.validation.run.exit_codes import ExitCode
+from kernelproof.validation.run.settings import Settings, read_settings
 
 Entries = Iterator[tuple[dict[str, Any], str]]
 
@@ -49,3 +53,12 @@ def _profiles(settings: Settings) -> Entries:
 
 
 LISTINGS = {"ops": _ops, "targets": _targets, "cases": _cases, "profiles": _profiles}
+
+
+def list_(arguments: Namespace) -> int:
+    entries = list(LISTINGS[arguments.what](read_settings(arguments)))
+    if arguments.json:
+        print(json.dumps([record for record, _ in entries], allow_nan=False))
+    else:
+        sys.stdout.writelines(f"{line}\n" for _, line in entries)
+    return ExitCode.OK

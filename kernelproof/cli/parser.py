@@ -9,19 +9,18 @@ import sys
 import traceback
 from collections.abc import Sequence
 from datetime import date
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from kernelproof.cli import commands as subcommands
-from kernelproof.cli import scaffold
-from kernelproof.cli.commands import BAD_INPUT, INTERNAL_ERROR, INTERRUPTED
 from kernelproof.core.errors import BadInput
 from kernelproof.validation.run import flags
+from kernelproof.validation.run.exit_codes import ExitCode
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        self.exit(BAD_INPUT, f"{self.format_usage()}{self.prog}: {message}\n")
+        self.exit(ExitCode.BAD_INPUT, f"{self.format_usage()}{self.prog}: {message}\n")
 
 
 def shape(text: str) -> tuple[int, ...]:
@@ -36,47 +35,49 @@ def _parser() -> argparse.ArgumentParser:
     parser = _Parser(prog="kernelproof", description="Validation and conformance tests for tensor kernels.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
 
-    def command(handler: Any, summary: str, shared: dict[str, dict[str, Any]]) -> argparse.ArgumentParser:
-        added = commands.add_parser(handler.__name__.rstrip("_"), help=summary, description=summary, allow_abbrev=False)
+    def command(handler: str, summary: str, shared: dict[str, dict[str, Any]]) -> argparse.ArgumentParser:
+        """`handler` is a module of this package and a function. It is imported late, so that `--help` is quick."""
+        name = handler.partition(".")[2].rstrip("_")
+        added = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
         added.set_defaults(handler=handler)
         for flag, definition in shared.items():
             added.add_argument(flag, **definition)
         return added
 
-    run = command(subcommands.run, "run datasets on a target, and judge its outputs", flags.RUN)
+    run = command("running.run", "run datasets on a target, and judge its outputs", flags.RUN)
     run.add_argument("--baseline", type=Path, metavar="DIR", help="then list what changed since this run")
-    fuzz = command(subcommands.fuzz, "run drawn cases on a target, and shrink those that fail", flags.FUZZ)
+    fuzz = command("failures.fuzz", "run drawn cases on a target, and shrink those that fail", flags.FUZZ)
     fuzz.add_argument("--time", type=float, default=60, metavar="SECONDS", help="to draw cases for (default: 60)")
-    replay = command(subcommands.replay, "run a repro bundle again, on its own target or another", flags.TARGET)
+    replay = command("failures.replay", "run a repro bundle again, on its own target or another", flags.TARGET)
     replay.add_argument("bundle", type=Path, metavar="BUNDLE", help="a folder under DIR/repro")
     written = {**flags.RUN["--waivers"], "help": "the file to add to (default: the project's, or waivers.yaml)"}
-    waive = command(subcommands.waive, "write waivers for the failures of a run", {"--waivers": written})
+    waive = command("failures.waive", "write waivers for the failures of a run", {"--waivers": written})
     waive.add_argument("folder", type=Path, metavar="DIR", help="what --out was")
     waive.add_argument("--reason", default="", help="for every new waiver")
     waive.add_argument("--expires", type=date.fromisoformat, metavar="YYYY-MM-DD", help="the last day that they apply")
-    diff = command(subcommands.diff_, "list what changed between two runs", {})
+    diff = command("evidence.diff", "list what changed between two runs", {})
     diff.add_argument("baseline", type=Path, metavar="BASELINE_DIR")
     diff.add_argument("folder", type=Path, metavar="DIR")
     diff.add_argument("--strict", action="store_true", help="accuracy drift and slowdowns are regressions too")
-    merge = command(subcommands.merge_, "join the shards of a run", {})
+    merge = command("evidence.merge", "join the shards of a run", {})
     merge.add_argument("folders", type=Path, nargs="+", metavar="SHARD_DIR")
     merge.add_argument("--out", type=Path, required=True, metavar="DIR")
-    report = command(subcommands.report, "write an HTML report, and JUnit XML or Markdown if asked", {})
+    report = command("evidence.report", "write an HTML report, and JUnit XML or Markdown if asked", {})
     report.add_argument("folders", type=Path, nargs="+", metavar="DIR", help="a run, or a folder of runs")
     report.add_argument("--html", type=Path, metavar="FILE", help="default: report.html in the first DIR")
     report.add_argument("--junit", type=Path, metavar="FILE")
     report.add_argument("--markdown", type=Path, metavar="FILE")
-    certify = command(subcommands.certify, "run a whole profile, and write a certificate", flags.CERTIFY)
+    certify = command("evidence.certify", "run a whole profile, and write a certificate", flags.CERTIFY)
     certify.add_argument("--sign", type=Path, metavar="KEY", help="an SSH key to sign the certificate with")
     for each in (run, certify):
         each.add_argument("-n", dest="workers", metavar="WORKERS", help="processes to run cases in: a number, or auto")
         each.add_argument("--tx", action="append", metavar="ssh=HOST", help="a worker on this host; may be repeated")
-    verify = command(subcommands.verify_, "check a certificate against its results", flags.TARGET)
+    verify = command("evidence.verify", "check a certificate against its results", flags.TARGET)
     verify.add_argument("certificate", type=Path, metavar="DIR/certificate.json")
     verify.add_argument("--signer", type=Path, metavar="KEY", help="the public SSH keys that are trusted, one a line")
     verify.add_argument("--sample", type=int, default=500, metavar="N", help="cases to rerun on --target (500)")
     compare = command(
-        subcommands.compare_, "judge tensors in files against others", {"--tolerance": flags.RUN["--tolerance"]}
+        "evidence.compare", "judge tensors in files against others", {"--tolerance": flags.RUN["--tolerance"]}
     )
     compare.add_argument("expected", type=Path, metavar="EXPECTED", help="a file, or a folder of them")
     compare.add_argument("actual", type=Path, metavar="ACTUAL")
@@ -86,9 +87,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     compare.add_argument("--shape", type=shape, metavar="1x3x4", help="of raw files (default: their counterparts')")
     compare.add_argument("--dtype", metavar="NAME", help="of raw files")
-    importing = command(subcommands.import_, "write a dataset of a model's distinct layers", {})
+    importing = command("models.import_", "write a dataset of a model's distinct layers", {})
     importing.add_argument("--out", type=Path, metavar="FILE", help="default: standard output")
-    model = command(subcommands.model, "validate a target on a model, layer by layer", flags.MODEL)
+    model = command("models.model", "validate a target on a model, layer by layer", flags.MODEL)
     model.add_argument("--input", action="append", default=[], metavar="[NAME=]FILE", help="default: random data")
     for name in ("mean", "scale"):
         model.add_argument(
@@ -97,13 +98,13 @@ def _parser() -> argparse.ArgumentParser:
     for each in (importing, model):
         each.add_argument("model", type=Path, metavar="MODEL", help="an ONNX or TFLite file")
         each.add_argument("--dim", action="append", default=[], metavar="NAME=SIZE", help="sets a symbolic dimension")
-    listing = command(subcommands.list_, "show the operations, targets, cases or profiles", flags.SELECTION)
+    listing = command("listing.list_", "show the operations, targets, cases or profiles", flags.SELECTION)
     listing.add_argument("what", choices=("ops", "targets", "cases", "profiles"))
     listing.add_argument("--json", action="store_true", help="print one array of objects")
-    init = command(subcommands.init, "write a project with one kernel under test, a build file and a CI job", {})
-    init.add_argument("kind", choices=scaffold.KINDS)
+    init = command("scaffold.init", "write a project with one kernel under test, a build file and a CI job", {})
+    init.add_argument("kind", choices=("python", "c", "opencl"))
     init.add_argument("folder", type=Path, nargs="?", default=Path(), metavar="DIR", help="default: this one")
-    command(subcommands.include, "print the folder of kernelproof.h and runner.c", {})
+    command("scaffold.include", "print the folder of kernelproof.h and runner.c", {})
     return parser
 
 
@@ -112,15 +113,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
-        return int(arguments.handler(arguments))
+        module, _, function = arguments.handler.partition(".")
+        return int(getattr(import_module(f"{__package__}.{module}"), function)(arguments))
     except BadInput as error:
         print(f"ERROR: {error}", file=sys.stderr)
-        return BAD_INPUT
+        return ExitCode.BAD_INPUT
     except KeyboardInterrupt:
-        return INTERRUPTED
+        return ExitCode.INTERRUPTED
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 128 + signal.SIGPIPE
     except Exception:
         traceback.print_exc()
-        return INTERNAL_ERROR
+        return ExitCode.INTERNAL_ERROR

@@ -9,11 +9,13 @@ import msgspec
 from msgspec import Struct, structs
 
 from kernelproof.core.errors import BadInput, require
+from kernelproof.core.provenance import digest, now
 from kernelproof.datasets.cases.profile import Profile, read_profile
 from kernelproof.evidence.rendering import render
 from kernelproof.evidence.signing import sign
 from kernelproof.validation.check.fixture import HAS_SPECIAL_VALUES
-from kernelproof.validation.run.results import Description, Result, Results, digest, now, read_results
+from kernelproof.validation.check.result import Result
+from kernelproof.validation.run.results import Description, Results, read_results
 from kernelproof.validation.run.settings import Settings
 
 FORMAT = 1

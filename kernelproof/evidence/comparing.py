@@ -13,7 +13,7 @@ from kernelproof.core.case import Tolerance
 from kernelproof.core.dtypes import DTYPES, Array
 from kernelproof.core.errors import require
 from kernelproof.core.tensor_files import CALIBRATION, READERS, Form, Tensors, forget, read_tensors
-from kernelproof.validation.check.judge import locate
+from kernelproof.validation.check.mismatch import locate
 
 PIECE = 1 << 16  # elements
 USUAL_BIAS = 0.5  # percent

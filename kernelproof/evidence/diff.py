@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from math import exp, log, sqrt
 from statistics import median
 
-from kernelproof.validation.run.results import FAILURES, UNTESTED, Result, Results
+from kernelproof.validation.check.result import FAILURES, UNTESTED, Result
+from kernelproof.validation.run.results import Results
 
 SHOWN = 20  # of each kind
 DRIFT_FACTOR, DRIFT_FLOOR = 3, 0.01  # of a case's error, and of its bound

@@ -8,7 +8,9 @@ from pathlib import Path
 from msgspec import structs
 
 from kernelproof.core.errors import BadInput, require
-from kernelproof.validation.run.results import SAME_RUN, Results, ResultsFile, digest_of_ids, exit_code, read_results
+from kernelproof.core.provenance import digest_of_ids
+from kernelproof.validation.run.results import SAME_RUN, Results, read_results
+from kernelproof.validation.run.results_file import ResultsFile
 from kernelproof.validation.run.summary import Summary
 
 
@@ -28,7 +30,7 @@ def _check(shards: Sequence[Results]) -> None:
     require(ids == first.description.selection, "the shards do not hold exactly the cases that the run selected")
 
 
-def merge(folders: Sequence[Path], out: Path) -> int:
+def merge_shards(folders: Sequence[Path], out: Path) -> int:
     shards = sorted(map(read_results, folders), key=lambda each: each.description.shard)
     _check(shards)
     require(out.resolve() not in [each.path.parent.resolve() for each in shards], f"{out} is one of the shards")
@@ -48,6 +50,6 @@ def merge(folders: Sequence[Path], out: Path) -> int:
     except OSError as error:
         raise BadInput(f"cannot write to {out}: {error.strerror or error}") from None
     summary = Summary(results)
-    file.close(code := exit_code(summary.statuses), summary.statuses, complete=True)
+    file.close(summary.exit_code, summary.statuses, complete=True)
     print(*summary.lines(shards[0].description.rerun), f"\n{summary.totals()}, in {file.path}", sep="\n")
-    return code
+    return summary.exit_code

@@ -14,7 +14,8 @@ from kernelproof.core.dtypes import DTYPES
 from kernelproof.core.errors import BadInput
 from kernelproof.evidence import exports
 from kernelproof.evidence.rendering import render
-from kernelproof.validation.run.results import FAILURES, RESULTS, UNTESTED, Description, Result, Results, read_results
+from kernelproof.validation.check.result import FAILURES, UNTESTED, Result
+from kernelproof.validation.run.results import RESULTS, Description, Results, read_results
 from kernelproof.validation.run.summary import Summary
 
 GROUPS = 100  # causes shown for a target; the list of cases has the rest

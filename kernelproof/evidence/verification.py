@@ -10,13 +10,15 @@ from msgspec import structs
 
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.files import read_bytes
+from kernelproof.core.provenance import digest
+from kernelproof.datasets import SUITE_VERSION
 from kernelproof.datasets.cases.profile import SHIPPED, read_profile
 from kernelproof.datasets.cases.selection import select
 from kernelproof.evidence.certificate import DENIED, FORMAT, Certificate, assess, lines
 from kernelproof.evidence.signing import fingerprints, signature_of, signer
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.run.results import RESULTS, SUITE_VERSION, Results, digest, read_results
-from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.checker import Checker
+from kernelproof.validation.run.results import RESULTS, Results, read_results
 from kernelproof.validation.run.settings import Settings
 
 MAX_BYTES = 256 << 20
@@ -75,14 +77,14 @@ def _rerun(certificate: Certificate, run: Results, settings: Settings, sample: i
     passed = {id for id in certificate.required if id in run.results and run.results[id].status == "pass"}
     known = select("nightly", ops={id.partition("/")[0] for id in passed} & OPERATIONS.keys())
     cases = [case for case in known if case.id in passed]
-    with closing(Runner(structs.replace(settings, retries=0))) as runner:
-        here = runner.describe()
+    with closing(Checker(structs.replace(settings, retries=0))) as checker:
+        here = checker.describe()
         changed = stated.differences(here, ["files"])
         yield not changed, f"this target differs in {changed}" if changed else "this target has the certified files"
         if changed := stated.differences(here, ["libraries", "details"]):
             yield None, f"what it runs on differs in {changed}"
         # Unseeded, so that a vendor cannot know which cases will be tried.
-        results = [runner.fixture(case).run() for case in random.SystemRandom().sample(cases, min(sample, len(cases)))]
+        results = [checker.fixture(case).run() for case in random.SystemRandom().sample(cases, min(sample, len(cases)))]
     wrong = [each for each in results if each.status not in ("pass", "inconclusive")]
     yield bool(results) and not wrong, f"{len(results) - len(wrong):,} of {len(results):,} cases passed again"
     yield from ((False, str(each)) for each in wrong[:5])

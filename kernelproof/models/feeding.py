@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from kernelproof.core.conversion import convert
 from kernelproof.core.dtypes import Array, Shape
 from kernelproof.core.errors import choose, located, require
-from kernelproof.core.files import convert
 from kernelproof.core.stored import Stored
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.core.tensor_files import read_tensors

@@ -10,7 +10,8 @@ from kernelproof.core.errors import BadInput, require
 from kernelproof.core.files import to_yaml
 from kernelproof.datasets.cases.combinators import Row
 from kernelproof.models.feeding import feeds
-from kernelproof.models.network import pass_through, plain_row, read_model, unmapped_lines, walk
+from kernelproof.models.network import pass_through, plain_row, unmapped_lines, walk
+from kernelproof.models.reading import read_model
 
 
 def _rows(case: Case) -> Iterator[Row]:

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -124,25 +123,6 @@ class Model(ABC):
     @abstractmethod
     def evaluate(self, layer: Layer, inputs: Sequence[Any]) -> list[Any]:
         """The outputs by the format's own means, for a layer that we cannot map."""
-
-
-def read_model(path: Path) -> Model:
-    suffix = path.suffix.lower()
-    require(suffix in (".onnx", ".tflite"), f"{path}: a model's name ends in .onnx or .tflite")
-    try:
-        if suffix == ".onnx":
-            from kernelproof.models.onnx_model import OnnxModel
-
-            return OnnxModel(path)
-        from kernelproof.models.tflite_model import TfliteModel
-
-        return TfliteModel(path)
-    except ImportError as error:
-        raise BadInput(f"{error}. Install the `models` extra: `pip install '.[models]'` in a clone") from None
-    except OSError as error:
-        raise BadInput(f"{path}: {error.strerror}") from None
-    except BadInput as error:
-        raise BadInput(f"{path}: {error}") from None
 
 
 Perform = Callable[[BoundStep], Sequence[Array] | None]

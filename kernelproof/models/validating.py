@@ -2,9 +2,8 @@
 
 import re
 import shlex
-import sys
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,14 +11,16 @@ from typing import Any, NamedTuple
 import numpy as np
 from msgspec import structs
 
+from kernelproof.core.case import Case
 from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import BadInput
 from kernelproof.models.feeding import feeds
-from kernelproof.models.network import BoundStep, Layer, Model, Values, pass_through, read_model, unmapped_lines, walk
+from kernelproof.models.network import BoundStep, Layer, Model, Values, pass_through, unmapped_lines, walk
+from kernelproof.models.reading import read_model
 from kernelproof.validation.check.fixture import Fixture
-from kernelproof.validation.run.ledger import Ledger
-from kernelproof.validation.run.results import Result, exit_code
-from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.check.result import Result
+from kernelproof.validation.run.checker import Checker
+from kernelproof.validation.run.session import Session
 from kernelproof.validation.run.settings import Settings
 from kernelproof.validation.triage.bundle import write_bundle
 
@@ -49,16 +50,18 @@ def _error(layer: Layer, exact: Values, own: Values, model: Model) -> float | No
 
 
 class _Validation:
-    def __init__(self, runner: Runner, ledger: Ledger, model: Model) -> None:
-        self._runner, self._ledger, self._model = runner, ledger, model
+    def __init__(self, session: Session, model: Model) -> None:
+        self._session = session
+        self._checker = session.checker
+        self._model = model
         self.unmapped = defaultdict[tuple[str, str], list[str]](list)
         self.faulty = defaultdict[str, list[str]](list)  # what to say of each layer
         self._bundles = 0
 
     def _try(self, bound: BoundStep) -> tuple[Fixture, Result]:
         try:
-            fixture = self._runner.fixture(bound.case)
-            return fixture, fixture.run(bound.inputs, bound.quantizations, once=True)
+            fixture = self._checker.fixture(bound.case)
+            return fixture, fixture.run(bound.inputs, bound.quantizations, follow_ups="none")
         except BadInput as error:
             bound.reference()  # if the arguments are to blame, this raises
             raise _Unusable(error) from None
@@ -67,20 +70,19 @@ class _Validation:
         trials = self._try(bound)[0].trials
         return (trials and trials[0].outputs) or None
 
-    def _record(self, layer: Layer, fixture: Fixture, result: Result) -> None:
-        self._ledger.add(structs.replace(fixture.case, id=result.id), result)
-        if not result.failed:
-            return
+    def _note_fault(self, layer: Layer, fixture: Fixture, result: Result) -> None:
         self.faulty[f"{layer.name} ({layer.kind})"] += [f"{result.check}: {result.message}", result.hint]
-        if self._bundles < self._runner.settings.bundles and fixture.trials:
+        if self._bundles < self._checker.settings.bundles and fixture.trials:
             self._bundles += 1
             folder = (
-                self._ledger.folder / "repro" / f"{self._bundles:02}-{re.sub('[^A-Za-z0-9]+', '_', layer.name):.80}"
+                self._session.folder / "repro" / f"{self._bundles:02}-{re.sub('[^A-Za-z0-9]+', '_', layer.name):.80}"
             )
             write_bundle(folder, fixture, result, result.id, f"the layer {layer.name}", [], keep_arrays=True)
-            self.faulty[f"{layer.name} ({layer.kind})"].append(self._ledger.replay_line(folder))
+            self.faulty[f"{layer.name} ({layer.kind})"].append(self._session.replay_line(folder))
 
-    def _layer(self, layer: Layer, exact: Values, own: Values, place: str) -> _Row:
+    def _layer(
+        self, layer: Layer, exact: Values, own: Values, place: str
+    ) -> Generator[tuple[Case, Result], None, _Row]:
         judged: list[tuple[Fixture, Result]] = []
 
         def judge(bound: BoundStep) -> list[Array] | None:
@@ -95,18 +97,25 @@ class _Validation:
         # Of several ways to one result, a target needs only one.
         judged = [each for each in judged if each[1].status != "unsupported"] or judged
         for number, (fixture, result) in enumerate(judged):
-            result = self._runner.waivers.applied(fixture.case, result)
-            id = f"{result.id}/{place}" + f".{number}" * bool(number)
+            result = self._checker.waivers.applied(fixture.case, result)
+            id = f"{result.id}/{place}.{number}" if number else f"{result.id}/{place}"
             results.append(structs.replace(result, id=id, layer=layer.name, end_to_end=error))
-            if not self._runner.settings.cases or id in self._runner.settings.cases:
-                self._record(layer, fixture, results[-1])
+            if not self._checker.settings.cases or id in self._checker.settings.cases:
+                yield structs.replace(fixture.case, id=id), results[-1]
+                if result.failed:
+                    self._note_fault(layer, fixture, results[-1])
         return _Row(layer, error, any(each.failed for each in results))
 
-    def run(self, feed: Values, sample: int) -> list[_Row]:
-        return [
-            self._layer(layer, exact, own, f"sample={sample}/" * (sample > 1) + f"layer={number}")
-            for number, (layer, (exact, own)) in enumerate(walk(self._model, feed, copies=2), 1)
-        ]
+    def results(self, samples: Sequence[Values]) -> Iterator[tuple[Case, Result]]:
+        for sample, feed in enumerate(samples, 1):
+            prefix = f"sample={sample}/" if sample > 1 else ""
+            rows = []
+            for number, (layer, (exact, own)) in enumerate(walk(self._model, feed, copies=2), 1):
+                try:
+                    rows.append((yield from self._layer(layer, exact, own, f"{prefix}layer={number}")))
+                except _Unusable as error:
+                    raise BadInput(str(error)) from None
+            print(*_growth(rows, self._model.outputs), sep="\n", flush=True)
 
 
 def _growth(rows: Sequence[_Row], outputs: Sequence[str]) -> Iterator[str]:
@@ -118,7 +127,7 @@ def _growth(rows: Sequence[_Row], outputs: Sequence[str]) -> Iterator[str]:
     for number, (layer, error, is_faulty) in sorted(shown.items()):
         bar = "#" * int(np.clip(2 * np.log10(error or 1e-99) + 19, 0, 20))
         figure = "-" if error is None else f"{error:.1e}"
-        yield f"{number:>6}  {figure:>8} {bar:<20} {layer.name} ({layer.kind})" + ", faulty" * is_faulty
+        yield f"{number:>6}  {figure:>8} {bar:<20} {layer.name} ({layer.kind})" + (", faulty" if is_faulty else "")
 
 
 def validate_model(
@@ -133,22 +142,16 @@ def validate_model(
     ]
     words += [f"--{key}={','.join(map(str, values))}" for key, values in scaling.items() if values]
     command = settings.command().replace("kernelproof run", f"kernelproof model {shlex.join(words)}", 1)
-    with closing(Runner(settings)) as runner:
-        ledger = Ledger(runner, mode=f"model {path.name}", command=command)
-        print(f"kernelproof: {path.name}, {len(model.layers):,} layers, {ledger.title}", flush=True)
-        validation = _Validation(runner, ledger, model)
-        try:
-            for number, feed in enumerate(samples, 1):
-                print(*_growth(validation.run(feed, number), model.outputs), sep="\n", flush=True)
-        except _Unusable as error:
-            raise BadInput(str(error)) from None
-        print("", *ledger.summary.overview(), sep="\n")
-        for line in unmapped_lines(validation.unmapped):
-            print(f"not checked: {line}")
-        for layer, lines in validation.faulty.items():
-            print(f"\nFAULTY {layer}", *(f"  {line}" for text in lines for line in text.splitlines()), sep="\n")
-        print(f"\n{len(validation.faulty):,} faulty layer(s); {ledger.totals()}")
-        ledger.close(code := 2 if ledger.trouble else exit_code(ledger.summary.statuses))
-        if complaint := ledger.trouble or ledger.why_untested() * (code == 5):
-            print(f"kernelproof: {complaint}", file=sys.stderr)
+    with closing(Checker(settings)) as checker:
+        session = Session(checker, mode=f"model {path.name}", command=command)
+        print(f"kernelproof: {path.name}, {len(model.layers):,} layers, {session.title}", flush=True)
+        validation = _Validation(session, model)
+        session.run(validation.results(samples))
+        code = session.finish()
+    print("", *session.summary.overview(), sep="\n")
+    for line in unmapped_lines(validation.unmapped):
+        print(f"not checked: {line}")
+    for layer, lines in validation.faulty.items():
+        print(f"\nFAULTY {layer}", *(f"  {line}" for text in lines for line in text.splitlines()), sep="\n")
+    session.print_ending(f"{len(validation.faulty):,} faulty layer(s); ")
     return code

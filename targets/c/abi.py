@@ -2,12 +2,11 @@
 
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Container, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Container
+from typing import NamedTuple
 
+from kernelproof.core.conversion import convert
 from kernelproof.core.errors import BadInput, located, require
-from kernelproof.core.files import convert
-from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import OpSpec
 from kernelproof.targets.interface import Call, Fault, Needs, Support, Target
 from kernelproof.targets.options import given_options
@@ -58,18 +57,6 @@ class Library(ABC):
 
     @abstractmethod
     def release(self, state: int) -> None: ...
-
-
-def affine(quantization: Quantization) -> tuple[list[float], list[int], int, int]:
-    """The last four fields of a `kp_tensor`."""
-    scales, zero_points = (values.tolist() for values in quantization.flat())
-    return scales, zero_points, -1 if quantization.axis is None else quantization.axis, quantization.block_size or 0
-
-
-def numbers(value: Any) -> tuple[list[int], Sequence[float]]:
-    """The two arrays of a `kp_attribute`."""
-    values = value if isinstance(value, tuple) else () if value is None else (value,)
-    return [int(number) if abs(number) < 2**64 else 0 for number in values], values
 
 
 class LibraryTarget(Target):

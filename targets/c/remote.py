@@ -13,8 +13,9 @@ import numpy as np
 
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.files import read_bytes
-from kernelproof.targets.c.abi import EXPORTS, Library, Outcome, affine, numbers
+from kernelproof.targets.c.abi import EXPORTS, Library, Outcome
 from kernelproof.targets.c.library import INCLUDE_FOLDER, built
+from kernelproof.targets.c.structs import affine, numbers
 from kernelproof.targets.interface import Argument, Call, Crash, Fault
 from kernelproof.targets.views import allocation
 

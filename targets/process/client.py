@@ -1,20 +1,19 @@
 """The harness's end of a target: in a worker process that may die or hang, or in this one for a debugger."""
 
-import fcntl
-import mmap
 import os
 import signal
 import socket
 import subprocess
 import sys
 from contextlib import suppress
+from math import inf
 from multiprocessing.connection import Connection
-from pathlib import Path
 from time import monotonic
 from typing import Self
 
 from msgspec import DecodeError, msgpack, structs
 
+from kernelproof.core import linux
 from kernelproof.core.errors import BadInput
 from kernelproof.core.spec import OpSpec
 from kernelproof.targets.discovery import TargetSource
@@ -44,6 +43,8 @@ _POLL_MILLISECONDS = 20
 
 class TargetClient:
     """A loaded target. This base runs it in the harness's own process, with no protection."""
+
+    timeout = inf  # seconds, for one call
 
     def __init__(self, source: TargetSource, specs: list[OpSpec]) -> None:
         self.source, self.memory = source, SharedMemory()
@@ -113,12 +114,11 @@ class IsolatedClient(TargetClient):
         self, source: TargetSource, specs: list[OpSpec], timeout: float, memory_limit: int, sanitizer: str = ""
     ) -> None:
         self._prefix, self._environment = launcher(sanitizer)
-        self._timeout, self._memory_limit = timeout, memory_limit
+        self.timeout, self._memory_limit = timeout, memory_limit
         self._decoder = msgpack.Decoder(Reply)
         self._supervisor: subprocess.Popen[bytes] | None = None
         self._channel: Connection | None = None
-        self._log = open(os.memfd_create("kernelproof-log"), "r+b", buffering=0)  # noqa: SIM115
-        fcntl.fcntl(self._log, fcntl.F_SETFL, os.O_APPEND)
+        self._log = linux.nameless_log()
         self._control, self._far_control = socket.socketpair(type=socket.SOCK_SEQPACKET)
         super().__init__(source, specs)
 
@@ -126,16 +126,9 @@ class IsolatedClient(TargetClient):
         if self._supervisor is None:
             with self._far_control:
                 descriptors = self._far_control.fileno(), self.memory.descriptor
+                python = [sys.executable, "-P", "-u", "-m", "kernelproof.targets.process.worker"]
                 self._supervisor = subprocess.Popen(
-                    [
-                        *self._prefix,
-                        sys.executable,
-                        "-P",
-                        "-u",
-                        "-m",
-                        "kernelproof.targets.process.worker",
-                        *map(str, descriptors),
-                    ],
+                    [*self._prefix, *python, *map(str, descriptors)],
                     stdin=subprocess.DEVNULL,
                     stdout=self._log,
                     stderr=self._log,
@@ -178,7 +171,7 @@ class IsolatedClient(TargetClient):
         if self._channel is None:
             self._load()
         assert self._channel is not None
-        timeout = self._timeout if isinstance(request, RunRequest) else max(self._timeout, SETUP_SECONDS)
+        timeout = self.timeout if isinstance(request, RunRequest) else max(self.timeout, SETUP_SECONDS)
         try:
             self._channel.send_bytes(msgpack.encode(request))
             reply: Reply = self._await(timeout) or self._decoder.decode(self._channel.recv_bytes())
@@ -198,10 +191,10 @@ class IsolatedClient(TargetClient):
         deadline = monotonic() + timeout
         while not self._listener.ready(_POLL_MILLISECONDS):
             # Watched and not capped: GPU drivers and sanitizers reserve far more address space than they touch.
-            size, resident, shared = map(int, Path(f"/proc/{self._worker}/statm").read_text().split()[:3])
-            if size == 0:  # dead, while a child of its own holds the channel open
+            memory = linux.private_memory(self._worker)
+            if memory is None:  # dead, while a child of its own holds the channel open
                 raise EOFError
-            if (resident - shared) * mmap.PAGESIZE > self._memory_limit:
+            if memory > self._memory_limit:
                 return Stopped("crash", "memory", f"killed at the memory limit of {self._memory_limit / 2**30:.3g} GiB")
             if monotonic() > deadline:
                 return Stopped("timeout", "timeout", f"no answer in {timeout:g} s")

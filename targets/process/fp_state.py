@@ -3,7 +3,8 @@
 import ctypes
 import platform
 
-_libm = ctypes.CDLL(None)
+from kernelproof.core import linux
+
 # The bits of each control in a little-endian fenv_t. Exception flags are not among them: any arithmetic sets those.
 _CONTROLS = {
     "x86_64": {
@@ -20,7 +21,7 @@ _EVERY_CONTROL = sum(_CONTROLS.values())
 
 def _read() -> bytes:
     state = ctypes.create_string_buffer(64)
-    _libm.fegetenv(state)
+    linux.libc().fegetenv(state)
     return state.raw
 
 
@@ -33,5 +34,5 @@ class FpState:
         changed = int.from_bytes(_read(), "little") ^ int.from_bytes(self._saved, "little")
         if not changed & _EVERY_CONTROL:
             return ""
-        _libm.fesetenv(self._saved)
+        linux.libc().fesetenv(self._saved)
         return " and ".join(name for name, bits in _CONTROLS.items() if changed & bits)

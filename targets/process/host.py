@@ -9,9 +9,9 @@ import msgspec
 import numpy as np
 from msgspec import Struct
 
+from kernelproof.core.conversion import convert
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.errors import BadInput, located
-from kernelproof.core.files import convert
 from kernelproof.core.spec import OpSpec
 from kernelproof.targets.c.library import BUILT
 from kernelproof.targets.discovery import TargetSource, load_target

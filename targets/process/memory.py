@@ -4,11 +4,12 @@ import ctypes
 import mmap
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 import numpy as np
 from msgspec import Struct
 
+from kernelproof.core import linux
 from kernelproof.core.dtypes import DTYPES, Array, Shape
 from kernelproof.core.quantization import Quantization
 
@@ -16,11 +17,6 @@ GUARD = 2 << 20  # bytes: more than a row, and a whole huge page
 SMALLEST_ARENA = 16 << 20  # address space only, until it is touched
 
 Arena = tuple[int, int]  # in the file: where its first guard starts, and the bytes between its guards
-
-_libc = ctypes.CDLL(None, use_errno=True)
-_libc.mprotect.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
-_libc.fallocate.argtypes = ctypes.c_int, ctypes.c_int, ctypes.c_int64, ctypes.c_int64
-_PUNCH_HOLE = 3  # FALLOC_FL_KEEP_SIZE | FALLOC_FL_PUNCH_HOLE
 
 
 class Buffer(Struct, frozen=True, array_like=True, gc=False):
@@ -38,13 +34,13 @@ class Buffer(Struct, frozen=True, array_like=True, gc=False):
 
 
 class SharedMemory:
-    """A nameless, sparse file that each side maps. It goes when its last holder does, however that ends.
+    """A nameless, sparse file that each side maps.
 
     Arenas last for the whole run, since a change of protection costs more than a small case does.
     """
 
     def __init__(self, descriptor: int | None = None) -> None:
-        self.descriptor = os.memfd_create("kernelproof") if descriptor is None else descriptor
+        self.descriptor = linux.nameless_file() if descriptor is None else descriptor
         self._arenas: dict[tuple[int, int], Arena] = {}
         self._mappings: dict[Arena, mmap.mmap] = {}
 
@@ -61,7 +57,7 @@ class SharedMemory:
         if buffer.arena not in self._mappings:
             start, size = buffer.arena
             self._mappings[buffer.arena] = mmap.mmap(self.descriptor, GUARD + size + GUARD, offset=start)
-            self._protect(buffer.arena, 0)
+            self._protect(buffer.arena, accessible=False)
         return np.frombuffer(self._mappings[buffer.arena], np.uint8, buffer.zone_size, GUARD + buffer.zone_start)
 
     def view(self, buffer: Buffer) -> Array:
@@ -69,31 +65,29 @@ class SharedMemory:
 
     def discard(self, arena: Arena) -> None:
         """Gives its pages back to the system."""
-        _libc.fallocate(self.descriptor, _PUNCH_HOLE, arena[0] + GUARD, arena[1])
+        linux.punch_hole(self.descriptor, arena[0] + GUARD, arena[1])
 
-    def _protect(self, arena: Arena, access: int) -> None:
+    def _protect(self, arena: Arena, accessible: bool) -> None:
         address = ctypes.addressof(ctypes.c_char.from_buffer(self._mappings[arena]))
         for guard in (address, address + GUARD + arena[1]):
-            if _libc.mprotect(guard, GUARD, access):
-                raise OSError(ctypes.get_errno(), "mprotect")
+            linux.protect(guard, GUARD, accessible)
 
     @contextmanager
     def unguarded(self) -> Iterator[None]:
         for arena in self._mappings:
-            self._protect(arena, mmap.PROT_READ | mmap.PROT_WRITE)
+            self._protect(arena, accessible=True)
         try:
             yield
         finally:
             for arena in self._mappings:
-                self._protect(arena, 0)
+                self._protect(arena, accessible=False)
 
     def take_trespasses(self) -> dict[Arena, str]:
-        """The side on which each arena's guard was touched while unguarded. Even a read fills a hole in the file."""
+        """The side on which each arena's guard was touched while unguarded."""
         found = {}
         for start, size in self._arenas.values():
             for side, guard in (("before the start", start), ("past the end", start + GUARD + size)):
-                with suppress(OSError):  # only holes follow
-                    if os.lseek(self.descriptor, guard, os.SEEK_DATA) < guard + GUARD:
-                        found[start, size] = side
-                        _libc.fallocate(self.descriptor, _PUNCH_HOLE, guard, GUARD)
+                if linux.was_touched(self.descriptor, guard, GUARD):
+                    found[start, size] = side
+                    linux.punch_hole(self.descriptor, guard, GUARD)
         return found

@@ -3,8 +3,9 @@
 import os
 import select
 from multiprocessing.connection import Connection
-from pathlib import Path
 from time import monotonic
+
+from kernelproof.core import linux
 
 SPIN_SECONDS = 0.003
 CHECK_SECONDS = 0.01  # between looks at the machine's load
@@ -20,8 +21,8 @@ class Listener:
     def ready(self, milliseconds: int | None = None) -> bool:
         """Whether a message comes in that time. It stays awake for a moment first, unless others need the core."""
         if (now := monotonic()) > self._next_check:
-            runnable = int(Path("/proc/loadavg").read_text().split()[3].partition("/")[0])
-            self._crowded = self._crowded % CROWDED_CHECKS + 1 if max(runnable, 2) > len(os.sched_getaffinity(0)) else 0
+            is_crowded = max(linux.runnable_threads(), 2) > linux.cores()
+            self._crowded = self._crowded % CROWDED_CHECKS + 1 if is_crowded else 0
             self._next_check = now + (REST_SECONDS if self._crowded == CROWDED_CHECKS else CHECK_SECONDS)
         while self._crowded < CROWDED_CHECKS and monotonic() < now + SPIN_SECONDS:
             if self._poll.poll(0):

@@ -7,18 +7,17 @@ waits on the harness's socket, so when the harness dies, even by SIGKILL, it kil
 import contextlib
 import faulthandler
 import os
-import resource
 import signal
 import socket
 import sys
 import traceback
 import warnings
 from multiprocessing.connection import Connection
-from pathlib import Path
 from typing import NoReturn
 
 from msgspec import msgpack
 
+from kernelproof.core import linux
 from kernelproof.targets.process.host import Host, Request
 from kernelproof.targets.process.memory import SharedMemory
 from kernelproof.targets.process.waiting import Listener
@@ -27,9 +26,7 @@ from kernelproof.targets.process.waiting import Listener
 def _work(channel: Connection, memory: SharedMemory) -> NoReturn:
     code = 1
     try:
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        with contextlib.suppress(OSError):  # if memory runs out before the harness notices, lose this process
-            Path("/proc/self/oom_score_adj").write_text("1000")
+        linux.become_expendable()
         faulthandler.enable(all_threads=False)
         host, decoder = Host(memory), msgpack.Decoder(Request)
         listener = Listener(channel)

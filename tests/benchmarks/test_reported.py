@@ -12,7 +12,7 @@ from benchmarks.zoo.specimens import KINDS, specimens
 from kernelproof import SimpleTensor, assert_matches, cases
 from kernelproof.reference.operation import find_operation
 from kernelproof.targets.python import Quant
-from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.checker import Checker
 
 ZOO = specimens("reported")
 FAULTS = {name: each for name, each in ZOO.items() if each.kind}
@@ -20,8 +20,8 @@ FAULTS = {name: each for name, each in ZOO.items() if each.kind}
 
 def run_row(specimen, row):
     (case,) = cases(specimen.op, [{"dtype": specimen.dtypes[0], **row}])
-    with closing(Runner(settings_for(specimen))) as runner:
-        return runner.run(case)
+    with closing(Checker(settings_for(specimen))) as checker:
+        return checker.run(case)
 
 
 def stored(x):

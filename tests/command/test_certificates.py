@@ -13,7 +13,7 @@ from conftest import Workspace
 from kernelproof import BadInput, Declarations
 from kernelproof.datasets.cases.profile import SHIPPED, read_profile
 from kernelproof.evidence.verification import verify
-from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.settings import Settings
 
 PROFILE = """
@@ -168,9 +168,9 @@ def test_a_shipped_profile_is_within_a_targets_reach(name, target):
     profile = read_profile(name)[0]
     cases = structs.replace(profile, mode="precommit").cases()
     assert {case.op for case in cases} == {op for each in profile.requires for op in each.ops}
-    with closing(Runner(Settings(target=target))) as runner:
-        assert [case.id for case in cases if not runner.takes(case)] == []
-        assert [*profile.objections(runner.target.loaded.declarations)] == []
+    with closing(Checker(Settings(target=target))) as checker:
+        assert [case.id for case in cases if not checker.takes(case)] == []
+        assert [*profile.objections(checker.target.loaded.declarations)] == []
 
 
 def test_strict_accuracy_is_required_of_a_target_if_the_profile_says_so():

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from kernelproof import Quantization, SimpleTensor, assert_matches
-from kernelproof.validation.check.judge import locate
+from kernelproof.validation.check.mismatch import locate
 
 ROOT = Path(__file__).parents[2]
 TAIL_BUG = """

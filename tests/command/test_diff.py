@@ -6,7 +6,8 @@ from pathlib import Path
 import pytest
 
 from kernelproof.evidence.diff import DRIFT, SLOWDOWNS, changes, print_diff
-from kernelproof.validation.run.results import Description, Result, Results
+from kernelproof.validation.check.result import Result
+from kernelproof.validation.run.results import Description, Results
 
 
 def record(results, **described):

@@ -15,7 +15,8 @@ from kernelproof import BadInput
 from kernelproof.datasets.cases.loader import NETWORKS
 from kernelproof.datasets.cases.selection import select
 from kernelproof.models.feeding import feeds
-from kernelproof.models.network import pass_through, read_model, walk
+from kernelproof.models.network import pass_through, walk
+from kernelproof.models.reading import read_model
 
 NETWORK = """
     <ir_version: 8, opset_import: ["": {opset}]>

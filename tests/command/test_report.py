@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import expect, sync_playwright
 
 from conftest import Workspace
-from kernelproof.validation.check.judge import picture
+from kernelproof.validation.check.mismatch import picture
 
 MARKUP = "</script><img src=x onerror=alert(1)> & `x` [a](b) ```"
 KERNELS = """

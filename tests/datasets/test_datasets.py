@@ -7,11 +7,11 @@ import pytest
 from catalogue import precommit
 
 from kernelproof import BadInput, Declarations, cases, product, zipped
+from kernelproof.datasets import SUITE_VERSION
 from kernelproof.datasets.cases.selection import select
 from kernelproof.datasets.cases.variation import is_valid
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.run.results import SUITE_VERSION
 
 CLEAN = """\
 sets:

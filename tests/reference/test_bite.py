@@ -13,7 +13,7 @@ from threadpoolctl import threadpool_limits
 from kernelproof import BadInput, Declarations, Tolerance, cases
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.check.fixture import judge_for
+from kernelproof.validation.check.judge import judge_for
 
 SHARE = 0.9
 STEPS = 3

@@ -13,7 +13,7 @@ from kernelproof.reference import operation
 from kernelproof.reference.algebra import expected, sums
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.reference.ops import convolution
-from kernelproof.validation.check.fixture import judge_for
+from kernelproof.validation.check.judge import judge_for
 from kernelproof.validation.check.repetition import repeated_inputs
 
 SHORTCUTS = {"matmul", "gemm", "fully_connected", "conv2d", "depthwise_conv2d", "max_pool2d", "avg_pool2d", "softmax"}

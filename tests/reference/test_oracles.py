@@ -21,7 +21,7 @@ from kernelproof.core.dtypes import DTYPES
 from kernelproof.datasets.cases.selection import interleaved
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.check.fixture import judge_for
+from kernelproof.validation.check.judge import judge_for
 from kernelproof.validation.triage.fuzz import _batch
 
 STRICT = Declarations(accuracy="strict")

@@ -12,7 +12,7 @@ import pytest
 
 from kernelproof import INCLUDE_FOLDER, cases
 from kernelproof.targets.c.library import build
-from kernelproof.validation.run.runner import Runner
+from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.settings import Settings
 
 CROSS_COMPILER, QEMU = "aarch64-linux-gnu-gcc", "qemu-aarch64 -L /usr/aarch64-linux-gnu"
@@ -86,11 +86,11 @@ def behind(request, needs, monkeypatch):
 def test_each_misdeed_is_that_cases_result(here, behind):
     misdeeds = "".join(f"if (n == {n}) {{ {code}; }}\n" for n, (code, *_) in MISDEEDS.items())
     settings = Settings(target=str(here.write("relu.c", LIBRARY.format(misdeeds))), timeout=4, **behind)
-    with closing(Runner(settings)) as runner:
+    with closing(Checker(settings)) as checker:
         for length, (_, status, check, words) in MISDEEDS.items():
-            result = runner.run(relu(length))
+            result = checker.run(relu(length))
             assert (result.status, result.check, words in result.message) == (status or result.status, check, True)
-            assert runner.run(relu(3)).status == "pass"
+            assert checker.run(relu(3)).status == "pass"
 
 
 @pytest.mark.slow
@@ -134,12 +134,12 @@ def test_valgrind_is_a_launcher(here, needs):
 @pytest.mark.parametrize("asked_before", [False, True])
 def test_a_bad_reply_costs_one_case(here, meddling, words, asked_before):
     launcher = f"{sys.executable} {here.write('meddler.py', MEDDLER)} {here.path / 'now'}"
-    with closing(Runner(Settings(target=str(here.write("relu.c", LIBRARY.format(""))), launcher=launcher))) as runner:
-        assert not asked_before or runner.run(relu(3)).status == "pass"
+    with closing(Checker(Settings(target=str(here.write("relu.c", LIBRARY.format(""))), launcher=launcher))) as checker:
+        assert not asked_before or checker.run(relu(3)).status == "pass"
         here.write("now", meddling)
-        result = runner.run(relu(3))
+        result = checker.run(relu(3))
         assert (result.status, result.check, words in result.message) == ("crash", "link", True)
-        assert runner.run(relu(3)).status == "pass"
+        assert checker.run(relu(3)).status == "pass"
 
 
 def test_a_cut_ssh_link_costs_one_case_and_leaves_no_runner(here, ssh_host):

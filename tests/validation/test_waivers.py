@@ -1,7 +1,7 @@
 import pytest
 
 from kernelproof import BadInput, cases
-from kernelproof.validation.run.results import Result
+from kernelproof.validation.check.result import Result
 from kernelproof.validation.triage.waiver_writing import add_waivers
 from kernelproof.validation.triage.waivers import Waivers, read_waivers
 

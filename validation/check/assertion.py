@@ -6,16 +6,18 @@ from typing import Any
 import numpy as np
 
 from kernelproof.core.case import Tolerance
+from kernelproof.core.conversion import convert
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import BadInput, require
-from kernelproof.core.files import convert
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.cases.schema import Schema
 from kernelproof.reference.algebra.expected import Expected
 from kernelproof.reference.operation import Operation, find_operation
-from kernelproof.validation.check.judge import Judge, describe
+from kernelproof.validation.check.diagnosis import declaration_hint
+from kernelproof.validation.check.judge import Judge
+from kernelproof.validation.check.mismatch import describe
 
 
 def assert_matches(
@@ -92,5 +94,5 @@ def _form(outputs: list[SimpleTensor], expected: list[Expected]) -> str:
 
 def _values(judge: Judge, outputs: list[Array]) -> str:
     if mismatch := judge.verdict(outputs).mismatch:
-        return f"{mismatch}\n{judge.hint(outputs)}".rstrip()
-    return "inconclusive: for these inputs the bound is wider than the values" * judge.is_blind
+        return f"{mismatch}\n{declaration_hint(judge, outputs)}".rstrip()
+    return "inconclusive: for these inputs the bound is wider than the values" if judge.is_blind else ""

@@ -1,11 +1,29 @@
-"""Where wrong values come from. Calls with zeros in place of poison show what the result depends on."""
+"""Where wrong values come from: the memory that they depend on, or arithmetic that was not declared."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from msgspec import structs
 
 from kernelproof.core.dtypes import Array
 from kernelproof.validation.check.judge import Judge, Verdict
 from kernelproof.validation.check.stage import MemoryPlan, poison
 
+HINT_ELEMENTS = 1 << 20  # each hint tried costs a run of the reference
+
+# What a failure may be consistent with, and the declaration that would allow it.
+EXCUSES = (
+    ("the `inference` accuracy class", "accuracy", "inference"),
+    ("flushed subnormals", "subnormals", "flush"),
+    ("a maximum that drops NaN", "max_drops_nan", True),
+    ("intermediates in the storage dtype", "narrow_intermediates", True),
+    ("constants in float32", "float32_constants", True),
+    ("a Winograd or FFT convolution", "transforms", True),
+    ("TF32 products", "products", "tf32"),
+    ("bfloat16 products", "products", "bfloat16"),
+    ("float16 arithmetic", "arithmetic", "float16"),
+    ("bfloat16 arithmetic", "arithmetic", "bfloat16"),
+)
 HINTS = {
     "unwritten": "the wrong elements were never written",
     "accumulated": "the result is right if the output starts as zeros, so the kernel reads its output",
@@ -25,7 +43,10 @@ def origin(
     verdict: Verdict,
     outputs: Sequence[Array],
 ) -> str:
-    """The check that a mismatch belongs to. Each finding is confirmed, since a kernel may be wrong only at times."""
+    """The check that a mismatch belongs to. Calls with zeros in place of poison show what the result depends on.
+
+    Each finding is confirmed, since a kernel may be wrong only at times.
+    """
     bits = poison(judge.output_dtypes[verdict.position], True, plan.poison)
 
     def wrong_ones_hold(pattern: object, outputs: Sequence[Array]) -> bool:
@@ -42,3 +63,18 @@ def origin(
     if not same_bits(from_poison, call(amid._replace(zeroed="canaries"))) and same_bits(from_poison, call(amid)):
         return "leak"
     return "values"
+
+
+def declaration_hint(judge: Judge, outputs: Sequence[Array]) -> str:
+    """The first declaration under which wrong outputs would be right."""
+    tensors = [tensor for _, tensor in judge.inputs]
+    has_floats = any(each.dtype.kind == "float" for each in tensors)
+    if judge.tolerance or not has_floats or sum(each.num_elements for each in tensors) > HINT_ELEMENTS:
+        return ""
+    for excuse, key, value in EXCUSES:
+        if getattr(judge.declared, key) == value or (key == "arithmetic" and value != tensors[0].dtype.name):
+            continue
+        lenient = replace(judge, declared=structs.replace(judge.declared, **{key: value}))
+        if not lenient.is_blind and not lenient.verdict(outputs).mismatch:
+            return f"consistent with {excuse}; if that is intended, declare {key}={str(value).lower()}"
+    return ""

@@ -1,59 +1,22 @@
-"""Judging outputs against the reference, and saying how they are wrong."""
+"""Judging outputs against the reference."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from msgspec import Struct, structs
 
-from kernelproof.core.blocks import blockwise
 from kernelproof.core.case import Tolerance
 from kernelproof.core.declarations import Declarations
-from kernelproof.core.dtypes import Array, DType
+from kernelproof.core.dtypes import DTYPES, Array, DType
 from kernelproof.core.tensor import SimpleTensor
-from kernelproof.reference.algebra.expected import Expected, as_judged
+from kernelproof.datasets.data.tensors import CaseData
+from kernelproof.reference.algebra.expected import Expected
 from kernelproof.reference.operation import Inputs, Operation, Quantize
+from kernelproof.validation.check.mismatch import Mismatch, describe, error_shares
 
 BLIND_SHARE = 0.9  # of the elements: with this many unchecked, a case shows nothing
-PICTURE_CELLS = (16, 32)
-HINT_ELEMENTS = 1 << 20  # each hint tried costs a run of the reference
-
-# What a failure may be consistent with, and the declaration that would allow it.
-EXCUSES = (
-    ("the `inference` accuracy class", "accuracy", "inference"),
-    ("flushed subnormals", "subnormals", "flush"),
-    ("a maximum that drops NaN", "max_drops_nan", True),
-    ("intermediates in the storage dtype", "narrow_intermediates", True),
-    ("constants in float32", "float32_constants", True),
-    ("a Winograd or FFT convolution", "transforms", True),
-    ("TF32 products", "products", "tf32"),
-    ("bfloat16 products", "products", "bfloat16"),
-    ("float16 arithmetic", "arithmetic", "float16"),
-    ("bfloat16 arithmetic", "arithmetic", "bfloat16"),
-)
-
-
-class Mismatch(Struct, frozen=True):
-    """An output's wrong elements, and the worst of them. Values are text, since JSON has no NaN."""
-
-    output: str
-    wrong: int
-    total: int
-    where: str
-    index: tuple[int, ...]
-    got: str
-    expected: str
-    allowed: str
-    shape: tuple[int, ...] = ()
-    picture: tuple[str, ...] = ()
-
-    def __str__(self) -> str:
-        return (
-            f"{self.wrong} of {self.total} elements of {self.output!r} are wrong: {self.where}\n"
-            f"worst at {list(self.index)}: got {self.got}, expected {self.expected}, allowed {self.allowed}"
-        )
 
 
 class Verdict(NamedTuple):
@@ -106,7 +69,7 @@ class Judge:
 
     def usage(self, outputs: Sequence[Array]) -> float:
         """The largest error of right outputs, as a share of what was allowed."""
-        shares = map(_shares, self.expected, outputs)
+        shares = map(error_shares, self.expected, outputs)
         return max(float(each.max(initial=0, where=each <= 1)) for each in shares)
 
     @cached_property
@@ -124,104 +87,9 @@ class Judge:
             inputs.append((name, tensor))
         return replace(self, inputs=inputs) if found else None
 
-    def hint(self, outputs: Sequence[Array]) -> str:
-        """The first declaration under which wrong outputs would be right."""
-        size = sum(tensor.num_elements for _, tensor in self.inputs)
-        if self.tolerance or size > HINT_ELEMENTS or not any(tensor.dtype.kind == "float" for _, tensor in self.inputs):
-            return ""
-        for excuse, key, value in EXCUSES:
-            if getattr(self.declared, key) == value or (key == "arithmetic" and value != self.inputs[0][1].dtype.name):
-                continue
-            lenient = replace(self, declared=structs.replace(self.declared, **{key: value}))
-            if not lenient.is_blind and not lenient.verdict(outputs).mismatch:
-                return f"consistent with {excuse}; if that is intended, declare {key}={str(value).lower()}"
-        return ""
 
-
-def _shares(expected: Expected, output: Array) -> Array:
-    """Each element's error over the room that it had on that side; NaN where that means nothing."""
-
-    def share(got: Array, value: Array, lower: Array, upper: Array, free: Array) -> list[Array]:
-        value = value.astype(np.float64)
-        error = got.astype(np.float64) - value
-        room = np.where(error > 0, upper, lower).astype(np.float64) - value
-        return [np.where(free, np.nan, np.abs(error / room)).astype(np.float32)]
-
-    if expected.accepts:
-        return np.full(output.shape, np.nan)
-    with np.errstate(all="ignore"):
-        limits = expected.value.array, expected.lower, expected.upper, expected.unspecified
-        return np.asarray(blockwise(share, output, *limits)[0])
-
-
-def _text(value: Any) -> str:
-    return f"{float(value):.6g}" if value.dtype.type.__module__ == "ml_dtypes" else str(value)
-
-
-def describe(name: str, expected: Expected, output: Array, wrong: Array) -> Mismatch:
-    with np.errstate(all="ignore"):
-        distance = np.nan_to_num(
-            np.abs(output.astype(np.float64) - expected.value.array.astype(np.float64)), nan=np.inf
-        )
-        shares = np.nan_to_num(_shares(expected, output), nan=np.inf, posinf=np.inf)
-    worst = wrong & (shares == shares.max(initial=0, where=wrong))
-    index = tuple(map(int, np.unravel_index(np.where(worst, distance, -1).argmax(), output.shape)))
-    got, value, lower, upper = (
-        _text(each[index]) for each in (output, expected.value.array, expected.lower, expected.upper)
+def judge_for(data: CaseData, declared: Declarations, tolerance: Tolerance | None = None) -> Judge:
+    dtypes = [DTYPES[slot.dtype] for slot in data.case.outputs]
+    return Judge(
+        data.operation, data.inputs, data.case.attributes, dtypes, data.output_quantization, declared, tolerance
     )
-    if output.dtype == bool and (byte := as_judged(output)[index]) > 1:
-        got = f"the byte {byte:#04x}"
-    allowed = (
-        "any equally right answer" if expected.accepts else f"only {value}" if lower == upper else f"{lower} to {upper}"
-    )
-    return Mismatch(
-        name, int(wrong.sum()), wrong.size, locate(wrong), index, got, value, allowed, wrong.shape, picture(wrong)
-    )
-
-
-def picture(wrong: Array) -> tuple[str, ...]:
-    """The last two axes as rows of digits: in ninths, rounded up, how much of what falls in each cell is wrong."""
-    plane = np.atleast_2d(wrong)
-    shares = plane.reshape(-1, *plane.shape[-2:]).mean(0, dtype=np.float32)
-    for axis, cells in enumerate(PICTURE_CELLS):
-        starts = np.unique(np.arange(cells) * shares.shape[axis] // cells)
-        widths = np.expand_dims(np.diff(starts, append=shares.shape[axis]), 1 - axis)
-        shares = np.add.reduceat(shares, starts, axis) / widths
-    return tuple("".join(map(str, row)) for row in np.ceil(9 * shares).clip(0, 9).astype(int))
-
-
-def _pattern(hit: Any, one: str, many: str) -> Iterator[str]:
-    """It makes no array, since `hit` may take a gigabyte."""
-    first, count = int(hit.argmax()), np.count_nonzero(hit)
-    block = next(start for start in range(len(hit) - 1 & -4096, -1, -4096) if hit[start : start + 4096].any())
-    last = block + int(np.flatnonzero(hit[block : block + 4096])[-1])
-    if count == len(hit):
-        return
-    if last - first + 1 == count:
-        end = "last" if last == len(hit) - 1 else "first" if first == 0 else None
-        if end:
-            yield f"the {end} {one}" if count == 1 else f"the {end} {count} {many}"
-        else:
-            yield f"{one} {first}" if count == 1 else f"{many} {first} to {last}"
-    elif (
-        count > 2 and (last - first) % (count - 1) == 0 and hit[first : last + 1 : (last - first) // (count - 1)].all()
-    ):
-        yield f"one {one} in {(last - first) // (count - 1)}, from {first} to {last}"
-
-
-def _along(wrong: Array, axis: int) -> Any:
-    others = tuple(other for other in range(wrong.ndim) if other != axis)
-    return wrong.reshape(-1) if wrong.size == wrong.shape[axis] else wrong.any(others)
-
-
-def locate(wrong: Array) -> str:
-    """Where the wrong elements lie, in words."""
-    if wrong.all():
-        return "everywhere"
-    nouns = [(f"index of axis {axis}", f"indices of axis {axis}") for axis in range(wrong.ndim - 2)]
-    nouns += [("row", "rows"), ("column", "columns")] if wrong.ndim > 1 else [("element", "elements")]
-    findings = [
-        finding for axis, noun in reversed(list(enumerate(nouns))) for finding in _pattern(_along(wrong, axis), *noun)
-    ]
-    findings = findings or list(_pattern(wrong.reshape(-1), "element", "elements"))
-    return f"only {' and '.join(findings)}" if findings else "scattered"

@@ -1,19 +1,24 @@
 """A run's settings: flags, over the `[tool.kernelproof]` of the nearest pyproject.toml."""
 
-import os
+import gc
 import re
 import shlex
 import sys
 import tomllib
 from argparse import Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs, to_builtins
 
+from kernelproof.core import linux
 from kernelproof.core.case import Case, Tolerance
+from kernelproof.core.conversion import convert
 from kernelproof.core.errors import BadInput, choose, located, require
-from kernelproof.core.files import convert, import_source, read_bytes
+from kernelproof.core.files import read_bytes
+from kernelproof.core.modules import import_source
 from kernelproof.datasets.cases.loader import BUNDLED, FOLDER, find_datasets
 from kernelproof.datasets.cases.profile import read_profile
 from kernelproof.datasets.cases.selection import INCLUDED, select
@@ -30,6 +35,19 @@ _RERUN_FLAGS = (
 )
 
 
+@contextmanager
+def _never_collected() -> Iterator[None]:
+    """For cases, which last a whole run: the garbage collector would only walk them again and again."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        if collecting:
+            gc.enable()
+
+
 class Settings(Struct, frozen=True):
     target: str = ""
     options: dict[str, OptionValue] = {}
@@ -37,7 +55,7 @@ class Settings(Struct, frozen=True):
     launcher: str = ""
     runner: str = ""
     timeout: _Positive = 60
-    memory_limit: _Positive = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGESIZE") / 2**32
+    memory_limit: _Positive | None = None  # GiB; by default, a quarter of the machine's
     in_process: bool = False
     sanitizer: Literal["", "address", "valgrind", "oclgrind"] = ""
     mode: str = "precommit"
@@ -66,11 +84,21 @@ class Settings(Struct, frozen=True):
         return "nightly" if (mode := choose("mode", self.mode, INCLUDED)) == "all" else mode
 
     @property
+    def is_precommit(self) -> bool:
+        """Cases that are named by their ids belong to no mode."""
+        mode = read_profile(self.profile)[0].mode if self.profile else self.run_mode
+        return mode == "precommit" and not self.cases
+
+    @property
     def shard_numbers(self) -> tuple[int, int]:
         match = re.fullmatch(r"(\d{1,6})/(\d{1,6})", self.shard.replace(" ", "") or "1/1")
         if not match or not 1 <= int(match[1]) <= int(match[2]):
             raise BadInput(f"--shard takes I/N, where I is from 1 to N, not {self.shard!r}")
         return int(match[1]), int(match[2])
+
+    def import_operations(self) -> None:
+        for source in self.operations:
+            import_source(source)
 
     def _datasets(self) -> list[Path]:
         if self.profile:
@@ -83,6 +111,7 @@ class Settings(Struct, frozen=True):
         """All that decide the cases and their references, beyond kernelproof's code."""
         return [FOLDER / "sets.yaml", *self._datasets(), *map(Path, self.operations)]
 
+    @_never_collected()
     def select(self) -> list[Case]:
         """For all shards."""
         if not self.profile:
@@ -113,11 +142,15 @@ class Settings(Struct, frozen=True):
         if self.in_process:
             require(not self.sanitizer, "a sanitizer watches the worker, so it cannot go with --in-process")
             return TargetClient(source, specs)
-        return IsolatedClient(source, specs, self.timeout, int(self.memory_limit * 2**30), self.sanitizer)
+        memory = int(self.memory_limit * 2**30) if self.memory_limit else linux.machine_memory() // 4
+        return IsolatedClient(source, specs, self.timeout, memory, self.sanitizer)
 
     def command(self, case_id: str = "") -> str:
         """What runs a case again. Without one, `--case ID` is left to add."""
-        words, usual = ["kernelproof", "run", "--target", self.target, *["--case", case_id] * bool(case_id)], Settings()
+        words = ["kernelproof", "run", "--target", self.target]
+        if case_id:
+            words += ["--case", case_id]
+        usual = Settings()
         for flag in _RERUN_FLAGS.split():
             name = RUN[flag]["dest"].removeprefix("kernelproof_")
             if (value := getattr(self, name)) != getattr(usual, name):
@@ -181,6 +214,5 @@ def read_settings(arguments: Namespace) -> Settings:
                 kind = next(field.type for field in structs.fields(Settings) if field.name == name)
                 settings = structs.replace(settings, **{name: convert(value, kind)})
     require(settings.out or not settings.resume, "--resume needs the --out of the run to finish")
-    for source in settings.operations:
-        import_source(source)
+    settings.import_operations()
     return settings

@@ -6,7 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from textwrap import fill, indent
 
-from kernelproof.validation.run.results import FAILURES, Result
+from kernelproof.core.errors import counted
+from kernelproof.validation.check.result import FAILURES, Result
+from kernelproof.validation.run.exit_codes import ExitCode
 
 GROUPS_SHOWN = 30
 WIDTH = 120
@@ -17,6 +19,10 @@ def cause(result: Result) -> tuple[str, str]:
     if result.check == "exception":
         return result.check, re.sub(r"[(\[][^)\]]*[)\]]|-?\d[\d.e+-]*", "", result.message.partition("\n")[0])
     return result.check, result.message if result.check in ("crash", "timeout") else result.op
+
+
+def _passed_of_tested(counts: Counter[str]) -> str:
+    return f"{counts['pass']}/{counts['pass'] + counts['fail']}" if counts["fail"] else str(counts["pass"])
 
 
 @dataclass
@@ -30,7 +36,7 @@ class Group:
     def title(self) -> str:
         count = self.members.total()
         ops, dtypes = (", ".join(sorted(set(names))) for names in zip(*self.members, strict=True))
-        return f"{count:,} case{'s' * (count > 1)}, {self.example.check}: {ops} ({dtypes})"
+        return f"{counted(count, 'case')}, {self.example.check}: {ops} ({dtypes})"
 
 
 class Summary:
@@ -61,6 +67,19 @@ class Summary:
     @property
     def failures(self) -> int:
         return sum(self.statuses[status] for status in FAILURES)
+
+    @property
+    def exit_code(self) -> ExitCode:
+        """Of a run that came to its end."""
+        if self.failures:
+            return ExitCode.FAILED
+        return ExitCode.OK if self.statuses["pass"] else ExitCode.UNTESTED
+
+    @property
+    def why_untested(self) -> str:
+        if self.statuses["waived"]:
+            return "no case passed: every failure is waived"
+        return f"no case passed: {'no case is supported' if self.statuses else 'none matches'}"
 
     def largest_groups(self) -> list[Group]:
         return sorted(self.groups.values(), key=lambda group: (-group.members.total(), group.example.id))
@@ -99,9 +118,7 @@ class Summary:
             counts = sum(self.counts[op].values(), Counter[str]())
             untested = counts.total() - counts["pass"] - counts["fail"]
             start = f"{op:<{width}}{counts['pass']:>8}{counts['fail']:>8}{untested:>10}  "
-            cells = [
-                f"{dtype}:{n['pass']}" + f"/{n['pass'] + n['fail']}" * (n["fail"] > 0) for dtype, n in dtypes.items()
-            ]
+            cells = [f"{dtype}:{_passed_of_tested(own)}" for dtype, own in dtypes.items()]
             yield fill(" ".join(cells), WIDTH, initial_indent=start, subsequent_indent=" " * len(start))
         yield ""
 

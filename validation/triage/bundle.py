@@ -9,17 +9,23 @@ import numpy as np
 from msgspec import Struct
 
 from kernelproof.core.case import Case, Tolerance
+from kernelproof.core.conversion import plain
 from kernelproof.core.dtypes import DTYPES, Array
 from kernelproof.core.errors import BadInput, located, require
-from kernelproof.core.files import import_source, plain, read_bytes
+from kernelproof.core.files import read_bytes
+from kernelproof.core.modules import import_source
+from kernelproof.core.provenance import environment
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
+from kernelproof.datasets import SUITE_VERSION
 from kernelproof.datasets.cases.schema import cases
 from kernelproof.reference.operation import OPERATIONS
+from kernelproof.targets.c import structs as c_structs
 from kernelproof.targets.discovery import TargetSource
-from kernelproof.validation.check.fixture import Fixture, Trial
+from kernelproof.validation.check.calls import Trial
+from kernelproof.validation.check.fixture import Fixture
+from kernelproof.validation.check.result import Result
 from kernelproof.validation.check.stage import poison
-from kernelproof.validation.run.results import SUITE_VERSION, Result, environment
 
 FORMAT = 1
 MAX_BYTES = 32 << 20  # of arrays; a larger case is stored without them, since its id and seed make them again
@@ -81,7 +87,7 @@ def _store_call(folder: Path, prefix: str, trial: Trial, with_arrays: bool) -> _
             np.save(folder / f"{prefix}{name}", _loadable(array))
         elif with_arrays:
             np.savez(folder / f"{prefix}{name}", **{key: _loadable(each) for key, each in arrays.items()})  # type: ignore[arg-type]
-        return f"{prefix}{name}" * with_arrays
+        return f"{prefix}{name}" if with_arrays else ""
 
     names, count = [each.name for each in trial.buffers], len(trial.data.inputs)
     labels = [f"{name}_{names[:at].count(name)}" if names.count(name) > 1 else name for at, name in enumerate(names)]
@@ -150,12 +156,13 @@ def write_bundle(
         details=target.loaded.details,
         environment=environment(),
         calls=[
-            _store_call(folder, f"earlier_{number}_" * (trial is not trials[-1]), trial, with_arrays)
+            _store_call(folder, "" if trial is trials[-1] else f"earlier_{number}_", trial, with_arrays)
             for number, trial in enumerate(trials, 1)
         ],
     )
     (folder / "case.json").write_bytes(msgspec.json.format(msgspec.json.encode(bundle), indent=1))
     shutil.copyfile(Path(__file__).with_name("repro.py"), folder / "repro.py")
+    shutil.copyfile(c_structs.__file__, folder / "kernelproof_structs.py")
 
 
 def _load(folder: Path, tensor: _Tensor) -> SimpleTensor:

@@ -94,35 +94,15 @@ def call_python(function: Any, case: Any, call: Any, state: dict[str, Any]) -> N
 
 
 def call_native(library: Any, case: Any, call: Any, state: dict[str, Any]) -> None:
-    """Every field of kernelproof.h's structs takes 8 bytes, so each struct is an array of int64."""
-
-    def pointer(values: Any, dtype: Any = np.int64) -> int:
-        data = np.frombuffer(values.encode() + b"\0", np.uint8) if isinstance(values, str) else np.array(values, dtype)
-        state.setdefault("alive", []).append(data)
-        return int(data.ctypes.data)
-
-    def tensor(x: Any) -> list[int]:
-        affine = [0, 0, -1]
-        if q := x.quantization and scales(x):
-            affine = [pointer(q.scale, np.float32), pointer(q.zero_point, np.int32), -1 if q.axis is None else q.axis]
-        where = x.array.ctypes.data, len(x.shape), pointer(x.shape), pointer(x.strides)
-        return [pointer(x.name), pointer(x.dtype), *where, *affine, (q and q.block_size) or 0]
-
-    def attribute(name: str, value: Any) -> list[int]:
-        if isinstance(value, str):
-            return [pointer(name), 0, 0, 0, pointer(value)]
-        numbers = value if isinstance(value, tuple) else [] if value is None else [value]
-        whole = [int(number) % 2**64 if abs(number) < 2**64 else 0 for number in numbers]
-        return [pointer(name), len(numbers), pointer(whole, np.uint64), pointer(numbers, np.float64), 0]
-
-    attributes = [attribute(name, value_of(value)) for name, value in vars(case.attributes).items()]
-    lists = [*map(tensor, call.inputs)], [*map(tensor, call.outputs)], attributes
-    fields = pointer(case.op), pointer(case.dtype), *map(len, lists), *map(pointer, lists), state.get("state", 0), 0
-    kp_call = (ctypes.c_int64 * len(fields))(*fields)
-    for name in ["kp_prepare"] * (call.prepare and hasattr(library, "kp_prepare")) + ["kp_run"]:
-        if status := getattr(library, name)(kp_call):
+    structs = importlib.import_module("kernelproof_structs")  # which is beside this script
+    attributes = {name: value_of(value) for name, value in vars(case.attributes).items()}
+    inputs, outputs = ([structs.kp_tensor(x) for x in side] for side in (call.inputs, call.outputs))
+    packed = structs.kp_call(case.op, case.dtype, attributes, inputs, outputs, state.get("state", 0))
+    prepares = call.prepare and hasattr(library, "kp_prepare")
+    for name in ("kp_prepare", "kp_run") if prepares else ("kp_run",):
+        if status := getattr(library, name)(ctypes.byref(packed)):
             raise ValueError(f"{name} returned status {status}")
-    state["state"] = kp_call[-2]
+    state["state"] = packed.state
 
 
 def load(case: Any, location: str) -> Any:

@@ -9,8 +9,8 @@ from typing import Any
 from kernelproof.core.case import Case
 from kernelproof.core.errors import BadInput
 from kernelproof.core.files import read_bytes, read_yaml, to_yaml
-from kernelproof.datasets.cases.schema import spelled
-from kernelproof.validation.run.results import Result
+from kernelproof.datasets.cases.ids import spelled
+from kernelproof.validation.check.result import Result
 from kernelproof.validation.triage.waivers import factors, read_waivers
 
 

@@ -10,15 +10,16 @@ from msgspec import Struct, structs
 
 from kernelproof.core.arrangements import ARRANGEMENTS
 from kernelproof.core.case import Case
+from kernelproof.core.conversion import convert, stated_fields
 from kernelproof.core.dtypes import as_dtype
 from kernelproof.core.errors import BadInput, choose, located, require
-from kernelproof.core.files import Section, convert, read_yaml, stated_fields
+from kernelproof.core.files import Section, read_yaml
 from kernelproof.datasets.cases.conditions import condition
-from kernelproof.datasets.cases.schema import spelled
+from kernelproof.datasets.cases.ids import spelled
 from kernelproof.datasets.cases.selection import attribute_values
 from kernelproof.datasets.data.fills import FILLS
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.run.results import CHECKS, Result
+from kernelproof.validation.check.result import CHECKS, Result
 
 _CHOICES: dict[str, Collection[str]] = {
     "op": OPERATIONS,

@@ -1,0 +1,100 @@
+"""Everything that needs Linux. Nothing is looked up until it is called, so the rest of the package imports anywhere."""
+
+import ctypes
+import mmap
+import os
+import re
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import BinaryIO
+
+_PUNCH_HOLE = 3  # FALLOC_FL_KEEP_SIZE | FALLOC_FL_PUNCH_HOLE
+_TRIM_THRESHOLD, _MMAP_MAX = -1, -4
+
+
+@cache
+def libc() -> ctypes.CDLL:
+    library = ctypes.CDLL(None, use_errno=True)
+    library.mprotect.argtypes = ctypes.c_void_p, ctypes.c_size_t, ctypes.c_int
+    library.fallocate.argtypes = ctypes.c_int, ctypes.c_int, ctypes.c_int64, ctypes.c_int64
+    return library
+
+
+def nameless_file() -> int:
+    """In memory. It goes when its last holder does, however that ends."""
+    return os.memfd_create("kernelproof")
+
+
+def nameless_log() -> BinaryIO:
+    import fcntl
+
+    descriptor = nameless_file()
+    fcntl.fcntl(descriptor, fcntl.F_SETFL, os.O_APPEND)
+    return open(descriptor, "r+b", buffering=0)
+
+
+def lock(descriptor: int) -> None:
+    """Raises BlockingIOError if another process has the lock."""
+    import fcntl
+
+    fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+def protect(address: int, size: int, accessible: bool) -> None:
+    if libc().mprotect(address, size, mmap.PROT_READ | mmap.PROT_WRITE if accessible else 0):
+        raise OSError(ctypes.get_errno(), "mprotect")
+
+
+def punch_hole(descriptor: int, start: int, size: int) -> None:
+    libc().fallocate(descriptor, _PUNCH_HOLE, start, size)
+
+
+def was_touched(descriptor: int, start: int, size: int) -> bool:
+    """Even a read fills a hole in a nameless file."""
+    with suppress(OSError):  # only holes follow
+        return os.lseek(descriptor, start, os.SEEK_DATA) < start + size
+    return False
+
+
+def drop_pages(mapping: mmap.mmap) -> None:
+    mapping.madvise(mmap.MADV_DONTNEED)
+
+
+def keep_freed_memory() -> None:
+    """glibc would hand each large array back to the system, and fault its pages in again for the next case."""
+    mallopt = getattr(libc(), "mallopt", lambda *_: None)
+    mallopt(_MMAP_MAX, 0)
+    mallopt(_TRIM_THRESHOLD, 1 << 30)
+
+
+def machine_memory() -> int:
+    return os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE
+
+
+def private_memory(process: int) -> int | None:
+    """In bytes; None once it has died."""
+    size, resident, shared = map(int, Path(f"/proc/{process}/statm").read_text().split()[:3])
+    return (resident - shared) * mmap.PAGESIZE if size else None
+
+
+def cores() -> int:
+    return len(os.sched_getaffinity(0))
+
+
+def runnable_threads() -> int:
+    return int(Path("/proc/loadavg").read_text().split()[3].partition("/")[0])
+
+
+def loaded_libraries() -> set[str]:
+    maps = Path("/proc/self/maps").read_text(errors="replace")
+    return {*re.findall(r" (/.*\.so[.\d]*)$", maps, re.MULTILINE)}
+
+
+def become_expendable() -> None:
+    """This process leaves no core file, and is the first to go if memory runs out."""
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    with suppress(OSError):
+        Path("/proc/self/oom_score_adj").write_text("1000")

@@ -1,0 +1,37 @@
+"""Running the Python files and modules that users name."""
+
+import importlib.util
+import sys
+import traceback
+from pathlib import Path
+from types import ModuleType
+
+from kernelproof.core.errors import BadInput, require
+
+
+def import_source(source: str) -> ModuleType:
+    """Run a Python file, or a module given by name, afresh."""
+    try:
+        if source.endswith(".py"):
+            path = Path(source).resolve()
+            require(path.is_file(), "no such file")
+            sys.path.append(str(path.parent))  # last, so that a file named torch.py can import torch
+            spec = importlib.util.spec_from_file_location(f"kernelproof_user_{path.stem}", path)
+        else:
+            spec = importlib.util.find_spec(source)
+        if spec is None or spec.loader is None:
+            raise BadInput(f"no module named {source!r}")
+        sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
+        if source.endswith(".py"):  # cached bytecode would hide an edit that kept the size, within the same second
+            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
+        else:
+            spec.loader.exec_module(module)
+    except BadInput as error:
+        raise BadInput(f"{source}: {error}" if source.endswith(".py") else str(error)) from None
+    except SyntaxError as error:
+        raise BadInput(f"{error.filename}:{error.lineno}: {error.msg}") from None
+    except Exception as error:
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if frame.name == "<module>"]
+        place = f"{frames[0].filename}:{frames[0].lineno}" if frames else source
+        raise BadInput(f"{place}: {type(error).__name__}: {error}") from None
+    return module

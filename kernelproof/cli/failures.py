@@ -1,0 +1,88 @@
+"""The commands that look for failures, and work on them."""
+
+import shlex
+from argparse import Namespace
+from contextlib import closing
+from math import inf
+from pathlib import Path
+from time import monotonic
+
+from msgspec import structs
+
+from kernelproof.core.errors import require
+from kernelproof.reference.operation import OPERATIONS
+from kernelproof.targets.discovery import TargetSource
+from kernelproof.validation.run.checker import Checker
+from kernelproof.validation.run.exit_codes import ExitCode
+from kernelproof.validation.run.results import read_results
+from kernelproof.validation.run.session import Session
+from kernelproof.validation.run.settings import Settings, read_settings
+from kernelproof.validation.run.summary import Summary
+from kernelproof.validation.triage.bundle import read_bundle
+from kernelproof.validation.triage.waiver_writing import add_waivers, entries_for
+
+
+def fuzz(arguments: Namespace) -> int:
+    from kernelproof.validation.triage.fuzz import as_dataset, drawn_cases  # Hypothesis is slow to import
+
+    require(0 < arguments.time < inf, "--time takes a positive number of seconds")
+    settings = read_settings(arguments)
+    known = settings.select()
+    with closing(Checker(settings)) as checker:
+        session = Session(checker, mode="fuzz")
+        print(f"kernelproof: fuzzing for {arguments.time:g} s, {session.title}", flush=True)
+        session.run(checker.results(drawn_cases(known, checker.takes, settings.seed, monotonic() + arguments.time)))
+        code = session.finish()
+        session.write_bundles()  # even after Ctrl-C, which is the usual way to end a long search
+    print("", *session.lines(), sep="\n")
+    if session.shrunk:
+        path = session.folder / "found.yaml"
+        path.write_text(as_dataset(session.shrunk), "utf-8")
+        print(f"\nas a dataset: {path}")
+    session.print_ending()
+    return code
+
+
+def _with_own_target(settings: Settings, source: TargetSource) -> Settings:
+    require(source.named or Path(source.location).exists(), f"{source.location} is not here; give --target")
+    # A bundle is data, so the command that it names runs only if the user gives it.
+    advice = f"it ran behind a launcher; give {shlex.join(source.launcher_flags)}, or --target"
+    require(settings.launcher or settings.runner or not source.launcher_flags, advice)
+    return structs.replace(
+        settings,
+        target=source.named or source.location,
+        options=source.options | settings.options,
+        declarations=source.declarations | settings.declarations,
+    )
+
+
+def replay(arguments: Namespace) -> int:
+    settings = read_settings(arguments)
+    bundle, case, inputs, quantizations = read_bundle(arguments.bundle)
+    settings = structs.replace(settings, seed=bundle.seed, tolerance=bundle.tolerance, waivers=[])
+    if not arguments.kernelproof_target:
+        settings = _with_own_target(settings, bundle.target)
+    with closing(Checker(settings)) as checker:
+        result = checker.fixture(case).run(inputs, quantizations)
+    print(result if result.status != "pass" else f"{result.id}\npass, on {checker.target.source.name}")
+    if bundle.note and not result.failed:
+        print(f"note: {bundle.note}")
+    return Summary([result]).exit_code
+
+
+def waive(arguments: Namespace) -> int:
+    settings = read_settings(arguments)
+    run = read_results(arguments.folder)
+    results = list(run.results.values())
+    failures = [each for each in results if each.failed]
+    if not failures:
+        print(f"{arguments.folder} has no failure to waive")
+        return ExitCode.OK
+    mode = "precommit" if run.description.mode in ("precommit", "fuzz") else "nightly"
+    ops = sorted({each.op for each in failures} & OPERATIONS.keys())
+    suite = structs.replace(settings, mode=mode, ops=ops, dtypes=[], cases=[], profile="").select() if ops else []
+    entries = list(entries_for(results, suite, arguments.reason, arguments.expires))
+    path = Path(settings.waivers[0] if settings.waivers else "waivers.yaml")
+    add_waivers(path, entries)
+    print(f"{path}: {len(entries)} new waiver(s) for {len(failures):,} failure(s); apply with --waivers {path}")
+    return ExitCode.OK

@@ -1,0 +1,134 @@
+"""The calls that one case makes to a kernel, each placed in memory, made and judged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+import numpy as np
+
+from kernelproof.core.case import Case, Tolerance
+from kernelproof.core.declarations import Declarations
+from kernelproof.core.dtypes import Array
+from kernelproof.core.tensor import SimpleTensor
+from kernelproof.datasets.data.tensors import CaseData
+from kernelproof.targets.interface import Fault, Support
+from kernelproof.targets.process.client import TargetClient
+from kernelproof.targets.process.host import Ran, RunRequest, Stopped
+from kernelproof.targets.process.memory import Buffer
+from kernelproof.validation.check.boxes import boxes_of
+from kernelproof.validation.check.diagnosis import HINTS, declaration_hint, origin, same_bits
+from kernelproof.validation.check.judge import Judge, Verdict
+from kernelproof.validation.check.result import Status
+from kernelproof.validation.check.stage import MemoryPlan, Stage
+
+
+@dataclass
+class Trial:
+    """One call of the kernel."""
+
+    data: CaseData
+    judge: Judge
+    plan: MemoryPlan
+    prepare: bool = True  # afresh, if the kernel has such a step
+    buffers: Sequence[Buffer] = field(default=(), init=False)
+    outputs: Sequence[Array] = field(default=(), init=False)
+    seconds: float = field(default=0, init=False)
+
+    @property
+    def blanks(self) -> list[SimpleTensor]:
+        """Tensors like the outputs."""
+        return [each.value for each in self.judge.expected]
+
+    @property
+    def tensors(self) -> list[SimpleTensor]:
+        return [*(tensor for _, tensor in self.data.inputs), *self.blanks]
+
+
+class Ended(Exception):
+    """A case is over. `details` are further fields of its result."""
+
+    def __init__(self, status: Status, check: str = "", message: str = "", **details: Any) -> None:
+        self.status = status
+        self.check = check
+        self.message = message
+        self.details = details
+
+    @classmethod
+    def by(cls, reply: Stopped, **details: Any) -> Self:
+        return cls(reply.status, reply.check, reply.message, stderr=reply.stderr, signal=reply.signal, **details)
+
+
+@dataclass
+class Calls:
+    """`trials` holds those that were judged; if the case failed, it did so in the last."""
+
+    case: Case
+    target: TargetClient
+    support: Support
+    seed: int
+    tolerance: Tolerance | None
+    trials: list[Trial] = field(default_factory=list)
+
+    @property
+    def declared(self) -> Declarations:
+        return self.target.loaded.declarations
+
+    def is_within_declarations(self, trial: Trial) -> bool:
+        return self.declared.special_values or all(np.isfinite(each.real()).all() for each in trial.tensors)
+
+    def stage(self, trial: Trial) -> Stage:
+        inputs = [(spec, tensor) for spec, (_, tensor) in zip(self.case.inputs, trial.data.inputs, strict=True)]
+        outputs = list(zip(self.case.outputs, trial.blanks, strict=True))
+        stage = Stage(self.target.memory, inputs, outputs, self.support.needs, trial.plan)
+        trial.buffers = stage.buffers
+        return stage
+
+    def send(self, buffers: list[Buffer], prepare: bool = True) -> Ran | Stopped:
+        case = self.case
+        prepared = self.support.prepared is not None
+        return self.target.run(
+            RunRequest(case.op, case.dtype, case.attributes, buffers, prepared, prepared and prepare)
+        )
+
+    def make(self, trial: Trial) -> Sequence[Array]:
+        """Raises Ended unless the kernel returns, and has touched only its outputs."""
+        stage = self.stage(trial)
+        reply = self.send(stage.buffers, trial.prepare)
+        try:
+            trial.outputs = stage.collect() if isinstance(reply, Ran) or self.case.valid_twin else ()
+        except Fault as fault:
+            raise Ended("fail", fault.check, str(fault)) from None
+        if isinstance(reply, Stopped):
+            raise Ended.by(reply)
+        trial.seconds = reply.seconds
+        return trial.outputs
+
+    def judge(self, trial: Trial) -> None:
+        """Makes the call, and raises Ended unless its outputs are right."""
+        previous = self.trials[-1] if self.trials else None
+        self.trials.append(trial)
+        outputs = self.make(trial)
+        if previous and previous.judge is trial.judge and same_bits(previous.outputs, outputs):
+            trial.outputs = previous.outputs  # one copy is enough
+            return
+        verdict = trial.judge.verdict(outputs)
+        if verdict.mismatch:
+            boxes = boxes_of(self.case, trial.judge, outputs)
+            check = self._origin(trial, verdict)
+            hint = HINTS.get(check) or declaration_hint(trial.judge, outputs)
+            raise Ended("fail", check, str(verdict.mismatch), mismatch=verdict.mismatch, hint=hint, boxes=boxes)
+
+    def _origin(self, trial: Trial, verdict: Verdict) -> str:
+        def call(plan: MemoryPlan) -> Sequence[Array]:
+            return self.make(Trial(trial.data, trial.judge, plan))
+
+        if trial.plan.in_place is not None:
+            return "in_place"
+        try:
+            if len(self.trials) > 1:
+                self.target.restart()
+                if not trial.judge.verdict(call(trial.plan)).mismatch:
+                    return "state"
+            return origin(call, trial.plan, trial.judge, verdict, trial.outputs)
+        except Ended:
+            return "values"

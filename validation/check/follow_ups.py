@@ -1,0 +1,99 @@
+"""Further calls after a right one. They look for hidden state, chance, and a dependence on addresses."""
+
+from collections.abc import Callable, Sequence
+from contextlib import closing
+
+from kernelproof.core.arrangements import ACCEPTED
+from kernelproof.datasets.data.tensors import CaseData
+from kernelproof.targets.interface import Fault
+from kernelproof.targets.process.host import Stopped
+from kernelproof.validation.check.calls import Calls, Ended, Trial
+from kernelproof.validation.check.diagnosis import same_bits
+from kernelproof.validation.check.judge import judge_for
+from kernelproof.validation.check.repetition import Repetition
+from kernelproof.validation.check.stage import NO_NEEDS, MemoryPlan, Side
+
+FollowUp = Callable[[Calls], None]
+
+_OPPOSITE: dict[Side, Side] = {"start": "end", "end": "start"}
+
+
+def _follow(calls: Calls, when: str, trial: Trial) -> None:
+    try:
+        if calls.is_within_declarations(trial):
+            calls.judge(trial)
+    except Ended as ended:
+        ended.details["hint"] = "; ".join(filter(None, [f"this was {when}", ended.details.get("hint")]))
+        raise
+
+
+def _on_new_data(calls: Calls, data: CaseData, plan: MemoryPlan, prepare: bool) -> Trial:
+    calls.trials[-1].judge.forget()
+    return Trial(data, judge_for(data, calls.declared, calls.tolerance), plan, prepare)
+
+
+def repeat(calls: Calls) -> None:
+    last = calls.trials[-1]
+    trial = Trial(last.data, last.judge, last.plan, prepare=False)
+    _follow(calls, "a second call on the same data", trial)
+    if calls.declared.deterministic and not same_bits(last.outputs, trial.outputs):
+        hint = "if that is intended, declare deterministic=false"
+        raise Ended("fail", "determinism", "two calls on the same data gave different bits", hint=hint)
+
+
+def refill(calls: Calls) -> None:
+    data = CaseData(calls.case, calls.seed, turn=1)
+    trial = _on_new_data(calls, data, calls.trials[-1].plan, prepare=True)
+    _follow(calls, "a later call, on new data at the same addresses", trial)
+
+
+def move(calls: Calls) -> None:
+    """Against the other guards, amid other poison. What a prepare step has read stays as and where it was."""
+    last = calls.trials[-1]
+    prepared = calls.support.prepared
+    kept = {at: tensor for at, (name, tensor) in enumerate(last.data.inputs) if name in (prepared or ())}
+    sides = tuple(side if at in kept else _OPPOSITE[side] for at, side in enumerate(last.plan.sides))
+    plan = MemoryPlan(sides, last.plan.poison if kept else last.plan.poison + 1)
+    if prepared is None:
+        _follow(calls, "a later call, at new addresses", Trial(last.data, last.judge, plan))
+        return
+    data = CaseData(calls.case, calls.seed, 2, kept, last.data.quantizations)
+    trial = _on_new_data(calls, data, plan, prepare=False)
+    _follow(calls, "a later call after one prepare step, on new data at new addresses", trial)
+
+
+def in_place(calls: Calls) -> None:
+    last = calls.trials[-1]
+    out = last.blanks[0]
+    needs = calls.support.needs
+    accepted = ACCEPTED[needs.get(calls.case.outputs[0].name, NO_NEEDS).strides]
+    for position, spec in enumerate(calls.case.inputs):
+        allowed = needs.get(spec.name, NO_NEEDS).in_place
+        fits = (spec.shape, spec.dtype) == (out.shape, out.dtype.name)
+        if allowed and fits and spec.arrangement in accepted and spec.arrangement != "broadcast":
+            trial = Trial(last.data, last.judge, last.plan._replace(in_place=position))
+            _follow(calls, f"a call with the output in the memory of {spec.name!r}", trial)
+
+
+def huge(calls: Calls) -> None:
+    case = calls.case
+    hint = f"this was a call past {case.repeat_past:,} elements, and the small one was right"
+    with closing(Repetition(calls.target.memory, case, calls.trials[0].judge, calls.support.needs)) as large:
+        reply = calls.send(large.buffers)
+        if isinstance(reply, Stopped):
+            raise Ended.by(reply, hint=hint)
+        try:
+            large.check()
+        except Fault as fault:
+            raise Ended("fail", fault.check, str(fault), hint=hint) from None
+
+
+EVERY_FOLLOW_UP = repeat, refill, move, in_place
+_IN_TURN = repeat, repeat, refill, move, move  # `refill` costs a second reference
+
+
+def sampled(dtype: str, roll: int) -> Sequence[FollowUp]:
+    """For a large suite. Most cases are float32, so a third of those show as much as all of another dtype."""
+    if dtype == "float32" and roll % 3:
+        return ()
+    return _IN_TURN[roll // 3 % len(_IN_TURN)], in_place

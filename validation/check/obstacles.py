@@ -1,0 +1,38 @@
+"""What a kernel cannot take, by its signature, its needs and its target's declarations."""
+
+from collections.abc import Iterator
+
+from kernelproof.core.arrangements import ACCEPTED
+from kernelproof.core.case import Case
+from kernelproof.core.declarations import Declarations
+from kernelproof.core.dtypes import DTYPES
+from kernelproof.reference.operation import OPERATIONS
+from kernelproof.targets.interface import Support
+from kernelproof.validation.check.stage import NO_NEEDS
+
+
+def _parameters_used(case: Case) -> Iterator[str]:
+    operation = OPERATIONS[case.op]
+    spec = operation.spec
+    present = {each.name for each in case.inputs}
+    yield from (name for name, default in spec.defaults.items() if case.attributes[name] != default)
+    yield from (each.name for each in spec.operands if each.optional and each.name in present)
+    if any(DTYPES[each.dtype].kind == "quantized" for each in (*case.inputs, *case.outputs)):
+        yield "quant"
+    if case.outputs[0].dtype != operation.output_dtype(spec.outputs[0], DTYPES[case.dtype]).name:
+        yield "dtype"
+
+
+def obstacle(case: Case, support: Support, declared: Declarations) -> str:
+    """Why a kernel that has the operation and the dtype still cannot take the case."""
+    if case.valid_twin and not declared.validates:
+        return "the target does not declare `validates`"
+    for name in _parameters_used(case):
+        if name not in support.parameters:
+            return f"the kernel does not take `{name}`"
+    for tensor in (*case.inputs, *case.outputs):
+        if tensor.arrangement not in ACCEPTED[support.needs.get(tensor.name, NO_NEEDS).strides]:
+            return f"the kernel does not take {tensor.arrangement} tensors"
+        if tensor.arrangement == "far" and not declared.large_offsets:
+            return "the target does not declare `large_offsets`"
+    return ""

@@ -1,0 +1,48 @@
+"""What became of one case."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from kernelproof.core.case import Tolerance
+from kernelproof.validation.check.boxes import Boxes
+from kernelproof.validation.check.mismatch import Mismatch
+
+Status = Literal["pass", "fail", "crash", "timeout", "unsupported", "inconclusive", "waived", "flaky"]
+FAILURES = ("fail", "crash", "timeout")
+UNTESTED = ("unsupported", "inconclusive")
+CHECKS = (
+    *("values", "shape", "dtype", "exception", "crash", "timeout", "memory", "sanitizer", "link", "invalid"),
+    *("unwritten", "accumulated", "leak", "out_of_bounds", "input_modified"),
+    *("state", "determinism", "in_place", "fp_state"),
+)
+
+
+class Result(Struct, frozen=True, omit_defaults=True, gc=False):
+    id: str
+    op: str
+    dtype: str
+    status: Status
+    check: str = ""
+    message: str = ""
+    hint: str = ""
+    waiver: str = ""
+    mismatch: Mismatch | None = None
+    boxes: Boxes | None = None
+    signal: str = ""
+    stderr: str = ""
+    usage: float | None = None
+    seconds: float | None = None
+    elements: int = 0
+    tolerance: Tolerance | None = None
+    host: str = ""
+    layer: str = ""
+    end_to_end: float | None = None
+
+    @property
+    def failed(self) -> bool:
+        return self.status in FAILURES
+
+    def __str__(self) -> str:
+        stderr = [f"| {line}" for line in self.stderr.strip().splitlines()]
+        return "\n".join([self.id, f"{self.check or self.status}: {self.message}", *filter(None, [self.hint]), *stderr])

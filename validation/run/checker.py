@@ -1,0 +1,92 @@
+"""One process's target, with the settings and waivers that its cases are judged under."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import structs
+from threadpoolctl import threadpool_limits
+
+from kernelproof.core import linux
+from kernelproof.core.case import Case
+from kernelproof.core.errors import require
+from kernelproof.core.provenance import digests, environment, now
+from kernelproof.datasets.cases.loader import is_bundled
+from kernelproof.targets.process.host import Stopped
+from kernelproof.validation.check.fixture import Coverage, Fixture
+from kernelproof.validation.check.obstacles import obstacle
+from kernelproof.validation.check.result import Result
+from kernelproof.validation.run.results import SAME_TARGET, Description
+from kernelproof.validation.run.settings import Settings
+from kernelproof.validation.triage.reproduce import Reproduced, reproduce
+from kernelproof.validation.triage.waivers import Waivers
+
+
+class Checker:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        waivers = settings.read_waivers()
+        self.target = settings.connect()
+        self.waivers = Waivers(each for each in waivers if each.is_for(self.target.loaded.details))
+        self._is_precommit = settings.is_precommit
+        # The reference's BLAS threads would only spin on the cores that the target and other workers need.
+        self._threads = threadpool_limits(1)
+        linux.keep_freed_memory()
+
+    def describe(self, with_digests: bool = True) -> Description:
+        settings = self.settings
+        loaded = self.target.loaded
+        described = Description(
+            label=settings.label,
+            target=self.target.source.name,
+            options=self.target.source.options,
+            details=loaded.details,
+            declarations=loaded.declarations,
+            mode=settings.run_mode,
+            seed=settings.seed,
+            tolerance=settings.tolerance,
+            shard=settings.shard_numbers,
+            command=settings.command(),
+            started=now(),
+            environment=environment(),
+        )
+        if not with_digests:
+            return described
+        return structs.replace(
+            described,
+            files=digests(loaded.files),
+            libraries=digests(loaded.libraries),
+            datasets=digests(settings.dataset_files()),
+            waivers=digests(settings.waiver_files()),
+        )
+
+    def require_same_as(self, controllers: Description, host: str) -> None:
+        changed = self.describe().differences(controllers, SAME_TARGET)
+        require(not changed, f"{host} differs from this machine in {changed}")
+
+    def takes(self, case: Case) -> bool:
+        support = self.target.support(case.op, case.dtype)
+        if isinstance(support, Stopped):
+            return support.status != "unsupported"
+        return not obstacle(case, support, self.target.loaded.declarations)
+
+    def fixture(self, case: Case) -> Fixture:
+        return Fixture(case, self.target, self.settings.seed, self.settings.tolerance)
+
+    def run(self, case: Case) -> Result:
+        # The bundled precommit cases are so many that each needs only some of the follow-up calls.
+        coverage: Coverage = "sampled" if self._is_precommit and is_bundled(case) else "all"
+        result = self.waivers.applied(case, self.fixture(case).run(follow_ups=coverage))
+        retries = (self.fixture(case).run(follow_ups=coverage) for _ in range(self.settings.retries))
+        if result.failed and any(retry.status == "pass" for retry in retries):
+            return structs.replace(result, status="flaky")
+        return result
+
+    def results(self, cases: Iterable[Case]) -> Iterator[tuple[Case, Result]]:
+        return ((case, self.run(case)) for case in cases)
+
+    def reproduce(self, case: Case, found: Result, folder: Path, seconds: float) -> Reproduced:
+        return reproduce(self.fixture(case), found, folder, seconds, self.settings.operations)
+
+    def close(self) -> None:
+        self.target.close()
+        self._threads.restore_original_limits()

@@ -1,0 +1,80 @@
+"""Writing a run's results as they come."""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import structs
+
+from kernelproof.core import linux
+from kernelproof.core.errors import BadInput, require
+from kernelproof.core.provenance import now
+from kernelproof.validation.check.result import Result
+from kernelproof.validation.run.results import RESULTS, SAME_RUN, Description, read_results
+
+# What is made from a run's results, and goes out of date with them.
+DERIVED = ("repro", "found.yaml", "report.html", "certificate.json", "certificate.json.sig", "certificate.html")
+
+
+class ResultsFile:
+    """Each line is on disk as soon as it is known. An earlier run's files are kept, under a number."""
+
+    def __init__(self, folder: Path, description: Description, resume: bool = False) -> None:
+        self.path = folder / RESULTS
+        self.has_failed = False
+        self.earlier: dict[str, Result] = {}
+        try:
+            folder.mkdir(parents=True, exist_ok=True)
+            self._lock = os.open(folder, os.O_RDONLY)
+            linux.lock(self._lock)
+            # Whatever follows the last line break is a line that was cut short.
+            kept = self.path.read_bytes().rfind(b"\n") + 1 if resume and self.path.exists() else 0
+            if kept:
+                _, found, self.earlier = read_results(self.path)
+                changed = found.differences(description, (*SAME_RUN, "shard", "libraries"))
+                require(not changed, f"{self.path} cannot be resumed: this run differs from it in {changed}")
+            self._set_aside(DERIVED if kept else (*DERIVED, RESULTS))
+            self._file = self.path.open("r+b" if kept else "wb", buffering=0)
+            self._size = self._file.truncate(kept)
+            self.write({"resumed": now()} if kept else structs.replace(description, complete=False))
+            self._mark(b"false")
+        except BlockingIOError:
+            raise BadInput(f"another run is writing to {folder}") from None
+        except OSError as error:
+            raise BadInput(f"cannot write {self.path}: {error.strerror}") from None
+
+    def _set_aside(self, names: Iterable[str]) -> None:
+        folder = self.path.parent
+        number = next(n for n in count(1) if not any(folder.glob(f"*.{n}")) and not any(folder.glob(f"*.{n}.*")))
+        for stem, dot, suffix in (name.partition(".") for name in names if (folder / name).exists()):
+            (folder / f"{stem}{dot}{suffix}").rename(folder / f"{stem}.{number}{dot}{suffix}")
+
+    def _mark(self, complete: bytes) -> None:
+        """In place, which takes no room on a full disk."""
+        with self.path.open("rb") as file:
+            before, key, _ = file.readline().partition(b'"complete":')
+        require(key, f"{self.path}: its first line has been edited")
+        os.pwrite(self._file.fileno(), complete, len(before + key))
+
+    def write(self, record: Result | Description | Mapping[str, Any]) -> None:
+        """Raises OSError, and leaves only whole lines."""
+        line, done = msgspec.json.encode(record) + b"\n", 0
+        try:
+            while done < len(line):
+                done += os.pwrite(self._file.fileno(), line[done:], self._size + done)
+        except OSError:
+            self.has_failed = True
+            self._file.truncate(self._size)
+            raise
+        self._size += done
+
+    def close(self, code: int, counts: Mapping[str, int], complete: bool) -> None:
+        with suppress(OSError):  # the first line says all that matters
+            self.write({"exit_code": code, "counts": counts})
+        self._mark(b"true " if complete else b"false")
+        self._file.close()
+        os.close(self._lock)
