@@ -37,5 +37,6 @@ class OpSpec(Struct, frozen=True):
     def signature(self) -> str:
         operands = [f"{each.name}=None" if each.optional else each.name for each in self.operands]
         keywords = [f"{name}={self.defaults[name]!r}" if name in self.defaults else name for name in self.attributes]
-        keywords += ["dtype"] * self.takes_dtype
-        return f"({', '.join([*operands, *['*'] * bool(keywords), *keywords])})"
+        if self.takes_dtype:
+            keywords.append("dtype")
+        return f"({', '.join([*operands, '*', *keywords] if keywords else operands)})"

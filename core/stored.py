@@ -44,7 +44,7 @@ class Stored(Struct, frozen=True, omit_defaults=True):
 
     def read(self, dtype: DType | None = None) -> Array:
         array = read_tensor(Path(self.file), Form(self.shape, dtype), self.name)
-        stored = self.stored.upper() or "HWC" * self.is_image
+        stored = self.stored.upper() or ("HWC" if self.is_image else "")
         with located(self.file):
             for step, values in ((np.subtract, self.mean), (np.multiply, self.scale)):
                 if len(values) > 1:

@@ -77,7 +77,7 @@ class _Kernel:
         self.needs = _needs_by_tensor(settings.needs, [*operands, *spec.outputs])
 
         parameters = inspect.signature(function).parameters
-        offered = [*spec.attributes, *["dtype"] * spec.takes_dtype]
+        offered = [*spec.attributes, "dtype"] if spec.takes_dtype else spec.attributes
         kinds = {parameter.kind for parameter in parameters.values()}
         implied = {*offered} - {*spec.extras} if inspect.Parameter.VAR_KEYWORD in kinds else ()
         self.keywords = [name for name in (*offered, "out", "quant") if name in parameters or name in implied]

@@ -11,8 +11,8 @@ from pathlib import Path
 from time import monotonic
 
 from kernelproof.datasets.cases import variation
-from kernelproof.datasets.cases.combinators import stable_hash
 from kernelproof.datasets.cases.selection import interleaved, select
+from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.datasets.data.fills import FILLS
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.settings import Settings

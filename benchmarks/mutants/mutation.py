@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kernelproof.datasets.cases.combinators import stable_hash
+from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.targets.discovery import BUNDLED
 
 FOLDER = Path(BUNDLED["native"])

@@ -24,7 +24,7 @@ from msgspec.structs import replace
 
 from kernelproof import BadInput, Declarations, SimpleTensor
 from kernelproof.core.dtypes import DTYPES
-from kernelproof.datasets.cases.combinators import stable_hash
+from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.targets.python import Quant
 

@@ -3,11 +3,11 @@
 import itertools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from hashlib import blake2b
 from math import prod
 from typing import Any
 
 from kernelproof.core.errors import require
+from kernelproof.datasets.data.chance import stable_hash
 
 MAX_ROWS = 500_000
 
@@ -22,10 +22,6 @@ class AnyOf:
     """One of `values`, picked by a hash of the rest of the row. It varies a factor without multiplying the rows."""
 
     values: Sequence[Any]
-
-
-def stable_hash(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(), digest_size=16).digest(), "little")
 
 
 def check_size(rows: int) -> None:

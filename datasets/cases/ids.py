@@ -11,7 +11,8 @@ from kernelproof.core.dtypes import Shape
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import Operand, OpSpec
 from kernelproof.core.stored import Stored
-from kernelproof.datasets.cases.combinators import Row, stable_hash
+from kernelproof.datasets.cases.combinators import Row
+from kernelproof.datasets.data.chance import stable_hash
 
 LISTED_SCALES = 16  # in an id; more are given by a hash
 

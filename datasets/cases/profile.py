@@ -76,7 +76,7 @@ class Profile(Struct, frozen=True):
     def objections(self, declared: Declarations) -> Iterable[str]:
         """To the declarations that loosen a bound or a check further than it allows."""
         usual = Declarations(accuracy=self.accuracy)
-        never_looser = {"accuracy": ["strict"], "subnormals": ["keep", *["flush"] * usual.may_flush]}
+        never_looser = {"accuracy": ["strict"], "subnormals": ["keep", "flush"] if usual.may_flush else ["keep"]}
         for key in Declarations.__struct_fields__:
             value = getattr(declared, key)
             allowed = [getattr(usual, key), *never_looser.get(key, ()), *self.may_declare.get(key, ())]

@@ -14,8 +14,9 @@ from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import Operand
 from kernelproof.core.stored import Stored
-from kernelproof.datasets.cases.combinators import Row, stable_hash
+from kernelproof.datasets.cases.combinators import Row
 from kernelproof.datasets.cases.ids import case_id
+from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.datasets.data.fills import FILLS
 from kernelproof.reference.operation import Given, Operation, call_with, find_operation, parameters_of
 

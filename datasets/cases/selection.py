@@ -12,10 +12,11 @@ from typing import Any
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import as_dtype
 from kernelproof.core.errors import BadInput, choose, located, nearest
-from kernelproof.datasets.cases.combinators import check_size, stable_hash
+from kernelproof.datasets.cases.combinators import check_size
 from kernelproof.datasets.cases.ids import spelled
 from kernelproof.datasets.cases.loader import BUNDLED, MODES, read_entries
 from kernelproof.datasets.cases.schema import Schema
+from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.reference.operation import OPERATIONS
 
 INCLUDED = {"precommit": MODES[:1], "nightly": MODES[:2], "all": MODES[:2], "disabled": MODES[2:]}

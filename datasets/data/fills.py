@@ -11,29 +11,10 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kernelproof.core.dtypes import Array, DType, Shape
+from kernelproof.core.dtypes import Array, DType
+from kernelproof.datasets.data.chance import Random
 
 LN2 = 0.6931471805599453
-
-
-class Random:
-    """NumPy's `Generator` may change its streams between versions; a bit generator's raw output does not."""
-
-    def __init__(self, seed: int) -> None:
-        self._bits = np.random.PCG64(seed)
-
-    def bits(self, shape: Shape) -> Array:
-        return np.asarray(self._bits.random_raw(prod(shape))).reshape(shape)
-
-    def uniform(self, low: Any, high: Any, shape: Shape = ()) -> Array:
-        return np.asarray((self.bits(shape) >> 11) * 2.0**-53 * (high - low) + low)
-
-    def below(self, limit: int, shape: Shape = ()) -> Array:
-        bits, divisor = self.bits(shape), np.uint64(limit)
-        return np.asarray(bits - bits // divisor * divisor).view(np.int64)  # NumPy vectorises `//`, and not `%`
-
-    def pick(self, values: Sequence[float], shape: Shape = ()) -> Array:
-        return np.asarray(np.array(values, np.float64)[self.below(len(values), shape)])
 
 
 @dataclass(frozen=True)

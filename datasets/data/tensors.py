@@ -14,8 +14,8 @@ from kernelproof.core.dtypes import DTYPES, Array, DType, Shape
 from kernelproof.core.errors import located, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
-from kernelproof.datasets.cases.combinators import stable_hash
-from kernelproof.datasets.data.fills import FILLS, FillContext, Random
+from kernelproof.datasets.data.chance import Random, stable_hash
+from kernelproof.datasets.data.fills import FILLS, FillContext
 from kernelproof.reference.algebra.expected import Expected
 from kernelproof.reference.operation import OPERATIONS, Given, call_with
 from kernelproof.reference.shapes import InvalidArguments

@@ -72,10 +72,9 @@ def assess(profile: Profile, required: Sequence[str], run: Results) -> Assessmen
         reasons[field][reason].append(id)
         op, dtype = id.split("/")[:2]
         passed[op][dtype] = passed[op].get(dtype, 0) + (field == "passed")
-    general = [
-        *profile.objections(run.description.declarations),
-        *[f"the run is {run.shortfall}"] * bool(run.shortfall),
-    ]
+    general = list(profile.objections(run.description.declarations))
+    if run.shortfall:
+        general.append(f"the run is {run.shortfall}")
     if not reasons["obstacles"]:  # waivers may excuse cases, but not a whole kernel
         general += [
             f"no case of {op} passed in {dtype}" for op in passed for dtype in passed[op] if not passed[op][dtype]
@@ -96,7 +95,9 @@ def lines(certificate: Certificate) -> Iterator[str]:
     found, profile = certificate.assessment, certificate.profile
     for title, reasons in (("in the way", found.obstacles), ("waived", found.waived), ("excused", found.excused)):
         for reason, ids in reasons.items():
-            yield f"{title}: {reason}" + f"\n  {len(ids):,} case(s) of {kernels_of(ids)}" * bool(ids)
+            yield f"{title}: {reason}"
+            if ids:
+                yield f"  {len(ids):,} case(s) of {kernels_of(ids)}"
             yield from (f"  {id}" for id in ids[:SHOWN])
     passed = sum(sum(counts.values()) for counts in found.passed.values())
     tally = f"{passed:,} of {len(certificate.required):,} required cases passed"

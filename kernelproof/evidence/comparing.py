@@ -173,6 +173,7 @@ def compare(expected_place: Path, actual_place: Path, form: Form, limits: Limits
         too_biased = not (overall := sum(biases) / len(biases)) <= limits.mean_bias
         verdict = "FAILED" if too_biased else "ok"
         print(f"{verdict} mean bias of all tensors: {overall:.6g}%, against a threshold of {limits.mean_bias:g}%")
-    advice = "; with no --tolerance, --cosine or --mean-bias, they must be equal" * (limits == Limits(Tolerance()))
+    is_exact = limits == Limits(Tolerance())
+    advice = "; with no --tolerance, --cosine or --mean-bias, they must be equal" if is_exact else ""
     print(f"\nmismatch{advice}" if failed or too_biased else f"\n{len(expecteds):,} tensor(s) match")
     return int(bool(failed or too_biased))

@@ -90,8 +90,9 @@ def print_diff(baseline: Results, run: Results, strict: bool = False) -> int:
         print(f"\n{kind}: {len(lines):,}", *(f"  {line}" for line in lines[:SHOWN]), sep="\n")
         if len(lines) > SHOWN:
             print(f"  ... and {len(lines) - SHOWN:,} more")
-    counted = (NEW_FAILURES, LOST, *[DRIFT, SLOWDOWNS] * strict)
+    counted = (NEW_FAILURES, LOST, DRIFT, SLOWDOWNS) if strict else (NEW_FAILURES, LOST)
     regressions = [f"{kind} ({len(found[kind]):,})" for kind in counted if found[kind]]
-    regressions += [f"the run is {run.shortfall}"] * bool(run.shortfall)
+    if run.shortfall:
+        regressions.append(f"the run is {run.shortfall}")
     print(f"\nregression: {', '.join(regressions)}" if regressions else "\nno regression")
     return int(bool(regressions))

@@ -59,7 +59,8 @@ def _columns(folders: Sequence[Path]) -> list[Column]:
         usages = [each.usage for each in run.results.values() if each.usage is not None]
         night = Night(described, summary.statuses, exports.outcome(run, summary), sum(usages) / max(len(usages), 1))
         name = " ".join([described.target, *(f"{key}={value}" for key, value in described.options.items())])
-        name += " (shard {}/{})".format(*described.shard) * (described.shard[1] > 1)
+        if described.shard[1] > 1:
+            name += " (shard {}/{})".format(*described.shard)
         latest = found.setdefault((folder, name), Column(name, run, summary, []))
         latest.nights.append(night)
         latest.nights.sort(key=lambda each: each.description.started)

@@ -15,7 +15,7 @@ from kernelproof.core.stored import Stored
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.core.tensor_files import read_tensors
 from kernelproof.datasets.cases.schema import MAX_ELEMENTS
-from kernelproof.datasets.data.fills import Random
+from kernelproof.datasets.data.chance import Random
 from kernelproof.models.network import Model, Port, Values
 
 USUAL_SIZE = 32  # of a symbolic dimension other than the first

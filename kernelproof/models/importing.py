@@ -12,6 +12,7 @@ from kernelproof.datasets.cases.combinators import Row
 from kernelproof.models.feeding import feeds
 from kernelproof.models.network import pass_through, plain_row, unmapped_lines, walk
 from kernelproof.models.reading import read_model
+from kernelproof.validation.run.exit_codes import ExitCode
 
 
 def _rows(case: Case) -> Iterator[Row]:
@@ -47,6 +48,6 @@ def import_model(path: Path, dims: Mapping[str, str], out: Path | None) -> int:
             out.write_text(text, "utf-8") if out else sys.stdout.write(text)
         except OSError as error:
             raise BadInput(f"cannot write {out}: {error.strerror}") from None
-    advice = f"; run them with `--mode nightly --dataset {out}`" * bool(out and found)
+    advice = f"; run them with `--mode nightly --dataset {out}`" if out and found else ""
     print(*gaps, f"{len(model.layers):,} layers, {len(found):,} distinct{advice}", sep="\n", file=sys.stderr)
-    return 0 if found else 5
+    return ExitCode.OK if found else ExitCode.UNTESTED

@@ -55,7 +55,7 @@ def cross_built(source: Path, library: str, setting: str, choices: Sequence[str]
         raise BadInput(f"the option `launcher`: {error}") from None
     with installed_by("`scripts/install_arm` in a clone of kernelproof"):
         require(library_file(sysroot, library).exists(), f"the sysroot {sysroot} has no lib{library}.so")
-        for program in (CC, CXX, *[QEMU] * (launcher[0] == QEMU)):
+        for program in (CC, CXX, QEMU) if launcher[0] == QEMU else (CC, CXX):
             require(shutil.which(program), f"{program} is not on PATH")
     USED.add(library_file(sysroot, library))
     bridge = built(source, compiler_flags(sysroot, library), [CXX])

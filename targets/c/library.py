@@ -57,7 +57,8 @@ def build(source: Path, flags: Sequence[str] = (), cc: Sequence[str] = (), share
     """A shared library, or a program, from a source file or a folder of them. A change to a header rebuilds it too."""
     files = sorted([*source.glob("*.c"), *source.glob("*.cpp")]) if source.is_dir() else [source]
     require(files and files[0].is_file(), f"{source}: no C source here")
-    command = [*compiler(cc), "-O3", "-g", *["-shared", "-fPIC"] * shared, f"-I{INCLUDE_FOLDER}", *map(str, files)]
+    kind, suffix = (["-shared", "-fPIC"], ".so") if shared else ([], "")
+    command = [*compiler(cc), "-O3", "-g", *kind, f"-I{INCLUDE_FOLDER}", *map(str, files)]
     command += ["-lm", *flags, *shlex.split("" if cc else os.environ.get("CFLAGS", ""))]
     listing = subprocess.run([*command, "-MM"], capture_output=True, text=True, errors="replace", check=False)
     read = {Path(name) for name in shlex.split(listing.stdout.replace("\\\n", " ")) if not name.endswith(":")}
@@ -65,7 +66,7 @@ def build(source: Path, flags: Sequence[str] = (), cc: Sequence[str] = (), share
     contents = [path.read_bytes() for path in sorted({*files, *read})]
     digest = hashlib.sha256(repr((platform.machine(), command, contents)).encode()).hexdigest()
     cache = cache_folder()
-    library = cache / f"{source.stem}-{digest[:16]}{'.so' * shared}"
+    library = cache / f"{source.stem}-{digest[:16]}{suffix}"
     if not library.exists():
         cache.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=cache) as scratch:  # workers may race, and must never see half a file

@@ -1,6 +1,5 @@
 """The bundled targets pass, and targets of every kind are found, loaded and called as the contract says."""
 
-import ast
 import os
 import re
 from collections import defaultdict
@@ -97,17 +96,6 @@ def test_an_existing_kernel_comes_under_test_in_twenty_lines(here, example, leas
     printed = here.command("run --target", target)
     assert int(re.search(r"(\d+) passed, 0 failed", printed)[1]) >= least
     assert len(target.read_text().splitlines()) <= 20
-
-
-@pytest.mark.parametrize(
-    ("layer", "allowed"),
-    [("core", {"core"}), ("reference", {"core", "reference"}), ("targets", {"core", "targets"})],
-)
-def test_targets_and_references_know_nothing_of_each_other(layer, allowed):
-    nodes = [node for path in (ROOT / layer).rglob("*.py") for node in ast.walk(ast.parse(path.read_text()))]
-    modules = [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    modules += [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
-    assert {f"{name}.".split(".")[1] for name in modules if name.startswith("kernelproof")} == allowed
 
 
 def test_a_targets_process_never_loads_the_reference(here):

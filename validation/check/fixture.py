@@ -9,8 +9,8 @@ from kernelproof.core.case import Case, Tolerance
 from kernelproof.core.errors import located, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
-from kernelproof.datasets.cases.combinators import stable_hash
 from kernelproof.datasets.cases.variation import is_valid
+from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.targets.process.client import TargetClient
 from kernelproof.targets.process.host import Release, Stopped

@@ -116,7 +116,7 @@ def as_kernel(build: Callable[..., Any], on_stored: bool) -> Callable[..., None]
                 raise NotImplementedError(f"ONNX Runtime: {refusal[0]}") from None
             raise
 
-    for name in ("out", *["quant"] * on_stored):
+    for name in ("out", "quant") if on_stored else ("out",):
         parameters[name] = inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY)
     run.__dict__["__signature__"] = inspect.Signature(sorted(parameters.values(), key=lambda each: each.kind))
     return run

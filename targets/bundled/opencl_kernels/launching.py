@@ -23,7 +23,9 @@ AFFINE = np.dtype([("scale", np.float32), ("zero_point", np.int32)])
 
 
 def _build(work: str) -> OpenCLProgram:
-    flags = f"-DT={work} -DGROUP={GROUP} -DTILE={TILE}" + " -DINTEGER" * (work == "long")
+    flags = f"-DT={work} -DGROUP={GROUP} -DTILE={TILE}"
+    if work == "long":
+        flags += " -DINTEGER"
     return OpenCLProgram(Path(__file__).with_name("kernels.cl"), flags)
 
 
