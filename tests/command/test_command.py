@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -136,8 +137,14 @@ def test_bad_usage_and_empty_runs_are_never_green(here, line, code, words):
 def test_a_terminal_shows_progress():
     near, far = pty.openpty()
     words = [sys.executable, "-m", "kernelproof", "run", "--target", "numpy", "--op", "dequantize"]
-    subprocess.run(words, stderr=far, stdout=subprocess.DEVNULL, env={**os.environ, "TERM": "xterm"}, check=True)
-    assert b"100%" in os.read(near, 1 << 16)
+    with subprocess.Popen(words, stderr=far, stdout=subprocess.DEVNULL, env={**os.environ, "TERM": "xterm"}) as run:
+        os.close(far)
+        shown = b""
+        with suppress(OSError):  # which is how a terminal ends
+            while piece := os.read(near, 1 << 16):
+                shown += piece
+    assert run.returncode == 0
+    assert b"100%" in shown
 
 
 @pytest.mark.parametrize(

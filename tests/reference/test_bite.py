@@ -111,12 +111,12 @@ BUNDLED = sorted(name for name, each in OPERATIONS.items() if each.function.__mo
 
 @pytest.mark.slow_except(op=FEW_OPERATIONS)
 @pytest.mark.parametrize("op", BUNDLED)
-def test_every_shape_has_a_fill_that_bites_and_no_case_is_blind(op):
+def test_every_shape_has_a_fill_that_bites_and_no_case_is_inconclusive(op):
     excuses = {pattern: excuse for pattern, excuse in EXCEPTIONS.items() if pattern.startswith(f"{op}/")}
     blind, toothless, needed, dtypes = [], [], set(), set()
     for group in groups(op):
         judges = [judge_of(case) for case in group]
-        blind += [case.id for case, judge in zip(group, judges, strict=True) if judge.is_blind]
+        blind += [case.id for case, judge in zip(group, judges, strict=True) if judge.is_inconclusive]
         # Most of a type's values may lie outside a function's domain, so the share means nothing for `every`.
         if not judges[0].expected[0].unspecified.size or any(slot.fill == "every" for slot in group[0].inputs):
             continue

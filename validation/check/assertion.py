@@ -95,4 +95,4 @@ def _form(outputs: list[SimpleTensor], expected: list[Expected]) -> str:
 def _values(judge: Judge, outputs: list[Array]) -> str:
     if mismatch := judge.verdict(outputs).mismatch:
         return f"{mismatch}\n{declaration_hint(judge, outputs)}".rstrip()
-    return "inconclusive: for these inputs the bound is wider than the values" if judge.is_blind else ""
+    return "inconclusive: for these inputs the bound is wider than the values" if judge.is_inconclusive else ""

@@ -75,6 +75,6 @@ def declaration_hint(judge: Judge, outputs: Sequence[Array]) -> str:
         if getattr(judge.declared, key) == value or (key == "arithmetic" and value != tensors[0].dtype.name):
             continue
         lenient = replace(judge, declared=structs.replace(judge.declared, **{key: value}))
-        if not lenient.is_blind and not lenient.verdict(outputs).mismatch:
+        if not lenient.is_inconclusive and not lenient.verdict(outputs).mismatch:
             return f"consistent with {excuse}; if that is intended, declare {key}={str(value).lower()}"
     return ""

@@ -115,7 +115,7 @@ class Fixture:
         if self.case.valid_twin:
             return self._must_reject(calls, first)
         calls.judge(first)
-        too_wide = first.judge.is_blind
+        too_wide = first.judge.is_inconclusive
         usage = round(first.judge.usage(first.outputs), 4)
         try:
             for follow_up in self._follow_ups(coverage):

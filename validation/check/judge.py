@@ -16,7 +16,7 @@ from kernelproof.reference.algebra.expected import Expected
 from kernelproof.reference.operation import Inputs, Operation, Quantize
 from kernelproof.validation.check.mismatch import Mismatch, describe, error_shares
 
-BLIND_SHARE = 0.9  # of the elements: with this many unchecked, a case shows nothing
+INCONCLUSIVE_SHARE = 0.9  # of the elements: with this many unchecked, a case shows nothing
 
 
 class Verdict(NamedTuple):
@@ -48,9 +48,9 @@ class Judge:
             vars(self).pop(name, None)
 
     @property
-    def is_blind(self) -> bool:
+    def is_inconclusive(self) -> bool:
         sizes = sum(each.unspecified.size for each in self.expected)
-        return bool(sum(np.count_nonzero(each.too_wide) for each in self.expected) > BLIND_SHARE * sizes)
+        return bool(sum(np.count_nonzero(each.too_wide) for each in self.expected) > INCONCLUSIVE_SHARE * sizes)
 
     def wrong(self, position: int, output: Array) -> Array:
         wrong = self.expected[position].rejects(output)
