@@ -39,7 +39,7 @@ CHECKS = {
 RIGHT = ["c.gemm", "c.gemm.fma", "c.gemm.pairwise", "c.gemm.blocked", "c.sigmoid.overlapping", "opencl.argmax"]
 
 
-@pytest.mark.slow_except(name=["python.gemm.last_term", "c.relu.pair_load"])
+@pytest.mark.slow_except(name=["c.relu.pair_load"])
 @pytest.mark.parametrize(("name", "check"), CHECKS.items())
 def test_a_fault_is_caught_by_its_check(name, check):
     with closing(failing_results(ZOO[name])) as failures:

@@ -95,6 +95,7 @@ def signed(tmp_path_factory):
     return here
 
 
+@pytest.mark.slow
 def test_a_signed_certificate_verifies_with_its_key_and_its_target(signed):
     assert "give --signer" in signed.command("verify out/certificate.json")
     assert "50 of 50 cases passed again" in signed.command(

@@ -56,6 +56,13 @@ def test_a_users_project_gets_the_suites_and_its_own(here):
     assert "values" in here.command("replay", bundle, cwd=ROOT, code=1)
 
 
+def test_a_users_operation_is_fuzzed_and_its_failure_shrunk(here):
+    shutil.copytree(ROOT / "examples" / "fused", here.path, dirs_exist_ok=True)
+    here.write("kernels.py", (here.path / "kernels.py").read_text().replace("ndtr(y)", "(y > 0)"))
+    assert "shrunk: dense_gelu" in here.command("fuzz --time 2 --out out", code=1)
+
+
+@pytest.mark.slow
 def test_a_fused_operation_of_fifteen_lines_works_in_run_fuzz_and_replay(here):
     shutil.copytree(ROOT / "examples" / "fused", here.path, dirs_exist_ok=True)
     assert sum(len((here.path / name).read_text().splitlines()) for name in ("operations.py", "datasets.yaml")) <= 15
@@ -67,6 +74,7 @@ def test_a_fused_operation_of_fifteen_lines_works_in_run_fuzz_and_replay(here):
     here.command("replay out/repro/01-dense_gelu-values --target kernels.py")
 
 
+@pytest.mark.slow
 def test_failures_with_one_cause_print_once_with_a_command_that_reruns_one(here):
     here.target(TAIL_BUG)
     printed = here.command("run --target target.py --op relu --seed 5 --out out", code=1)
@@ -104,7 +112,7 @@ def test_a_stated_tolerance_replaces_the_bound_and_results_say_so(here):
     assert [line["tolerance"] for line in here.results().values()] == [{"relative": 0.001}]
 
 
-@pytest.mark.slow_except(line=["run --target nativ", "run --target cblas --op relu"])
+@pytest.mark.slow_except(line=["run --target numpy --op sofmax", "run --target cblas --op relu"])
 @pytest.mark.parametrize(
     ("line", "code", "words"),
     [

@@ -63,6 +63,7 @@ def test_a_real_change_stands_out_from_noise(seed):
     assert named(machine=3) == [[], ["all kernels, or the machine"]]
 
 
+@pytest.mark.slow
 def test_a_run_is_compared_with_the_one_that_it_replaces(here):
     run = "run --target target.py --op exp --op tanh --bundles 0 --out out"
     here.target("def exp(x): return np.exp(x.astype(float)).astype(x.dtype)\ndef tanh(x): return np.tanh(x)")

@@ -4,7 +4,7 @@ import pytest
 import yaml
 
 
-@pytest.mark.slow_except(kind=["python"])
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "source"), [("python", "kernels.py"), ("c", "kernels.c"), ("opencl", "kernels.cl")])
 def test_a_project_passes_as_generated(here, needs, kind, source):
     needs("make")
@@ -19,6 +19,11 @@ def test_a_project_passes_as_generated(here, needs, kind, source):
     text = (project / source).read_text()
     (project / source).write_text(text.replace(" - peak", "").replace(" - x.max(axis, keepdims=True)", ""))
     assert "values: softmax" in here.shell("make", "test", cwd=project, code=2)
+
+
+def test_a_generated_project_runs_under_pytest(here):
+    here.command("init python")
+    assert " passed" in here.shell("pytest", "-q", "--dtype", "float32", "-k", "padded")
 
 
 def test_nothing_is_overwritten(here):

@@ -87,6 +87,7 @@ INPUTS = {
 }
 
 
+@pytest.mark.slow_except(inputs=["special"])
 @pytest.mark.parametrize("accuracy", ["strict", "inference"])
 @pytest.mark.parametrize("inputs", INPUTS)
 def test_random_formulas_stay_inside_their_bounds(inputs, accuracy):

@@ -190,6 +190,7 @@ def test_a_target_file_gives_options_and_declarations(here):
     assert "declare max_drops_nan=true" in here.run(file, "relu", row, declarations={"max_drops_nan": False})[0].hint
 
 
+@pytest.mark.slow
 def test_an_installed_package_adds_a_target_by_entry_point(here):
     here.write("site/acme-1.dist-info/METADATA", "Name: acme\nVersion: 1\n")
     here.write("site/acme-1.dist-info/entry_points.txt", "[kernelproof.targets]\nacme = acme:Acme\n")

@@ -111,6 +111,7 @@ def test_a_kernel_that_needs_dense_rows_gets_them_however_far_apart(here):
     assert {result.status for result in here.run(target, "relu", *rows)} == {"pass"}
 
 
+@pytest.mark.slow
 def test_a_kernel_gets_the_padding_and_alignment_that_it_asks_for_and_no_more(here):
     def results(columns):
         body = f"""assert x.ctypes.data % 64 == out.ctypes.data % 64 == 0 and x.strides[0] % 32 == 0
@@ -124,6 +125,7 @@ def test_a_kernel_gets_the_padding_and_alignment_that_it_asks_for_and_no_more(he
     assert results(4) == {"out_of_bounds"}
 
 
+@pytest.mark.slow_except(declared=[4])
 @pytest.mark.parametrize(("declared", "check"), [(4, ""), (0, "out_of_bounds")])
 def test_reading_ahead_is_allowed_as_far_as_declared(here, declared, check):
     target = relu_target(here, f"{RELU}; {BEYOND.format('x')}.sum()", f"@kernel(read_ahead={declared})")

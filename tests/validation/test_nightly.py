@@ -87,7 +87,7 @@ def test_killed_at_twenty_moments_and_resumed(here, plain):
     here.command(f"{RUN} --out out --resume", code=1)  # nothing is left to run, and it is still red
 
 
-@pytest.mark.slow_except(change=["--seed 1"])
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("change", "words"), [("--seed 1", "seed (0 and 1)"), ("--dtype f32", "selection"), ("", "target.py")]
 )
@@ -123,6 +123,15 @@ def test_a_full_disk_leaves_whole_lines(here, plain, workers):
     assert 0 < len(here.results()) < len(plain)
     here.command(f"{RUN} --out out --resume", code=1)
     assert verdicts(here, "out") == plain
+
+
+def test_two_small_shards_merge(here):
+    here.write("d.yaml", "tanh: {precommit: {dtype: float32, x: [[3], [4], [5]]}}")
+    for number in (1, 2):
+        here.command(f"run --target numpy --dataset d.yaml --shard {number}/2 --out s{number}")
+    here.command("merge s1 s2 --out all")
+    assert len(here.results("all")) == 3
+    assert "no regression" in here.command("diff s1 all")
 
 
 @pytest.mark.slow
@@ -208,6 +217,7 @@ def test_a_failure_that_passes_on_retry_is_flaky(here):
     assert [(each.status, each.check) for each in results] == [("flaky", "values"), ("pass", ""), ("fail", "values")]
 
 
+@pytest.mark.slow
 def test_the_example_workflows_run(here):
     here.target("def tanh(x): return np.tanh(x)")
     here.write("d.yaml", "tanh: {precommit: {dtype: float32, x: [[3], [4], [5], [6]]}}")
