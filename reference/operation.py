@@ -355,7 +355,8 @@ def drawn_as_boxes(corners: Callable[..., Array]) -> Callable[[Function], Functi
     """
 
     def note(function: Function) -> Function:
-        OPERATIONS[function.__name__] = replace(OPERATIONS[function.__name__], corners=corners)
-        return function
+        name = function.__name__
+        OPERATIONS[name] = replace(OPERATIONS[name], corners=corners)
+        return cast(Function, OPERATIONS[name].checked)
 
     return note

@@ -14,6 +14,7 @@ from kernelproof.core.arrangements import ARRANGEMENTS
 from kernelproof.datasets.cases.profile import SHIPPED, Profile
 from kernelproof.datasets.data.fills import FILLS
 from kernelproof.evidence.certificate import Certificate
+from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.result import CHECKS, Result
 from kernelproof.validation.run.flags import RUN
 from kernelproof.validation.run.results import Description
@@ -45,7 +46,7 @@ def test_examples_run(here, page):
 @pytest.mark.parametrize(
     ("page", "names"),
     [
-        ("architecture", [*kernelproof.__all__, *formulas.__all__, *strategies.__all__]),
+        ("architecture", [*kernelproof.__all__, *({*formulas.__all__} - {*OPERATIONS}), *strategies.__all__]),
         ("checks", [*CHECKS, *ARRANGEMENTS]),
         ("numerics", [*FILLS, *Declarations.__struct_fields__]),
         ("running", [*RUN, *Settings.__struct_fields__, *Result.__struct_fields__, *Description.__struct_fields__]),

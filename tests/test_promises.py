@@ -42,9 +42,11 @@ def described(name, thing):
 
 
 def surface():
+    references = [each.checked for each in OPERATIONS.values()]
     for module in (kernelproof, formulas, strategies):
         for name in module.__all__:
-            yield from described(f"{module.__name__}.{name}", getattr(module, name))
+            if getattr(module, name) not in references:  # which have their own lines
+                yield from described(f"{module.__name__}.{name}", getattr(module, name))
     (commands,) = (each.choices for each in cli._parser()._actions if each.choices)
     for name, parser in commands.items():
         yield " ".join(["kernelproof", name, *(each.metavar or each.dest for each in parser._get_positional_actions())])

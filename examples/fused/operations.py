@@ -1,4 +1,4 @@
-from kernelproof.formulas import Ball, gelu, matmul, operation
+from kernelproof.formulas import Ball, gelu, operation
 
 
 @operation(
@@ -9,4 +9,4 @@ from kernelproof.formulas import Ball, gelu, matmul, operation
 )
 def dense_gelu(x: Ball, w: Ball, bias: Ball) -> Ball:
     """`gelu(x @ w + bias)`, fused."""
-    return gelu(matmul(x, w) + bias)
+    return gelu(x @ w + bias)

@@ -10,6 +10,27 @@ from kernelproof.core.dtypes import DTYPES, Array, DType
 
 FLOAT32, FLOAT64 = DTYPES["float32"], DTYPES["float64"]
 
+DIVISION_ULPS = 3  # OpenCL's 2.5, or a reciprocal and a product
+STRICT_ULPS = {
+    # OpenCL's full profile.
+    "exp": 3,
+    "expm1": 3,
+    "log": 3,
+    "log1p": 2,
+    "pow": 16,
+    "sqrt": 3,
+    "rsqrt": 2,
+    "sin": 4,
+    "cos": 4,
+    "tan": 5,
+    "tanh": 5,
+    "erf": 16,
+    # An exponential, a sum, and a division or a logarithm, each error up to twice as many ULPs of the result.
+    "sigmoid": 10,
+    "softplus": 10,
+}
+REFERENCE_ULPS = 4  # of float64: what NumPy's and SciPy's own functions may be off by
+
 
 @dataclass(frozen=True)
 class Format:
@@ -48,6 +69,13 @@ class Arithmetic:
     products: Format | None  # factors are narrowed to this before a sum of products
     storage: Format | None  # the tensors' own type, if narrower than the registers
     constants: Format | None  # the type of scalars, if narrower than the registers
+
+    def flushed(self, values: Array) -> Array:
+        """As a kernel reads them if it takes subnormals for 0, where it may."""
+        if values.dtype.kind != "f" or not self.declared.may_flush:
+            return values
+        dtype = (self.storage and self.storage.dtype) or self.dtype
+        return np.where(np.abs(values) < dtype.smallest_normal, 0, values)
 
 
 @cache

@@ -1,34 +1,13 @@
 """Elementary functions of balls, and the accuracy that each class demands of them."""
 
 from collections.abc import Callable
-from functools import reduce
 from typing import Any, Literal
 
 import numpy as np
 
 from kernelproof.core.dtypes import Array
-from kernelproof.reference.algebra.arithmetic import FLOAT64
-from kernelproof.reference.algebra.ball import DIVISION_ULPS, Ball
-
-STRICT_ULPS = {
-    # OpenCL's full profile.
-    "exp": 3,
-    "expm1": 3,
-    "log": 3,
-    "log1p": 2,
-    "pow": 16,
-    "sqrt": 3,
-    "rsqrt": 2,
-    "sin": 4,
-    "cos": 4,
-    "tan": 5,
-    "tanh": 5,
-    "erf": 16,
-    # An exponential, a sum, and a division or a logarithm, each error up to twice as many ULPs of the result.
-    "sigmoid": 10,
-    "softplus": 10,
-}
-REFERENCE_ULPS = 4  # of float64: what NumPy's and SciPy's own functions may be off by
+from kernelproof.reference.algebra.arithmetic import DIVISION_ULPS, STRICT_ULPS
+from kernelproof.reference.algebra.ball import Ball, Operand, evaluated, spanning
 
 Halves = Literal["half_even", "half_away", "half_up"]
 Rounding = Literal[Halves, "zero", "down", "up"]
@@ -49,32 +28,16 @@ ROUNDINGS: dict[Rounding, Callable[[Array], Array]] = {
 }
 
 
-def _spanning(y: Ball, *ends: Array) -> Ball:
-    """Wide enough to hold `ends`. Infinity or NaN is certain only if none of them is a number."""
-    numeric = reduce(np.logical_or, map(np.isfinite, (y.value, *ends)))
-    return y.widened(np.where(numeric, reduce(np.maximum, (np.abs(end - y.value) for end in ends)), 0))
-
-
 def _carried(function: Callable[[Array], Any], x: Ball) -> Ball:
     """`function`, which is monotonic and has no error of its own, of the rounded ball `x`."""
     y = x.result(function(x.value))
     if x.is_exact:
         return y
-    return _spanning(y, function(x.value - x.error), function(x.value + x.error)).free_where(~np.isfinite(x.error))
-
-
-def _evaluated(name: str, y: Ball, extra_ulps: Array | float = 0) -> Ball:
-    """With the error of the kernel's own version of the function. Only `inference` gets the extra."""
-    arithmetic, reach = y.arithmetic, y.magnitude + y.error
-    ulp = arithmetic.dtype.spacing(reach)
-    own = STRICT_ULPS[name] * ulp
-    if not arithmetic.declared.strict:  # relative, so that it vanishes with the result
-        own = own + extra_ulps * np.minimum(ulp, arithmetic.working.eps * reach)
-    return y.widened(own + REFERENCE_ULPS * FLOAT64.eps * reach + arithmetic.working.tiny)
+    return spanning(y, function(x.value - x.error), function(x.value + x.error)).free_where(~np.isfinite(x.error))
 
 
 def _monotonic(name: str, function: Callable[[Array], Any], x: Ball, extra_ulps: Array | float = 0) -> Ball:
-    return _evaluated(name, _carried(function, x.rounded()), extra_ulps)
+    return evaluated(name, _carried(function, x.rounded()), extra_ulps)
 
 
 def approximated(y: Ball, size: Ball) -> Ball:
@@ -123,20 +86,9 @@ def softplus(x: Ball) -> Ball:
     return _monotonic("softplus", lambda value: np.logaddexp(value, 0), x)
 
 
-def power(base: Ball, exponent: Ball | float) -> Ball:
-    a, b = base.rounded(), base.operand(exponent)
-    y = Ball(np.power(a.value, b.value, dtype=np.float64), 0.0, a.arithmetic, pending=True)
-    if not (a.is_exact and b.is_exact):  # monotonic in each, on either side of a base of 0
-        corners = (np.power(a.value + i * a.error, b.value + j * b.error) for i in (-1, 1) for j in (-1, 1))
-        y = _spanning(y, *corners).free_where((np.abs(a.value) < a.error) | ~np.isfinite(a.error + b.error))
-    # `inference` kernels take exp(b * log(a)), which multiplies the errors of the logarithm and of two products.
-    logarithm = np.log(np.where(y.magnitude > 0, y.magnitude, 1))
-    return _evaluated("pow", y, 2 * (STRICT_ULPS["log"] + 2) * np.abs(logarithm) + 8 * b.magnitude)
-
-
 def _wave(name: str, function: np.ufunc, x: Ball) -> Ball:
     x = x.rounded()  # whose error passes through a slope of at most 1
-    return _evaluated(name, x.result(function(x.value), x.error))
+    return evaluated(name, x.result(function(x.value), x.error))
 
 
 def sin(x: Ball) -> Ball:
@@ -164,7 +116,7 @@ def sigmoid(x: Ball) -> Ball:
     return y.widened(x.arithmetic.dtype.smallest_normal)  # 1 / (1 + exp(-x)) is 0 once the exponential overflows
 
 
-def maximum(a: Ball, other: Ball | float) -> Ball:
+def maximum(a: Ball, other: Operand) -> Ball:
     b = a.operand(other)
     larger = np.fmax if a.arithmetic.declared.max_drops_nan else np.maximum
     value = larger(a.value, b.value)
@@ -175,10 +127,11 @@ def maximum(a: Ball, other: Ball | float) -> Ball:
     return Ball(value, np.maximum(*contenders), a.arithmetic, pending=a.pending)
 
 
-def minimum(a: Ball, other: Ball | float) -> Ball:
+def minimum(a: Ball, other: Operand) -> Ball:
+    b = a.operand(other)
     if a.is_integer:  # negation wraps
-        return a.result(np.minimum(a.value, a.operand(other).value))
-    return -maximum(-a, -other)
+        return a.result(np.minimum(a.value, b.value), a.error + b.error)
+    return -maximum(-a, -b)
 
 
 def stepped(function: Callable[[Array], Array], x: Ball) -> Ball:
@@ -191,17 +144,8 @@ def by_sign(x: Ball, negative: Ball) -> Ball:
     x = x.rounded()
     below = x.value < 0
     # A comparison that takes a subnormal for 0 chooses `x`, which is then copied and so not flushed.
-    in_doubt = (np.abs(x.value) < x.error) | (below & (flushed(x) == 0))
+    in_doubt = (np.abs(x.value) < x.error) | (below & (x.arithmetic.flushed(x.value) == 0))
     # Rounded outward: beside a large `negative`, float64 would lose a tiny `x` from the difference.
     either = (x.error + negative.error + np.abs(x.value - negative.value)) * (1 + 2.0**-50)
     error = np.where(in_doubt, either, np.where(below, negative.error, x.error))
     return x.result(np.where(below, negative.value, x.value), error)
-
-
-def flushed(x: Ball) -> Array:
-    """The values as a kernel reads them if it takes subnormals for 0, where it may."""
-    arithmetic = x.arithmetic
-    if x.is_integer or not arithmetic.declared.may_flush:
-        return x.value
-    dtype = (arithmetic.storage and arithmetic.storage.dtype) or arithmetic.dtype
-    return np.where(np.abs(x.value) < dtype.smallest_normal, 0, x.value)

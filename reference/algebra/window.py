@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from math import prod
 from operator import mul
 from typing import Any, Literal
 
 import numpy as np
 
-from kernelproof.core.blocks import reduced
-from kernelproof.core.dtypes import Array, Shape
+from kernelproof.core.blocks import SMALL, reduced
+from kernelproof.core.dtypes import Array, Shape, as_dtype
 from kernelproof.core.errors import require
-from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.ball import Ball, bilinear, summed_by
+from kernelproof.reference.algebra.primitives import isfinite
 
 Pair = tuple[int, int]
 Triple = tuple[int, int, int]
@@ -108,6 +110,33 @@ class Window:
         return inside, [part.stop + after for part, after in zip(inside, self.padding[1::2], strict=True)]
 
 
+def convolution(x: Ball, w: Ball, window: Window, groups: int) -> tuple[Ball, Array | bool]:
+    """The cross-correlation of (N, C, *image) and (O, I, *kernel), and where a non-finite weight lies over padding."""
+    filters, channels = w.shape[:2]
+    taps = channels * prod(window.kernel)
+
+    def correlate(image: Array, weights: Array, padded_with: int = 0) -> Array:
+        patches = window(image, padded_with).transpose(0, 1, *window.axes, *range(2, x.ndim))
+        batch, places = len(image), patches.shape[x.ndim :]
+        sums = weights.reshape(groups, filters // groups, taps) @ patches.reshape(batch, groups, taps, prod(places))
+        return np.asarray(sums).reshape(batch, filters, *places)
+
+    terms = channels * window.cells(x.shape[2:]) if x.size + w.size > SMALL else None
+    y, finite = bilinear(correlate, x, w, terms), isfinite(w)
+    return y, not finite.all() and correlate(np.zeros(x.shape), 1.0 - finite, padded_with=1) > 0
+
+
+def window_sums(x: Ball, window: Window) -> Ball:
+    return summed_by(lambda image: reduced(np.add, window(image), window.axes), x)
+
+
+def contenders(x: Ball, window: Window) -> Ball:
+    """The elements of each window, with padding that never wins a maximum."""
+    x = x.rounded()
+    lowest = as_dtype(x.value.dtype).limits[0] if x.is_integer else -np.inf
+    return Ball(window(x.value, lowest, lowest), 0.0 if x.is_exact else x.rearranged(window).error, x.arithmetic)
+
+
 def channels_first(x: Ball, layout: Layout) -> Ball:
     return x.transpose(0, -1, *range(1, x.ndim - 1)) if layout == "NHWC" else x
 
@@ -128,3 +157,16 @@ def image_parts(shape: Shape, layout: Layout, spatial: int = 2) -> tuple[int, in
     """The count, channels and extent that `image_shape` takes."""
     require(len(shape) == spatial + 2, f"images and filters have rank {spatial + 2}")
     return (shape[0], shape[-1], shape[1:-1]) if layout == "NHWC" else (shape[0], shape[1], shape[2:])
+
+
+def channel_axis(layout: Layout) -> int:
+    return -1 if layout == "NHWC" else 1
+
+
+def spatial_axes(layout: Layout, rank: int) -> tuple[int, ...]:
+    return tuple(range(1, rank - 1) if layout == "NHWC" else range(2, rank))
+
+
+def along(vector: Ball, axis: int, rank: int) -> Ball:
+    """So that it broadcasts along `axis` of a tensor of `rank`."""
+    return vector[:, *(None for _ in range(axis % rank + 1, rank))]

@@ -1,7 +1,8 @@
 """Activations."""
 
+import math
 from collections.abc import Callable
-from math import isnan, pi, sqrt
+from math import pi, sqrt
 from typing import Literal
 
 import numpy as np
@@ -9,22 +10,18 @@ import numpy as np
 from kernelproof.core.dtypes import FLOAT8, Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra import functions
-from kernelproof.reference.algebra.ball import DIVISION_ULPS, Ball
+from kernelproof.reference.algebra.arithmetic import DIVISION_ULPS
+from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.functions import approximated, by_sign, erf, maximum, minimum
-from kernelproof.reference.algebra.sums import total
+from kernelproof.reference.algebra.primitives import dropped_nan, isfinite, isneginf
 from kernelproof.reference.operation import Extra, operation, pointwise
 from kernelproof.reference.ops.elementwise import REAL, clip
 from kernelproof.reference.shapes import axis_of
 
 
-def _dropped_nan(x: Ball) -> Array:
-    """Where a kernel that is made of maxima may lose a NaN."""
-    return np.asarray(np.isnan(x.value) & x.arithmetic.declared.max_drops_nan)
-
-
 def _gated(x: Ball, gate: Ball) -> Ball:
     """`x` times a gate that is 0 at -inf, where kernels give either 0 or NaN."""
-    return approximated(x * gate, x).free_where(x.value == -np.inf)
+    return approximated(x * gate, x).free_where(isneginf(x))
 
 
 @pointwise((*REAL, *FLOAT8, "int8", "int16", "int32", "int64"))
@@ -44,7 +41,7 @@ def leaky_relu(x: Ball, *, alpha: float = 0.01) -> Ball:
     Bound: `alpha` is rounded, and then the product.
     Known as: NEActivationLayer | Activation | LeakyRelu
     """
-    return by_sign(x, x * alpha).free_where(_dropped_nan(x))
+    return by_sign(x, x * alpha).free_where(dropped_nan(x))
 
 
 @pointwise(REAL, span=4)
@@ -55,7 +52,7 @@ def elu(x: Ball, *, alpha: float = 1.0) -> Ball:
     Known as: NEActivationLayer | Activation | Elu
     """
     negative = approximated(functions.expm1(minimum(x, 0)) * alpha, x.operand(alpha))
-    return by_sign(x, negative).free_where(_dropped_nan(x))
+    return by_sign(x, negative).free_where(dropped_nan(x))
 
 
 @pointwise(REAL, span=5, out_range=(0, 1))
@@ -93,7 +90,7 @@ def gelu(x: Ball, *, approximate: Literal["none", "tanh"] = "none") -> Ball:
     else:
         z = minimum(maximum(x, -20), 20)  # tanh is 1 to every digit long before the cube overflows
         gate = functions.tanh(sqrt(2 / pi) * (z + 0.044715 * (z * z * z)))
-    return approximated(0.5 * x * (1 + gate), x).free_where(x.value == -np.inf)
+    return approximated(0.5 * x * (1 + gate), x).free_where(isneginf(x))
 
 
 @pointwise(REAL, span=6)
@@ -136,7 +133,8 @@ def _ramp(x: Ball, alpha: float, beta: float) -> Ball:
     y = minimum(maximum(x * alpha + beta, 0), 1)
     # Kernels also clamp `x + 3`, and then divide by 6.
     y = y.widened((1 + DIVISION_ULPS) * x.arithmetic.working.eps * y.magnitude)
-    return y.widened(np.where(y.value == 0, 0, approximated(y, y).error - y.error)).free_where(_dropped_nan(x))
+    fitting = np.where(y.value == 0, 0, approximated(y, y).error - y.error)  # 0 comes from the clamp, and is exact
+    return y.widened(fitting).free_where(dropped_nan(x))
 
 
 @pointwise(REAL, span=4, out_range=(0, 1))
@@ -156,10 +154,10 @@ def hard_swish(x: Ball) -> Ball:
     Bound: that of `hard_sigmoid` and a product. Free at `-inf`, and where `6 x` overflows.
     Known as: NEActivationLayer | Activation | HardSwish
     """
-    overflows = (x.value > x.arithmetic.working.largest / 6) & np.isfinite(x.value)
+    overflows = (x.value > x.arithmetic.working.largest / 6) & isfinite(x)
     y = x * _ramp(x, 1 / 6, 0.5)
     underflow = np.where(x.value > -3, x.arithmetic.working.tiny, 0)
-    return y.widened(underflow).free_where(overflows | (x.value == -np.inf))
+    return y.widened(underflow).free_where(overflows | isneginf(x))
 
 
 @pointwise(REAL, span=4)
@@ -176,7 +174,7 @@ def _below_peak(x: Ball, axis: int, beta: float) -> Ball:
     """`beta * x` less its maximum. One step, since overflow to -inf is harmless here and must not free the element."""
     x = x.rounded()
     peak = (x if beta >= 0 else -x).max(axis, keepdims=True)
-    score = Ball(beta * (x.value - (peak.value if beta >= 0 else -peak.value)), 0.0, x.arithmetic)
+    score = x.exactly(beta * (x.value - (peak if beta >= 0 else -peak).value))
     working, storage = x.arithmetic.working, x.arithmetic.storage
     # A kernel that scales before it subtracts rounds at the size of x.
     error = abs(beta) * (x.error + peak.error + working.eps * x.magnitude + working.eps * peak.magnitude)
@@ -189,7 +187,7 @@ def _below_peak(x: Ball, axis: int, beta: float) -> Ball:
 
 
 def _fully_masked(x: Ball, axis: int) -> Array:
-    return np.asarray((x.value == -np.inf).all(axis, keepdims=True))
+    return np.asarray(isneginf(x).all(axis, keepdims=True))
 
 
 def _softmax_shape(x: Shape, axis: int) -> Shape:
@@ -206,7 +204,7 @@ def softmax(x: Ball, *, axis: int = -1, beta: float = 1.0) -> Ball:
     Known as: NESoftmaxLayer | Softmax | Softmax
     """
     weights = functions.exp(_below_peak(x, axis, beta)).stored()
-    return (weights / total(weights, axis, keepdims=True).stored()).free_where(_fully_masked(x, axis))
+    return (weights / weights.sum(axis, keepdims=True).stored()).free_where(_fully_masked(x, axis))
 
 
 @operation(REAL, rows=lambda axis: {"x": axis}, span=4, out_range=(-16, 0), separable=True, infer=_softmax_shape)
@@ -217,7 +215,8 @@ def log_softmax(x: Ball, *, axis: int = -1, beta: float = 1.0) -> Ball:
     Known as: NELogSoftmaxLayer | LogSoftmax | LogSoftmax
     """
     scores = _below_peak(x, axis, beta)
-    logarithm = functions.log(total(functions.exp(scores).stored(), axis, keepdims=True).stored())
+    weights = functions.exp(scores).stored()
+    logarithm = functions.log(weights.sum(axis, keepdims=True).stored())
     y = scores - approximated(logarithm, logarithm).stored()
     # The distance from the peak can overflow before `beta` brings it back.
     overflows = scores.magnitude > abs(beta) * x.arithmetic.working.largest
@@ -237,7 +236,7 @@ _ARGUMENTS = {"clip": ("low", "high"), "leaky_relu": ("alpha",)}
 def require_fusable(activation: Activation, arguments: Arguments, dtype: DType) -> None:
     names = _ARGUMENTS.get(activation, ())
     require(len(arguments) == len(names), f"{activation} takes {' and '.join(names) or 'no arguments'}")
-    require(activation != "clip" or not any(map(isnan, arguments)), "a limit cannot be NaN")
+    require(activation != "clip" or not any(map(math.isnan, arguments)), "a limit cannot be NaN")
     # Libraries apply a curve to the stored sum, whose scale, if it were quantized, would be their own choice.
     fusable = dtype.kind != "quantized" or activation not in _CURVES
     require(fusable, "only relu and clip can be fused with a quantized operation")

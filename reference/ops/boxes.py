@@ -15,9 +15,9 @@ from kernelproof.reference.algebra.arithmetic import Arithmetic
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.expected import Choice
 from kernelproof.reference.algebra.functions import exp, maximum, minimum
+from kernelproof.reference.algebra.primitives import concatenate, isnan
 from kernelproof.reference.algebra.window import Pair
 from kernelproof.reference.operation import Given, drawn_as_boxes, operation
-from kernelproof.reference.ops.shape import concat
 
 Reals = tuple[float, ...]
 Four = tuple[float, float, float, float]
@@ -39,15 +39,14 @@ def _sides(boxes: Ball) -> list[Ball]:
 
 
 def _joined(*sides: Ball) -> Ball:
-    return concat([side[..., None] for side in sides], axis=-1)
-
-
-def _exactly(value: Any, like: Ball) -> Ball:
-    return Ball(np.asarray(value, np.float64), 0.0, like.arithmetic)
+    return concatenate([side[..., None] for side in sides], -1)
 
 
 class _Suppression:
-    """Greedy selection among `candidates`, where a kernel's own overlaps may fall on either side of the threshold."""
+    """Greedy selection among `candidates`, where a kernel's own overlaps may fall on either side of the threshold.
+
+    A choice has no bound to carry, so this reads values and errors, and keeps track of what is in doubt.
+    """
 
     def __init__(self, boxes: Ball, threshold: float, extra: float = 0) -> None:
         a, b, c, d = _sides(boxes if boxes.ndim == 3 else boxes[None])
@@ -63,7 +62,7 @@ class _Suppression:
         return self._tables(table)[:, row]
 
     def _table(self, index: int) -> Array:
-        rows = np.arange(index * self._rows, min((index + 1) * self._rows, self._areas.value.size))
+        rows = np.arange(index * self._rows, min((index + 1) * self._rows, self._areas.size))
         images, box = rows // self._count, np.divmod(rows[:, None], self._count)
         across, down = (
             maximum(minimum(end[images], end[box]) - maximum(start[images], start[box]), 0)
@@ -76,10 +75,13 @@ class _Suppression:
 
     def picks(self, scores: Array, candidates: Any, capacity: int, image: int = 0) -> tuple[list[int], bool]:
         """The reference's own, and whether a right kernel could make others."""
-        left, picks, in_doubt = candidates.copy(), list[int](), bool(np.isnan(scores).any())
+        left, picks = candidates.copy(), list[int]()
+        in_doubt = bool(np.isnan(scores).any())
         while left.any() and len(picks) < capacity:
-            picks.append(best := int(np.flatnonzero(left)[scores[left].argmax()]))
-            left[best], (does, must, may) = False, self._drops(image, best)
+            best = int(np.flatnonzero(left)[scores[left].argmax()])
+            picks.append(best)
+            left[best] = False
+            does, must, may = self._drops(image, best)
             in_doubt |= bool((left & ((scores == scores[best]) | (may != must))).any())
             left &= ~does
         return picks, in_doubt
@@ -88,14 +90,14 @@ class _Suppression:
         """Whether each pick can follow those before it."""
         possible, certain, verdicts = candidates.copy(), candidates.copy(), []
         for pick in picks.tolist():
-            real = 0 <= pick < len(scores)
-            verdicts.append(
-                possible[pick] and not (scores[certain] > scores[pick]).any()
-                if real
-                else pick == -1 and not certain.any()
-            )
-            _, must, may = self._drops(image, pick) if real else (np.True_,) * 3
-            possible &= ~must & (np.arange(len(scores)) != pick)
+            if not 0 <= pick < len(scores):  # the list has ended
+                verdicts.append(pick == -1 and not certain.any())
+                possible[:] = certain[:] = False
+                continue
+            verdicts.append(possible[pick] and not (scores[certain] > scores[pick]).any())
+            _, must, may = self._drops(image, pick)
+            possible &= ~must
+            possible[pick] = False
             certain &= possible & ~may
         return verdicts
 
@@ -151,7 +153,8 @@ def non_max_suppression(
         x, y, width, height = _sides(boxes)
         boxes = _joined(x - width * 0.5, y - height * 0.5, x + width * 0.5, y + height * 0.5)
     rule = _Suppression(boxes, iou_threshold)
-    candidates, example = scores.value > np.float32(score_threshold), np.full((*scores.shape[:2], capacity), -1)
+    candidates = scores.value > np.float32(score_threshold)
+    example = np.full((*scores.shape[:2], capacity), -1)
     for at in np.ndindex(scores.shape[:2]):
         picks, _ = rule.picks(scores.value[at], candidates[at], capacity, at[0])
         example[at][: len(picks)] = picks
@@ -160,9 +163,7 @@ def non_max_suppression(
         rows = [rule.accepts(scores.value[at], candidates[at], got[at], at[0]) for at in np.ndindex(scores.shape[:2])]
         return np.array(rows, bool).reshape(got.shape)
 
-    return Choice(
-        Ball(example, 0.0, boxes.arithmetic).free_where(np.isnan(scores.value).any(2, keepdims=True)), accepts
-    )
+    return Choice(boxes.exactly(example).free_where(isnan(scores).any(2, keepdims=True)), accepts)
 
 
 def _prior_shape(
@@ -198,10 +199,13 @@ def prior_box(
     Bound: eight steps of the kernel's arithmetic, at the size of a box's centre and half its side.
     Known as: NEPriorBoxLayer | - | -
     """
-    ratios = [each for ratio in aspect_ratios for each in (ratio, 1 / ratio)[: 1 + flip]]
+    ratios = [each for ratio in aspect_ratios for each in ((ratio, 1 / ratio) if flip else (ratio,))]
     sides = []
     for index, least in enumerate(min_sizes):
-        sides += [(least, least), *[(sqrt(least * most),) * 2 for most in max_sizes[index : index + 1]]]
+        sides.append((least, least))
+        if max_sizes:
+            between = sqrt(least * max_sizes[index])
+            sides.append((between, between))
         sides += [(least * sqrt(ratio), least / sqrt(ratio)) for ratio in ratios]
     centres = (np.indices(grid).reshape(2, -1).T[:, None, ::-1] + offset) / grid[::-1]
     halves = np.array(sides) / 2 / image[::-1]
@@ -228,7 +232,7 @@ def compute_anchors(anchors: Ball, *, grid: Pair, spatial_scale: float = 0.0625)
     Known as: NEComputeAllAnchors (removed in 21.02) | - | -
     """
     cells = np.tile(np.indices(grid).reshape(2, -1).T[:, None, ::-1], 2)
-    return (anchors + _exactly(cells, anchors) / spatial_scale).reshape(len(cells) * anchors.shape[0], 4)
+    return (anchors + anchors.exactly(cells).as_real() / spatial_scale).reshape(len(cells) * anchors.shape[0], 4)
 
 
 def _transform_shape(boxes: Shape, deltas: Shape, image: Pair, weights: Four) -> Shape:
@@ -256,7 +260,7 @@ def bounding_box_transform(
     Bound: carried through the formula.
     Known as: NEBoundingBoxTransform | - | -
     """
-    sides, steps = _sides(boxes[:, None]), _sides(deltas.reshape(len(deltas.value), deltas.shape[1] // 4, 4))
+    sides, steps = _sides(boxes[:, None]), _sides(deltas.reshape(deltas.shape[0], deltas.shape[1] // 4, 4))
     starts, ends = [], []
     for axis, limit in enumerate(image[::-1]):
         length = sides[axis + 2] - sides[axis] + inclusive
@@ -268,10 +272,8 @@ def bounding_box_transform(
 
 
 def _listed(values: Ball, picks: list[int], capacity: int) -> Ball:
-    return concat(
-        [values[np.array(picks, np.intp)], _exactly(np.zeros((capacity - len(picks), *values.shape[1:])), values)],
-        axis=0,
-    )
+    chosen = values[np.array(picks, np.intp)]
+    return concatenate([chosen, values.exactly(np.zeros((capacity - len(picks), *values.shape[1:])))])
 
 
 def _best(scores: Array, candidates: Array, count: int) -> tuple[Array, bool]:
@@ -312,7 +314,7 @@ def generate_proposals(
     spatial_scale: float = 0.0625,
     iou_threshold: float = 0.7,
     min_size: float = 1.5,
-) -> tuple[Ball, Ball, Ball]:
+) -> tuple[Ball, ...]:
     """Region proposals for one image, from scores of (anchors, rows, columns): boxes, their scores and their number.
 
     The `considered` best anchors go through `bounding_box_transform`. Those with a side under `min_size` are dropped,
@@ -321,21 +323,16 @@ def generate_proposals(
     Bound: that of `bounding_box_transform`.
     Known as: NEGenerateProposalsLayer | - | -
     """
-    grid, flat = (scores.shape[1], scores.shape[2]), scores.transpose(1, 2, 0).reshape(scores.value.size)
-    order, tied = _best(flat.value, np.ones(flat.shape, bool), considered)
-    placed = compute_anchors(anchors, grid=grid, spatial_scale=spatial_scale)[order]
-    boxes = bounding_box_transform(placed, deltas.transpose(1, 2, 0).reshape(len(flat.value), 4)[order], image=image)
+    _, rows, columns = scores.shape
+    scores, deltas = scores.transpose(1, 2, 0).reshape(scores.size), deltas.transpose(1, 2, 0).reshape(scores.size, 4)
+    order, tied = _best(scores.value, np.ones(scores.shape, bool), considered)
+    placed = compute_anchors(anchors, grid=(rows, columns), spatial_scale=spatial_scale)
+    scores, boxes = scores[order], bounding_box_transform(placed[order], deltas[order], image=image)
     spare = (boxes[:, 2:] - boxes[:, :2] + 1 - min_size).rounded()
-    picks, in_doubt = _Suppression(boxes, iou_threshold, 1).picks(
-        flat.value[order], (spare.value >= 0).all(1), capacity
-    )
+    picks, in_doubt = _Suppression(boxes, iou_threshold, 1).picks(scores.value, (spare.value >= 0).all(1), capacity)
     in_doubt |= tied or not (np.abs(spare.value) > spare.error).all()
-    outputs = (
-        _listed(boxes, picks, capacity),
-        _listed(flat[order], picks, capacity),
-        Ball(len(picks), 0.0, flat.arithmetic),
-    )
-    return outputs[0].free_where(in_doubt), outputs[1].free_where(in_doubt), outputs[2].free_where(in_doubt)
+    outputs = _listed(boxes, picks, capacity), _listed(scores, picks, capacity), scores.exactly(len(picks))
+    return tuple(each.free_where(in_doubt) for each in outputs)
 
 
 def _detection_sizes(count: int, classes: int) -> dict[str, Shape]:
@@ -379,7 +376,8 @@ def detection_post_process(
     Bound: carried through the decoding.
     Known as: NEDetectionPostProcessLayer | DetectionPostProcess | -
     """
-    steps, priors = [step / scale for step, scale in zip(_sides(encodings), scales, strict=True)], _sides(anchors)
+    steps = [step / scale for step, scale in zip(_sides(encodings), scales, strict=True)]
+    priors = _sides(anchors)
     centres = [steps[axis] * priors[axis + 2] + priors[axis] for axis in (0, 1)]
     halves = [exp(steps[axis]) * priors[axis] * 0.5 for axis in (2, 3)]
     boxes = _joined(*(centres[axis] + halves[axis] * sign for sign in (-1, 1) for axis in (0, 1)))
@@ -391,11 +389,10 @@ def detection_post_process(
         in_doubt |= doubted
     order, tied = _best(table.ravel(), kept.ravel(), capacity)
     rows, classes = np.divmod(order, table.shape[1])
-    found = (
+    outputs = (
         _listed(boxes, rows.tolist(), capacity),
+        scores.exactly(np.pad(classes, (0, capacity - len(order)))),
         _listed(scores[:, 1:].reshape(table.size), order.tolist(), capacity),
+        scores.exactly(len(order)),
     )
-    labels, count = (
-        Ball(each, 0.0, scores.arithmetic) for each in (np.pad(classes, (0, capacity - len(order))), len(order))
-    )
-    return tuple(each.free_where(in_doubt or tied) for each in (found[0], labels, found[1], count))
+    return tuple(each.free_where(in_doubt or tied) for each in outputs)

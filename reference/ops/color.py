@@ -141,9 +141,8 @@ def color_convert(
     """
     y, *rest = (plane.astype(np.float64) for plane in _planes(x, source))
     lumas = [y, y.clip(16)] if limited and target.startswith("RGB") and not source.startswith("RGB") else [y]
-    return Either(
-        *(Ball(*_converted([each, *rest], source, target, standard, limited), x.arithmetic) for each in lumas)
-    )
+    answers = (_converted([luma, *rest], source, target, standard, limited) for luma in lumas)
+    return Either(*(x.exactly(samples).widened(error) for samples, error in answers))
 
 
 def _converted(
@@ -152,15 +151,20 @@ def _converted(
     """The target's samples before rounding, and their errors."""
     rows, columns = planes[0].shape
     planes = [each.repeat(rows // len(each), 0).repeat(columns // each.shape[1], 1) for each in planes]
-    pixels = np.stack([*planes, *[np.full((rows, columns), 128.0)] * 2][:3], -1)
+    grey = np.full((rows, columns), 128.0)
+    pixels = np.stack([*planes, grey, grey][:3], -1)
     red, blue = LUMA[standard]
     luma = np.array([red, 1 - red - blue, blue])
     to_yuv = np.stack([luma, ([0, 0, 1] - luma) / (2 - 2 * blue), ([1, 0, 0] - luma) / (2 - 2 * red)])
     to_yuv *= np.array([[219], [224], [224]]) / 255 if limited else 1
-    black, error = np.array([16 * limited, 128, 128]), np.zeros((rows, columns))
-    if source.startswith("RGB") != target.startswith("RGB"):
-        error = COEFFICIENT_ERROR * np.abs(pixels if source.startswith("RGB") else pixels - black).sum(-1)
-        pixels = pixels @ to_yuv.T + black if source.startswith("RGB") else (pixels - black) @ np.linalg.inv(to_yuv).T
+    black = np.array([16 if limited else 0, 128, 128])
+    error = np.zeros((rows, columns))
+    if source.startswith("RGB") and not target.startswith("RGB"):
+        error = COEFFICIENT_ERROR * np.abs(pixels).sum(-1)
+        pixels = pixels @ to_yuv.T + black
+    elif target.startswith("RGB") and not source.startswith("RGB"):
+        error = COEFFICIENT_ERROR * np.abs(pixels - black).sum(-1)
+        pixels = (pixels - black) @ np.linalg.inv(to_yuv).T
     channels = [*np.moveaxis(pixels, 2, 0), *planes[3:], np.full((rows, columns), 255.0)]
 
     def subsampled(full: Sequence[Array]) -> Array:

@@ -4,29 +4,13 @@ import numpy as np
 
 from kernelproof.core.dtypes import INTEGER, Shape
 from kernelproof.core.errors import require
-from kernelproof.reference.algebra.ball import Ball
-from kernelproof.reference.algebra.functions import flushed
+from kernelproof.reference.algebra.ball import Ball, compared
 from kernelproof.reference.operation import pointwise
 from kernelproof.reference.ops.elementwise import NUMBERS, alike
 from kernelproof.reference.shapes import Specs, broadcast
 
 _equality = pointwise((*NUMBERS, "bool"), sizes=alike, outputs={"out": ("bool",)})
 _order = pointwise(NUMBERS, sizes=alike, outputs={"out": ("bool",)})
-
-
-def _compared(relation: np.ufunc, a: Ball, b: Ball) -> Ball:
-    a, b = a.rounded(), b.rounded()
-    holds = relation(a.value, b.value)
-    in_doubt = relation(flushed(a), flushed(b)) != holds
-    if not (a.is_exact and b.is_exact):
-        # Equal elements of inputs that are quantized alike are equal in the kernel too.
-        tied = (a.value == b.value) & (a.error == b.error) & (a.is_input and b.is_input)
-        in_doubt |= ((np.abs(a.value - b.value) < a.error + b.error) & ~tied) | ~np.isfinite(a.error + b.error)
-    return Ball(holds, 0.0, a.arithmetic).free_where(in_doubt)
-
-
-def _combined(ufunc: np.ufunc, *operands: Ball) -> Ball:
-    return operands[0].result(ufunc(*(each.value for each in operands)), sum(each.error for each in operands))
 
 
 @_equality
@@ -36,7 +20,7 @@ def equal(a: Ball, b: Ball) -> Ball:
     Bound: exact. Free where flushing subnormals, if allowed, or dequantizing in float32 could change the answer.
     Known as: NEElementwiseComparison | Comparison | Equal
     """
-    return _compared(np.equal, a, b)
+    return compared(np.equal, a, b)
 
 
 @_equality
@@ -46,7 +30,7 @@ def not_equal(a: Ball, b: Ball) -> Ball:
     Bound: as for `equal`.
     Known as: NEElementwiseComparison | Comparison | -
     """
-    return _compared(np.not_equal, a, b)
+    return compared(np.not_equal, a, b)
 
 
 @_order
@@ -56,7 +40,7 @@ def less(a: Ball, b: Ball) -> Ball:
     Bound: as for `equal`.
     Known as: NEElementwiseComparison | Comparison | Less
     """
-    return _compared(np.less, a, b)
+    return compared(np.less, a, b)
 
 
 @_order
@@ -66,7 +50,7 @@ def less_equal(a: Ball, b: Ball) -> Ball:
     Bound: as for `equal`.
     Known as: NEElementwiseComparison | Comparison | LessOrEqual
     """
-    return _compared(np.less_equal, a, b)
+    return compared(np.less_equal, a, b)
 
 
 @_order
@@ -76,7 +60,7 @@ def greater(a: Ball, b: Ball) -> Ball:
     Bound: as for `equal`.
     Known as: NEElementwiseComparison | Comparison | Greater
     """
-    return _compared(np.greater, a, b)
+    return compared(np.greater, a, b)
 
 
 @_order
@@ -86,7 +70,7 @@ def greater_equal(a: Ball, b: Ball) -> Ball:
     Bound: as for `equal`.
     Known as: NEElementwiseComparison | Comparison | GreaterOrEqual
     """
-    return _compared(np.greater_equal, a, b)
+    return compared(np.greater_equal, a, b)
 
 
 @pointwise(["bool"], sizes=alike)
@@ -96,7 +80,7 @@ def logical_and(a: Ball, b: Ball) -> Ball:
     Bound: exact.
     Known as: NELogicalAnd | LogicalBinary | And
     """
-    return _combined(np.logical_and, a, b)
+    return (a != 0) & (b != 0)
 
 
 @pointwise(["bool"], sizes=alike)
@@ -106,7 +90,7 @@ def logical_or(a: Ball, b: Ball) -> Ball:
     Bound: exact.
     Known as: NELogicalOr | LogicalBinary | Or
     """
-    return _combined(np.logical_or, a, b)
+    return (a != 0) | (b != 0)
 
 
 @pointwise(["bool"])
@@ -116,7 +100,7 @@ def logical_not(x: Ball) -> Ball:
     Bound: exact.
     Known as: NELogicalNot | ElementwiseUnary | Not
     """
-    return _combined(np.logical_not, x)
+    return ~(x != 0)
 
 
 def _bits_shape(a: Shape, b: Shape, specs: Specs) -> Shape:
@@ -131,7 +115,7 @@ def bitwise_and(a: Ball, b: Ball) -> Ball:
     Bound: exact.
     Known as: NEBitwiseAnd | - | BitwiseAnd
     """
-    return _combined(np.bitwise_and, a, b)
+    return a & b
 
 
 @pointwise(INTEGER, sizes=alike, infer=_bits_shape)
@@ -141,7 +125,7 @@ def bitwise_or(a: Ball, b: Ball) -> Ball:
     Bound: exact.
     Known as: NEBitwiseOr | - | BitwiseOr
     """
-    return _combined(np.bitwise_or, a, b)
+    return a | b
 
 
 @pointwise((*INTEGER, "bool"), sizes=alike, infer=_bits_shape)
@@ -151,7 +135,7 @@ def bitwise_xor(a: Ball, b: Ball) -> Ball:
     Bound: exact.
     Known as: NEBitwiseXor | - | BitwiseXor
     """
-    return _combined(np.bitwise_xor, a, b)
+    return a ^ b
 
 
 @pointwise(INTEGER)
@@ -161,4 +145,4 @@ def bitwise_not(x: Ball) -> Ball:
     Bound: exact.
     Known as: NEBitwiseNot | - | BitwiseNot
     """
-    return _combined(np.bitwise_not, x)
+    return ~x

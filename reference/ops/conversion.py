@@ -9,9 +9,11 @@ import numpy as np
 from kernelproof.core.dtypes import DTYPES, FLOAT, FLOAT8, INTEGER, QUANTIZED, Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.arithmetic import FLOAT64
-from kernelproof.reference.algebra.ball import Ball, is_power_of_two
+from kernelproof.reference.algebra.ball import Ball, compared, is_power_of_two
 from kernelproof.reference.algebra.expected import QUANTIZED_STEPS
-from kernelproof.reference.algebra.functions import ROUNDINGS, Halves, flushed, maximum, stepped
+from kernelproof.reference.algebra.functions import ROUNDINGS, Halves, maximum, stepped
+from kernelproof.reference.algebra.primitives import isfinite, isnan, take
+from kernelproof.reference.algebra.window import along
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.ops.elementwise import Overflow
 from kernelproof.reference.shapes import axis_of, same_shape, with_axis
@@ -33,10 +35,10 @@ def cast(x: Ball, *, dtype: DType, overflow: Overflow = "wrap", rounding: Litera
     x, saturates = x.rounded(), overflow == "saturate"
     low, high = dtype.limits
     if dtype.kind == "bool":
-        in_doubt = ((flushed(x) == 0) != (x.value == 0)) | (np.abs(x.value, dtype=np.float64) < x.error)
-        return Ball(x.value != 0, 0.0, x.arithmetic).free_where(in_doubt)
+        return compared(np.not_equal, x, 0)
+    # A conversion is no step of the kernel's arithmetic, so each case states its own error.
     if dtype.kind == "float":
-        real = x.value.astype(np.float64)
+        real = x.as_real().value
         rounded_twice = x.is_integer and dtype is not FLOAT64 and np.abs(real) > 2.0**53
         y = Ball(real, x.error + np.where(rounded_twice, FLOAT64.spacing(real), 0), x.arithmetic)
         if not saturates or dtype.name not in FLOAT8:
@@ -46,8 +48,8 @@ def cast(x: Ball, *, dtype: DType, overflow: Overflow = "wrap", rounding: Litera
         return Ball(dtype.round(x.value) if saturates else x.value.astype(dtype.storage), x.error, x.arithmetic)
     whole = stepped(ROUNDINGS[rounding], x)
     beyond = (whole.value < low) | (whole.value >= float(high + 1))
-    undefined = np.isnan(x.value) | (whole.error != 0) | (beyond & (not saturates))
-    return Ball(dtype.round(whole.value), 0.0, x.arithmetic).free_where(undefined)
+    undefined = isnan(x) | (whole.error != 0) | (beyond & (not saturates))
+    return x.exactly(dtype.round(whole.value)).free_where(undefined)
 
 
 @operation(_REAL, outputs={"out": _STORED}, span=4, infer=same_shape)
@@ -80,12 +82,9 @@ def requantize(x: Ball, *, dtype: DType) -> Ball:
     Known as: NEQuantizationLayer | Quantize | -
     """
     y, source = x.widened(0), x.source
-    if (
-        source is not None
-        and source.quantization
-        and source.dtype.size == dtype.size == 1
-        and not x.arithmetic.declared.strict
-    ):
+    if source is None or not source.quantization or x.arithmetic.declared.strict:
+        return y
+    if source.dtype.size == dtype.size == 1:
         spare = QUANTIZED_STEPS["inference"] - QUANTIZED_STEPS["strict"]
         y.extra_steps = np.maximum(x.magnitude / source.quantization.broadcast(x.shape)[0] / 512 - spare, 0)
     return y
@@ -103,9 +102,7 @@ def _spread(values: Ball, x: Ball, axis: int, block_size: int) -> Ball:
     """Scales or zero points, one for each element."""
     if not values.ndim:
         return values
-    if not block_size:
-        return values.reshape(x.shape[axis], *(1,) * (x.ndim - axis % x.ndim - 1))
-    return values.rearranged(lambda array: array.take(np.arange(x.shape[axis]) // block_size, axis))
+    return take(values, np.arange(x.shape[axis]) // block_size, axis) if block_size else along(values, axis, x.ndim)
 
 
 def _scales(u: Array) -> Array:
@@ -174,7 +171,7 @@ def fake_quantize(
     far = 2.0 * np.maximum(np.abs(least), np.abs(most)) * scale.value  # beyond which overflow is of no account
     held = Ball(x.value.clip(-far, far), x.rounded().error, x.arithmetic)
     steps = _in_steps(held, scale, lambda value: nearest(value.clip(least, most)).astype(np.float64))
-    return (steps * scale).free_where(np.isnan(x.value))
+    return (steps * scale).free_where(isnan(x))
 
 
 def _dynamic_shapes(x: Shape) -> list[Shape]:
@@ -192,11 +189,10 @@ def dynamic_quantize(x: Ball) -> tuple[Ball, Ball, Ball]:
     The scale of all zeros is free, as is everything if an element is not finite.
     Known as: - | - | DynamicQuantizeLinear
     """
-    axes = tuple(range(x.ndim))
-    below, above = maximum((-x).max(axes), 0), maximum(x.max(axes), 0)
+    below, above = maximum(-x.min(), 0), maximum(x.max(), 0)
     scale, all_zero = (above + below) / 255, not x.value.any()
     divisor = x.operand(1) if all_zero else scale.rounded()
     zero_point, steps = (_in_steps(each, divisor, np.rint) for each in (below, x))
-    out = Ball(steps.value + zero_point.value, steps.error + zero_point.error, x.arithmetic)
-    undefined = not np.isfinite(x.value).all()
+    out = Ball(steps.value + zero_point.value, steps.error + zero_point.error, x.arithmetic)  # added as integers
+    undefined = not isfinite(x).all()
     return out.free_where(undefined), scale.free_where(undefined or all_zero), zero_point.free_where(undefined)

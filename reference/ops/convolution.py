@@ -6,12 +6,16 @@ from typing import Literal
 
 import numpy as np
 
-from kernelproof.core.blocks import SMALL
 from kernelproof.core.dtypes import FLOAT, Array, DType, Shape
 from kernelproof.core.errors import require
-from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.ball import Ball, bilinear, summed_by
 from kernelproof.reference.algebra.functions import sqrt
-from kernelproof.reference.algebra.sums import bilinear, linear
+from kernelproof.reference.algebra.primitives import (
+    accumulated_in_memory,
+    exact_where,
+    isfinite,
+    padded,
+)
 from kernelproof.reference.algebra.window import (
     Faces,
     Layout,
@@ -19,17 +23,19 @@ from kernelproof.reference.algebra.window import (
     Sides,
     Triple,
     Window,
+    along,
+    channel_axis,
     channels_first,
+    convolution,
     image_parts,
     image_shape,
     image_sizes,
     in_layout,
+    spatial_axes,
 )
 from kernelproof.reference.operation import Extra, Given, operation
 from kernelproof.reference.ops.activation import Activation, Arguments, activated, require_fusable
 from kernelproof.reference.ops.elementwise import REAL
-from kernelproof.reference.ops.indexing import accumulated_in_memory
-from kernelproof.reference.ops.shape import padded
 from kernelproof.reference.shapes import Specs, axis_of, require_scales_along
 
 Patches = Literal["columns", "rows"]
@@ -84,9 +90,7 @@ _convolution = operation(REAL, sizes=_sizes, rows=_rows, weight="w", bias="bias"
 
 
 def _biased(y: Ball, bias: Ball | None) -> Ball:
-    if bias is None:
-        return y
-    return y + bias.reshape(*bias.shape, *(1,) * (y.ndim - 2))
+    return y if bias is None else y + along(bias, 1, y.ndim)
 
 
 def _transformed(y: Ball, x: Ball, w: Ball, window: Window, summed: Shape) -> Ball:
@@ -104,20 +108,11 @@ def _correlated(
     x: Ball, w: Ball, bias: Ball | None, stride: Shape, padding: Shape, dilation: Shape, groups: int, layout: Layout
 ) -> Ball:
     x, w = channels_first(x, layout), channels_first(w, layout)
-    filters, channels, *kernel = w.shape
-    window, taps = Window(tuple(kernel), stride, padding, dilation), channels * prod(kernel)
-
-    def correlate(image: Array, weights: Array, padded_with: int = 0) -> Array:
-        patches = window(image, padded_with).transpose(0, 1, *window.axes, *range(2, x.ndim))
-        batch, places = len(image), patches.shape[x.ndim :]
-        sums = weights.reshape(groups, filters // groups, taps) @ patches.reshape(batch, groups, taps, prod(places))
-        return np.asarray(sums).reshape(batch, filters, *places)
-
-    terms = channels * window.cells(x.shape[2:]) if x.value.size + w.value.size > SMALL else None
-    y = _biased(bilinear(correlate, x, w, terms), bias)
-    y = _transformed(y, x, w, window, tuple(range(1, w.ndim)))
-    if not np.isfinite(w.value).all():  # a kernel may multiply by the padding, or skip it
-        y = y.free_where(correlate(np.zeros(x.shape), 1.0 - np.isfinite(w.value), padded_with=1) > 0)
+    window = Window(w.shape[2:], stride, padding, dilation)
+    y, over_padding = convolution(x, w, window, groups)
+    y = _transformed(_biased(y, bias), x, w, window, tuple(range(1, w.ndim)))
+    if np.any(over_padding):  # a kernel may multiply by the padding, or skip it
+        y = y.free_where(over_padding)
     return in_layout(y, layout)
 
 
@@ -199,8 +194,8 @@ def _depthwise_sizes(
     return {**shapes, "w": (1, *kernel, channels * multiplier)} if layout == "NHWC" else shapes
 
 
-def _planes(layout: Layout) -> dict[str, Pair]:
-    return dict.fromkeys(("x", "w"), (1, 2) if layout == "NHWC" else (2, 3))
+def _planes(layout: Layout) -> dict[str, Shape]:
+    return dict.fromkeys(("x", "w"), spatial_axes(layout, 4))
 
 
 def _depthwise_shape(
@@ -243,8 +238,8 @@ def depthwise_conv2d(
     Bound: as for `conv2d`.
     Known as: NEDepthwiseConvolutionLayer | DepthwiseConvolution2d | Conv
     """
-    w, channels = (w.transpose(3, 1, 2, 0), x.shape[3]) if layout == "NHWC" else (w, x.shape[1])
-    y = _correlated(x, w, bias, stride, padding, dilation, channels, layout)
+    w = w.swapaxes(0, 3) if layout == "NHWC" else w
+    y = _correlated(x, w, bias, stride, padding, dilation, x.shape[channel_axis(layout)], layout)
     return activated(y, activation, activation_args)
 
 
@@ -324,11 +319,12 @@ def conv_transpose2d(
     Known as: NEDeconvolutionLayer | TransposeConvolution2d | ConvTranspose
     """
     x, w = channels_first(x, layout), channels_first(w, layout)
-    (batch, channels, *places), kernel = x.shape, w.shape[2:]
+    batch, channels, places = image_parts(x.shape, "NCHW")
+    kernel = w.shape[2:]
     w = w.reshape(groups, w.shape[0] // groups, *w.shape[1:])
-    w = w if layout == "NCHW" else w.transpose(0, 2, 1, 3, 4)
+    w = w if layout == "NCHW" else w.swapaxes(1, 2)
     window, filters = Window(kernel, stride, padding, dilation), groups * w.shape[2]
-    image = tuple(map(add, window.covered(tuple(places)), output_padding))
+    image = tuple(map(add, window.covered(places), output_padding))
 
     def spread(pixels: Array, weights: Array) -> Array:
         pixels = pixels.reshape(batch, groups, 1, channels // groups, prod(places)).swapaxes(-1, -2)
@@ -337,9 +333,9 @@ def conv_transpose2d(
 
     y = _biased(bilinear(spread, x, w), bias)
     if x.arithmetic.declared.narrow_intermediates:  # a product for each place, and the sum after it
-        y = accumulated_in_memory(y, 2 * _overlaps(window, tuple(places), image) + 2)
+        y = accumulated_in_memory(y, 2 * _overlaps(window, places, image) + 2)
     y = _transformed(y, x, w, window, (1, 3, 4))
-    y = y.free_where(~np.isfinite(w.value).all((1, 3, 4)).reshape(filters, 1, 1))
+    y = y.free_where(~isfinite(w).all((1, 3, 4)).reshape(filters, 1, 1))
     return activated(in_layout(y, layout), activation, activation_args)
 
 
@@ -381,7 +377,7 @@ def im2col(
     windows = windows.transpose(0, 2, 3, *((4, 5, 1) if layout == "NHWC" else (1, 4, 5)))
     y = windows.reshape(x.shape[0], prod(windows.shape[1:3]), prod(windows.shape[3:]))
     y = padded(y, [(0, 0), (0, 0), (0, 1)], 1) if append_one else y
-    return y if patches == "rows" else y.transpose(0, 2, 1)
+    return y if patches == "rows" else y.mT
 
 
 def _patch_sizes(
@@ -427,18 +423,20 @@ def col2im(
     Known as: NECol2Im (removed in 21.02) | - | Col2Im
     """
     window = Window(kernel, stride, padding, dilation)
-    x, places = x if patches == "rows" else x.transpose(0, 2, 1), window.places(image)
+    x = x if patches == "rows" else x.mT
+    places = window.places(image)
     batch, _, length = x.shape
     patch = image_shape(0, length // prod(kernel), kernel, layout)[1:]
-    x = x.reshape(batch, *places, *patch).transpose(0, *((5, 1, 2, 3, 4) if layout == "NHWC" else (3, 1, 2, 4, 5)))
+    order = (5, 1, 2, 3, 4) if layout == "NHWC" else (3, 1, 2, 4, 5)
+    x = x.reshape(batch, *places, *patch).transpose(0, *order)
     terms = _overlaps(window, places, image)
-    y = accumulated_in_memory(linear(lambda array: window.fold(array, image), x), terms)
-    return in_layout(x.result(y.value, np.where((terms <= 1) & x.is_exact, 0, y.error)), layout)
+    y = accumulated_in_memory(summed_by(lambda array: window.fold(array, image), x), terms)
+    return in_layout(exact_where((terms <= 1) & x.is_exact, y), layout)
 
 
 def _statistics_sizes(w: Shape, axis: int, biased: bool = False, affine: bool = False) -> dict[str, Shape]:
-    names = "mean", "variance", *["bias"] * biased, *["scale", "offset"] * affine
-    return dict.fromkeys(names, w[axis:][:1])
+    present = {"mean": True, "variance": True, "bias": biased, "scale": affine, "offset": affine}
+    return {name: w[axis:][:1] for name in present if present[name]}
 
 
 def _fused_shapes(w: Shape, epsilon: float, axis: int, specs: Specs) -> list[Shape]:
@@ -473,13 +471,10 @@ def fuse_batch_norm(
     Bound: carried through the formula. `bias` and `mean` may be scaled apart.
     Known as: NEFuseBatchNormalization | - | -
     """
-    axis = axis_of(axis, w.ndim)
     factor = 1 / sqrt(variance + epsilon)
-    factor = factor if scale is None else factor * scale
-    shift = (
-        -mean
-        if bias is None
-        else (bias - mean).widened(2 * w.arithmetic.working.eps * (bias.magnitude + mean.magnitude))
-    )
+    factor = factor * scale if scale else factor
+    shift = -mean
+    if bias:
+        shift = (bias - mean).widened(2 * w.arithmetic.working.eps * (bias.magnitude + mean.magnitude))
     fused = shift * factor
-    return w * factor.reshape(w.shape[axis], *(1,) * (w.ndim - axis - 1)), fused if offset is None else fused + offset
+    return w * along(factor, axis, w.ndim), fused + offset if offset else fused

@@ -1,8 +1,8 @@
 """Arithmetic on each element, with NumPy's broadcasting."""
 
+import math
 import operator
 from collections.abc import Callable
-from math import isnan
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +11,8 @@ from kernelproof.core.dtypes import EVERY_DTYPE, FLOAT, INTEGER, QUANTIZED, Arra
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra import functions
 from kernelproof.reference.algebra.arithmetic import FLOAT32, FLOAT64
-from kernelproof.reference.algebra.ball import Ball, is_power_of_two
+from kernelproof.reference.algebra.ball import Ball, is_power_of_two, power
+from kernelproof.reference.algebra.primitives import dropped_nan, isfinite, isinf, isnan, where
 from kernelproof.reference.operation import Extra, Given, pointwise
 from kernelproof.reference.shapes import broadcast, require_held
 
@@ -35,7 +36,7 @@ def overflowing(combine: Callable[..., Any], *operands: Ball, overflow: Overflow
     dtype = as_dtype(wrapped.value.dtype)
     low, high = map(dtype.storage.type, dtype.limits)
     # Wrapping moves a result by a multiple of the whole range, which even a float64 estimate cannot miss.
-    estimate = combine(*(each.value.astype(np.float64) for each in operands))
+    estimate = combine(*(each.as_real().value for each in operands))
     fits = np.abs(estimate - wrapped.value) < 2.0 ** (8 * dtype.size - 1)
     return wrapped.result(np.where(fits, wrapped.value, np.where(estimate < 0, low, high)))
 
@@ -61,6 +62,7 @@ def sub(a: Ball, b: Ball, *, overflow: Overflow = "wrap") -> Ball:
 
 
 def _scaled_integers(a: Ball, b: Ball, scale: float, rounding: ProductRounding, overflow: Overflow) -> Ball:
+    """In Python's integers, since the full product overflows every type that a ball holds."""
     dtype = as_dtype(a.value.dtype)
     low, high = dtype.limits
     products = np.atleast_1d(a.value).astype(object) * np.atleast_1d(b.value).astype(object)
@@ -107,11 +109,13 @@ def mul(
         return overflowing(operator.mul, a, b, overflow=overflow)
     if a.is_integer:
         return _scaled_integers(a, b, scale, rounding, overflow)
-    y, working = (a * b).stored() * scale, a.arithmetic.working
+    working = a.arithmetic.working
+    y = (a * b).stored() * scale
     # Either factor may be scaled first, and be rounded or underflow.
     underflow = working.tiny * np.maximum(a.magnitude, b.magnitude)
-    least, most = np.minimum(np.abs(a.value), np.abs(b.value)), np.maximum(np.abs(a.value), np.abs(b.value))
-    depends_on_order = np.isinf(y.value) & (np.isfinite(most) | (least * scale < working.tiny))
+    sizes = np.abs(a.value), np.abs(b.value)
+    least, most = np.minimum(*sizes), np.maximum(*sizes)
+    depends_on_order = isinf(y) & (np.isfinite(most) | (least * scale < working.tiny))
     return y.widened(working.eps * y.magnitude + underflow).free_where(depends_on_order)
 
 
@@ -143,10 +147,11 @@ def floor_div(a: Ball, b: Ball) -> Ball:
         return a.result(a.value // b.value).free_where(_traps(a, b))
     storage = None if a.arithmetic.declared.strict else a.arithmetic.storage
     held = (storage and storage.dtype) or FLOAT64  # the quotient may be stored before it is floored
-    value, floored = a.value // b.value, functions.stepped(lambda q: np.floor(held.round(q).astype(float)), a / b)
+    value = a.value // b.value
+    floored = functions.stepped(lambda q: np.floor(held.round(q).astype(float)), a / b)
     whole = (np.fmod(a.value, b.value) == 0) & (np.abs(value) * a.arithmetic.working.eps < 1) & (a.error + b.error == 0)
     error = np.where(whole, 0, floored.error + np.where(np.isfinite(value), np.abs(floored.value - value), 0))
-    return a.result(value, error).free_where(np.isinf(a.value) | np.isinf(b.value))
+    return a.result(value, error).free_where(isinf(a) | isinf(b))
 
 
 @pointwise((*FLOAT, *INTEGER), sizes=alike, given=_DIVISOR, span=8)
@@ -164,7 +169,7 @@ def mod(a: Ball, b: Ball, *, sign: Literal["divisor", "dividend"] = "divisor") -
         return y.free_where(_traps(a, b))
     # A kernel that takes a subnormal remainder for 0 does not add the divisor to it.
     rest = a.result(np.fmod(a.value, b.value))
-    return y.free_where((a.error + b.error != 0) | ((functions.flushed(rest) == 0) & (rest.value != y.value)))
+    return y.free_where((a.error + b.error != 0) | ((a.arithmetic.flushed(rest.value) == 0) & (rest.value != y.value)))
 
 
 @pointwise(
@@ -184,7 +189,7 @@ def pow_(a: Ball, b: Ball) -> Ball:
     Known as: NEElementwisePower | ElementwiseBinary | Pow
     """
     if not (a.is_integer and b.is_integer):
-        return functions.power(a, b)
+        return power(a, b)
     overflows = np.abs(np.power(a.value, b.value, dtype=np.float64)) >= np.iinfo(a.value.dtype).max
     return a.result(np.power(a.value, np.maximum(b.value, 0))).free_where(overflows | (b.value < 0))
 
@@ -217,7 +222,7 @@ def squared_difference(a: Ball, b: Ball) -> Ball:
     Known as: NEElementwiseSquaredDiff | ElementwiseBinary | -
     """
     difference = a - b if a.is_integer else (a - b).stored()
-    return difference * difference
+    return difference**2
 
 
 @pointwise(NUMBERS, sizes=alike)
@@ -237,8 +242,7 @@ def prelu(x: Ball, slope: Ball) -> Ball:
     Bound: correctly rounded. Free where the slope is not finite, which `max(x, 0) + slope * min(x, 0)` would spread.
     Known as: NEPReluLayer | Prelu | PRelu
     """
-    dropped = np.isnan(x.value) & x.arithmetic.declared.max_drops_nan
-    return functions.by_sign(x, x * slope).free_where(~np.isfinite(slope.value) | dropped)
+    return functions.by_sign(x, x * slope).free_where(~isfinite(slope) | dropped_nan(x))
 
 
 @pointwise(
@@ -254,17 +258,13 @@ def select(a: Ball, b: Ball, condition: Ball) -> Ball:
     Bound: exact.
     Known as: NESelect | - | Where
     """
-    a, b = a.rounded(), b.rounded()
-    chosen = Ball(
-        np.where(condition.value, a.value, b.value), np.where(condition.value, a.error, b.error), a.arithmetic
-    )
-    return chosen.free_where(~np.isfinite(condition.error))
+    return where(condition, a, b)
 
 
 def clip_shape(x: Shape, low: float | None, high: float | None, dtype: DType) -> Shape:
     for limit in (low, high):
         if limit is not None:
-            require(not isnan(limit), "a limit cannot be NaN")
+            require(not math.isnan(limit), "a limit cannot be NaN")
             require_held(limit, dtype)
     return x
 
@@ -281,4 +281,4 @@ def clip(x: Ball, *, low: float | None = None, high: float | None = None) -> Bal
     for limit, bounded in ((low, functions.maximum), (high, functions.minimum)):
         if limit is not None:
             y = bounded(y, limit)
-    return y.free_where(np.isnan(x.value)) if x.arithmetic.declared.max_drops_nan else y
+    return y.free_where(isnan(x)) if x.arithmetic.declared.max_drops_nan else y

@@ -5,7 +5,6 @@ Windows have odd sizes, as (rows, columns). Outside the image, `border` gives th
 saturated, and rounded to `nearest` (OpenCV) or by `truncate` (OpenVX, Compute Library).
 """
 
-from collections.abc import Callable
 from math import comb
 from typing import Literal
 
@@ -13,11 +12,11 @@ import numpy as np
 
 from kernelproof.core.dtypes import INTEGER, Array, DType, Shape
 from kernelproof.core.errors import require
-from kernelproof.reference.algebra.ball import Ball
-from kernelproof.reference.algebra.sums import bilinear
+from kernelproof.reference.algebra.ball import Ball, bilinear
+from kernelproof.reference.algebra.primitives import isfinite, isnan
 from kernelproof.reference.algebra.window import Pair
 from kernelproof.reference.operation import SAME, Given, operation
-from kernelproof.reference.ops.sampling import Border, as_real, pixels_at, require_pixels
+from kernelproof.reference.ops.sampling import Border, pixels_at, require_pixels
 from kernelproof.reference.shapes import Specs
 
 Rounding = Literal["nearest", "truncate"]
@@ -39,7 +38,8 @@ def _filter_shape(x: Shape, constant: float, specs: Specs, size: Shape = (3, 3),
 def _windows(x: Ball, size: Shape, border: Border, constant: float) -> tuple[Ball, Array]:
     """On a new last axis; and the pixels that are outside the valid region."""
     down, across = (offset.ravel() - each // 2 for offset, each in zip(np.indices(size), size, strict=True))
-    rows, columns = np.arange(x.shape[-2])[:, None, None] + down, np.arange(x.shape[-1])[:, None] + across
+    rows = np.arange(x.shape[-2])[:, None, None] + down
+    columns = np.arange(x.shape[-1])[:, None] + across
     windows = pixels_at(x.rounded(), rows, columns, "constant" if border == "constant" else "replicate", constant)
     outside = (rows < 0) | (rows >= x.shape[-2]) | (columns < 0) | (columns >= x.shape[-1])
     return windows, outside.any(-1) & (border == "undefined")
@@ -48,15 +48,15 @@ def _windows(x: Ball, size: Shape, border: Border, constant: float) -> tuple[Bal
 def _correlated(x: Ball, kernel: Ball, divisor: int, border: Border, constant: float, rounding: Rounding) -> Ball:
     windows, invalid = _windows(x, kernel.shape, border, constant)
     # A kernel may leave out the weights that are 0.
-    invalid = invalid | (~np.isfinite(windows.value) & (kernel.value.ravel() == 0)).any(-1)
-    y = bilinear(np.matmul, as_real(windows), as_real(kernel).reshape(-1)) / divisor
+    invalid = invalid | (~isfinite(windows) & (kernel.value.ravel() == 0)).any(-1)
+    y = bilinear(np.matmul, windows.as_real(), kernel.as_real().reshape(-1)) / divisor
     if rounding == "truncate":
-        y = Ball(np.trunc(y.value), 0.0, x.arithmetic)
+        y = x.exactly(np.trunc(y.value))  # the kernel's sum is an integer
     return y.free_where(invalid)
 
 
 def _separable(x: Ball, rows: list[int], columns: list[int]) -> Ball:
-    return Ball(np.outer(rows, columns).astype(np.int64), 0.0, x.arithmetic)
+    return x.exactly(np.outer(rows, columns).astype(np.int64))
 
 
 def _binomial(size: int) -> list[int]:
@@ -120,7 +120,7 @@ def gaussian_filter(
     Known as: NEGaussian3x3, NEGaussian5x5 (removed in 21.05) | - | -
     """
     kernel = _separable(x, *map(_binomial, size))
-    return _correlated(x, kernel, int(kernel.value.sum()), border, constant, rounding)
+    return _correlated(x, kernel, 2 ** (sum(size) - 2), border, constant, rounding)
 
 
 def _gradient(x: Ball, smooth: list[int], slope: list[int], axis: Axis, border: Border, constant: float) -> Ball:
@@ -155,10 +155,11 @@ def scharr(x: Ball, *, axis: Axis, border: Border = "replicate", constant: float
     return _gradient(x, [3, 10, 3], [-1, 0, 1], axis, border, constant)
 
 
-def _ranked(x: Ball, rank: Callable[[int], int], size: Pair, border: Border, constant: float) -> Ball:
+def _ranked(x: Ball, rank: int, size: Pair, border: Border, constant: float) -> Ball:
     windows, invalid = _windows(x, size, border, constant)
-    value, error = np.sort(windows.value)[..., rank(size[0] * size[1])], np.broadcast_to(windows.error, windows.shape)
-    return Ball(value, error.max(-1), x.arithmetic).free_where(invalid | np.isnan(windows.value).any(-1))
+    value = np.sort(windows.value)[..., rank]
+    error = np.broadcast_to(windows.error, windows.shape).max(-1)  # no rank moves further than an element does
+    return Ball(value, error, x.arithmetic).free_where(invalid | isnan(windows).any(-1))
 
 
 @operation(PIXELS, fidelity="selects", infer=_filter_shape)
@@ -168,7 +169,7 @@ def median_filter(x: Ball, *, size: Pair = (3, 3), border: Border = "replicate",
     Bound: exact.
     Known as: NEMedian3x3 (removed in 21.05) | - | -
     """
-    return _ranked(x, lambda count: count // 2, size, border, constant)
+    return _ranked(x, size[0] * size[1] // 2, size, border, constant)
 
 
 @operation(PIXELS, fidelity="selects", infer=_filter_shape)
@@ -178,7 +179,7 @@ def dilate(x: Ball, *, size: Pair = (3, 3), border: Border = "replicate", consta
     Bound: exact.
     Known as: NEDilate (removed in 21.05) | - | -
     """
-    return _ranked(x, lambda count: count - 1, size, border, constant)
+    return _ranked(x, -1, size, border, constant)
 
 
 @operation(PIXELS, fidelity="selects", infer=_filter_shape)
@@ -188,4 +189,4 @@ def erode(x: Ball, *, size: Pair = (3, 3), border: Border = "replicate", constan
     Bound: exact.
     Known as: NEErode (removed in 21.05) | - | -
     """
-    return _ranked(x, lambda count: 0, size, border, constant)
+    return _ranked(x, 0, size, border, constant)

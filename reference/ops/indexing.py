@@ -9,10 +9,10 @@ import numpy as np
 
 from kernelproof.core.dtypes import EVERY_DTYPE, FLOAT, INTEGER, Array, DType, Shape
 from kernelproof.core.errors import require
-from kernelproof.reference.algebra.ball import Ball
-from kernelproof.reference.algebra.sums import Sum, linear
+from kernelproof.reference.algebra.ball import Ball, summed_by
+from kernelproof.reference.algebra.primitives import accumulated_in_memory, concatenate, dropped_nan, exact_where, isinf
 from kernelproof.reference.operation import Given, operation
-from kernelproof.reference.ops.shape import Number, concat, constant
+from kernelproof.reference.ops.shape import Number, constant
 from kernelproof.reference.shapes import Specs, axis_of, require_held, require_values, with_axis, with_new_axis
 
 INDEX_DTYPES = ("int64", "int32", "uint32")
@@ -84,11 +84,8 @@ def gather(x: Ball, indices: Ball, *, axis: int = 0, batch_dims: int = 0, index_
     """
     axis = axis_of(axis, x.ndim)
     places, inside = _resolved(indices, x.shape[axis], index_range)
-    y = _read(
-        x.rearranged(lambda array: np.moveaxis(array, axis, batch_dims)),
-        (*_batched(places.shape, batch_dims), places),
-        inside,
-    )
+    x = x.rearranged(lambda array: np.moveaxis(array, axis, batch_dims))
+    y = _read(x, (*_batched(places.shape, batch_dims), places), inside)
     outer = range(axis - batch_dims)  # the axes of `x` between the batch and `axis` go back before the indices'
     return y.rearranged(lambda a: np.moveaxis(a, [indices.ndim + i for i in outer], [batch_dims + i for i in outer]))
 
@@ -144,17 +141,6 @@ def gather_nd(x: Ball, indices: Ball, *, batch_dims: int = 0, index_range: Index
     return _read(x, *_coordinates(x, indices, batch_dims, index_range))
 
 
-def accumulated_in_memory(y: Ball, terms: Array) -> Ball:
-    """A sum of so many `terms`, whose partial sums may each be stored in the tensors' 16-bit type."""
-    storage = y.arithmetic.storage
-    if not (storage and storage.dtype and isinstance(y, Sum)):
-        return y
-    reach, stores = y.weight + y.error, np.maximum(terms - 2, 0)
-    fits = (y.error == 0) & (y.weight < y.grid * 2 / storage.dtype.eps) & (y.grid >= storage.tiny)
-    lost = np.where(fits, 0, np.expm1(stores * storage.eps) * reach + stores * np.minimum(reach, storage.tiny))
-    return y.widened(lost).free_where((stores > 0) & (reach + lost > storage.largest))
-
-
 def _scattered_places(u: Array, x: Shape, reduction: str, index_range: IndexRange) -> Array:
     sizes = x[: u.shape[-1]]
     drawn = _drawn(u, sizes, index_range)
@@ -206,13 +192,13 @@ def scatter_nd(
     Known as: NEScatter | ScatterNd (after 23.08) | ScatterND
     """
     coordinates, inside = _coordinates(x, indices, 0, index_range)
-    serials = np.arange(x.value.size)
+    serials = np.arange(x.size)
     places = np.asarray(serials.reshape(x.shape)[coordinates])[inside].ravel()
-    x, updates = x.rounded(), updates.rounded()[inside].reshape(places.size)
+    updates = updates.rounded()[inside].reshape(places.size)
     updates = -updates if reduction == "sub" else updates
     # Every element of the output combines some of these terms: its own, and then its updates in order.
     owners = np.concatenate([serials, places])
-    terms = concat([x.reshape(serials.size), updates], axis=0)
+    terms = concatenate([x.reshape(serials.size), updates])
 
     def combined(ufunc: np.ufunc, values: Any) -> Array:
         values = np.broadcast_to(values, owners.shape)
@@ -227,28 +213,29 @@ def scatter_nd(
         return terms[combined(np.maximum, np.arange(owners.size))]
     if reduction in ("min", "max"):
         value = combined(np.minimum if reduction == "min" else np.maximum, terms.value)
-        y = Ball(value, combined(np.maximum, terms.error), x.arithmetic)
-        return y.free_where(np.isnan(value) & x.arithmetic.declared.max_drops_nan)
+        y = x.exactly(value).widened(combined(np.maximum, terms.error))
+        return y.free_where(dropped_nan(y))
     if reduction == "mul":
         y = _product(combined, terms, counts)
     else:
-        y = accumulated_in_memory(linear(lambda values: combined(np.add, values), terms), counts)
-    # One step is correctly rounded.
-    return x.result(y.value, np.where((counts <= 2) & terms.is_exact, 0, y.error))
+        y = accumulated_in_memory(summed_by(lambda values: combined(np.add, values), terms), counts)
+    return exact_where((counts <= 2) & terms.is_exact, y)
 
 
 def _product(combined: Callable[[np.ufunc, Any], Array], factors: Ball, counts: Array) -> Ball:
     y = factors.result(combined(np.multiply, factors.value))
     if y.is_integer:
         return y
-    held, size = factors.arithmetic.storage or factors.arithmetic.working, factors.magnitude + factors.error
+    working = factors.arithmetic.working
+    held = factors.arithmetic.storage or working
+    size, tiny = factors.magnitude + factors.error, max(held.tiny, working.tiny)
     # In any order, a partial product lies between that of the factors below 1 and that of those above.
     most = combined(np.multiply, np.maximum(size, 1))
     least = combined(np.multiply, np.where(size > 0, np.minimum(size, 1), 1))
     reach = combined(np.multiply, size)
-    growth = np.expm1((counts - 2) * held.eps + counts * factors.arithmetic.working.eps)
-    error = reach - y.magnitude + reach * growth + counts * most * max(held.tiny, factors.arithmetic.working.tiny)
-    vanishes = np.isinf(y.value) & (least < 2 * max(held.tiny, factors.arithmetic.working.tiny))
+    growth = np.expm1((counts - 2) * held.eps + counts * working.eps)
+    error = reach - y.magnitude + reach * growth + counts * most * tiny
+    vanishes = isinf(y) & (least < 2 * tiny)
     return y.widened(error).free_where((most * (1 + growth) > held.largest) | vanishes)
 
 

@@ -1,5 +1,6 @@
 """Matrix products."""
 
+from functools import partial
 from math import prod
 from typing import Literal
 
@@ -7,8 +8,10 @@ import numpy as np
 
 from kernelproof.core.dtypes import FLOAT, QUANTIZED, Array, DType, Shape
 from kernelproof.core.errors import require
-from kernelproof.reference.algebra.ball import Ball
-from kernelproof.reference.algebra.sums import bilinear, linear
+from kernelproof.reference.algebra.ball import Ball, bilinear, summed_by
+from kernelproof.reference.algebra.primitives import (
+    isfinite,
+)
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.ops.activation import Activation, Arguments, activated, require_fusable
 from kernelproof.reference.shapes import Specs, broadcast, require_scales_along, with_axis
@@ -31,7 +34,7 @@ def matmul(a: Ball, b: Ball) -> Ball:
     Bound: a sum of products.
     Known as: NEMatMul | BatchMatMul | MatMul
     """
-    return bilinear(np.matmul, a, b, a.shape[-1])
+    return a @ b
 
 
 def _gemm_sizes(m: int, n: int, k: int, transpose_a: bool, transpose_b: bool, addend: str = "none") -> dict[str, Shape]:
@@ -69,12 +72,12 @@ def gemm(
     is not finite.
     Known as: NEGEMM | - | Gemm
     """
-    product = matmul(a.transpose(1, 0) if transpose_a else a, b.transpose(1, 0) if transpose_b else b)
+    product = (a.T if transpose_a else a) @ (b.T if transpose_b else b)
     result = alpha * product
     if c is not None and beta != 0:
-        result += beta * linear(np.asarray, c)
+        result += beta * summed_by(np.asarray, c)
     # BLAS may skip the product when alpha is 0.
-    return result.free_where(~np.isfinite(product.value)) if alpha == 0 else result
+    return result.free_where(~isfinite(product)) if alpha == 0 else result
 
 
 Order = Literal["NK", "KN"]
@@ -129,9 +132,9 @@ def fully_connected(
     Bound: a sum of products, and then the activation's.
     Known as: NEFullyConnectedLayer | FullyConnected | Gemm
     """
-    rows, w = x.reshape(-1, w.shape[weights.index("K")]) if flatten else x, w.transpose(1, 0) if weights == "NK" else w
-    y = bilinear(np.matmul, rows, w, w.shape[0])
-    return activated(y if bias is None else y + bias, activation, activation_args)
+    w = w.T if weights == "NK" else w
+    y = (x.reshape(-1, w.shape[0]) if flatten else x) @ w
+    return activated(y + bias if bias else y, activation, activation_args)
 
 
 _BYTES = ("int8", "uint8")
@@ -143,7 +146,7 @@ def _offsets_shape(zero_point: Shape, summed: int) -> Shape:
 
 
 def _centred(x: Ball, zero_point: Ball | None, summed: int) -> Array:
-    values = x.value.astype(np.float64)
+    values = x.as_real().value
     if zero_point is None:
         return values
     return np.asarray(values - zero_point.value.reshape(_offsets_shape(zero_point.shape, summed)))
@@ -199,7 +202,8 @@ def _packed_sizes(
     asymmetric: bool = False,
     biased: bool = False,
 ) -> dict[str, Shape]:
-    shapes, present = _packed_shapes(n, k, bits, block_size), {"zero_points": asymmetric, "bias": biased}
+    shapes = _packed_shapes(n, k, bits, block_size)
+    present = {"zero_points": asymmetric, "bias": biased}
     return {"a": (*batch, m, k)} | {name: shape for name, shape in shapes.items() if present.get(name, True)}
 
 
@@ -250,9 +254,10 @@ def matmul_block_quantized(
     middle = 2.0 ** (bits - 1) if zero_points is None else _unpacked(zero_points, bits, n, scales.shape[1])[:, block]
 
     def scaled(whole: Array | float) -> Ball:
-        return (scales[:, block] * Ball(whole, 0.0, a.arithmetic)).transpose(1, 0)
+        return (scales[:, block] * a.exactly(whole)).T
 
-    y = bilinear(np.matmul, a, scaled(steps - middle).stored())
-    apart = bilinear(np.matmul, a, scaled(steps)) - bilinear(np.matmul, a, scaled(middle))
+    product = partial(bilinear, np.matmul, a)
+    y = product(scaled(steps - middle).stored())
+    apart = product(scaled(steps)) - product(scaled(middle))
     y, apart = (y, apart) if bias is None else (y + bias, apart + bias)
-    return a.result(y.value, np.maximum(y.error, apart.error)).free_where(~np.isfinite(apart.value))
+    return a.result(y.value, np.maximum(y.error, apart.error)).free_where(~isfinite(apart))

@@ -7,14 +7,12 @@ import numpy as np
 from kernelproof.core.dtypes import Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra import functions
-from kernelproof.reference.algebra.ball import Ball
-from kernelproof.reference.algebra.sums import linear, mean, total
-from kernelproof.reference.algebra.window import Layout
+from kernelproof.reference.algebra.ball import Ball, power, summed_by
+from kernelproof.reference.algebra.primitives import isfinite
+from kernelproof.reference.algebra.window import Layout, along, channel_axis, spatial_axes
 from kernelproof.reference.operation import Extra, Given, operation
 from kernelproof.reference.ops.elementwise import REAL, clip, clip_shape
 from kernelproof.reference.shapes import Specs, axes_of, axis_of
-
-_CHANNEL_AXIS = {"NCHW": 1, "NHWC": -1}
 
 
 def _from(axis: int, rank: int) -> tuple[int, ...]:
@@ -23,10 +21,6 @@ def _from(axis: int, rank: int) -> tuple[int, ...]:
 
 def _trailing(x: Shape, first_axis: int) -> dict[str, Shape]:
     return {"x": _from(first_axis, len(x))}
-
-
-def _spatial(layout: Layout, rank: int) -> tuple[int, ...]:
-    return tuple(range(2, rank) if layout == "NCHW" else range(1, rank - 1))
 
 
 def _channels(x: Shape, layout: Layout) -> Shape:
@@ -38,7 +32,7 @@ def _per_channel(x: Shape, layout: Layout) -> dict[str, Shape]:
 
 
 def _along_channels(vector: Ball, x: Ball, layout: Layout) -> Ball:
-    return vector.reshape(-1, *(1,) * (x.ndim - 2)) if layout == "NCHW" else vector
+    return along(vector, channel_axis(layout), x.ndim)
 
 
 def _rows_shape(x: Shape, axes: tuple[int, ...], epsilon: float) -> Shape:
@@ -63,10 +57,13 @@ def _folded(x: Ball, centre: Ball, deviation: Ball, scale: Ball | None, bias: Ba
     return y.widened(working.tiny * size).free_where(reach + bias.magnitude > working.largest)
 
 
+def _root_mean_square(x: Ball, axes: tuple[int, ...], epsilon: float) -> Ball:
+    return functions.root_of_squares((x**2).mean(axes, keepdims=True).rounded() + epsilon)
+
+
 def _standardized(x: Ball, axes: tuple[int, ...], epsilon: float, scale: Ball | None, bias: Ball | None) -> Ball:
-    centre = mean(x, axes).rounded()  # complete before it is subtracted: x is no term of its sum
-    centred = x - centre
-    return _folded(x, centre, functions.root_of_squares(mean(centred * centred, axes).rounded() + epsilon), scale, bias)
+    centre = x.mean(axes, keepdims=True).rounded()  # complete before it is subtracted: x is no term of its sum
+    return _folded(x, centre, _root_mean_square(x - centre, axes, epsilon), scale, bias)
 
 
 def _batch_shape(
@@ -107,7 +104,7 @@ def batch_norm(
     scale, bias = (each and _along_channels(each, x, layout) for each in (scale, bias))
     y = _folded(x, mean, functions.sqrt(variance + epsilon), scale, bias)
     # Folded, an infinite scale or mean meets another infinity.
-    undefined = ~np.isfinite(mean.value) | ~np.isfinite(scale.value if scale else 1) | ~np.isfinite(y.error)
+    undefined = ~isfinite(mean) | ~isfinite(scale or mean) | ~np.isfinite(y.error)
     return clip(y, low=low, high=high).free_where(undefined)
 
 
@@ -147,8 +144,7 @@ def rms_norm(x: Ball, scale: Ball, *, epsilon: float = 1e-5, first_axis: int = -
     Bound: carried through the formula, in any order. `inference` may store the quotient in a 16-bit type, as ONNX does.
     Known as: - | - | RMSNormalization
     """
-    axes = _from(first_axis, x.ndim)
-    deviation = functions.root_of_squares(mean(x * x, axes).rounded() + epsilon)
+    deviation = _root_mean_square(x, _from(first_axis, x.ndim), epsilon)
     quotient = x / deviation
     storing = quotient.stored().error - quotient.rounded().error
     return _folded(x, x.operand(0), deviation, scale, None).widened(storing * scale.magnitude)
@@ -156,12 +152,12 @@ def rms_norm(x: Ball, scale: Ball, *, epsilon: float = 1e-5, first_axis: int = -
 
 def _instance_shape(x: Shape, epsilon: float, layout: Layout, specs: Specs) -> Shape:
     _require_vectors(x, layout, specs)
-    return _rows_shape(x, _spatial(layout, len(x)), epsilon)
+    return _rows_shape(x, spatial_axes(layout, len(x)), epsilon)
 
 
 @operation(
     sizes=_per_channel,
-    rows=lambda x, layout: {"x": _spatial(layout, len(x))},
+    rows=lambda x, layout: {"x": spatial_axes(layout, len(x))},
     weight="scale",
     bias="bias",
     infer=_instance_shape,
@@ -174,12 +170,12 @@ def instance_norm(x: Ball, scale: Ball, bias: Ball, *, epsilon: float = 1e-5, la
     Known as: NEInstanceNormalizationLayer | InstanceNormalization | InstanceNormalization
     """
     scale, bias = (_along_channels(each, x, layout) for each in (scale, bias))
-    return _standardized(x, _spatial(layout, x.ndim), epsilon, scale, bias)
+    return _standardized(x, spatial_axes(layout, x.ndim), epsilon, scale, bias)
 
 
 def _group_shape(x: Shape, groups: int, epsilon: float, layout: Layout, specs: Specs) -> Shape:
     _require_vectors(x, layout, specs)
-    require(groups > 0 and x[_CHANNEL_AXIS[layout]] % groups == 0, "groups must divide the channels")
+    require(groups > 0 and x[channel_axis(layout)] % groups == 0, "groups must divide the channels")
     return _rows_shape(x, _from(1, len(x)), epsilon)
 
 
@@ -193,7 +189,7 @@ def group_norm(
     Known as: - | - | GroupNormalization
     """
     scale, bias = (_along_channels(each, x, layout) for each in (scale, bias))
-    axis = _CHANNEL_AXIS[layout] % x.ndim
+    axis = channel_axis(layout) % x.ndim
     split, after = (groups, x.shape[axis] // groups), x.shape[axis + 1 :]
     scale, bias = (each.reshape(*split, *(1,) * len(after)) for each in (scale, bias))
     axes = tuple(each for each in range(1, x.ndim + 1) if each != axis)
@@ -223,7 +219,7 @@ def l2_normalize(x: Ball, *, axis: int = -1, epsilon: float = 1e-12) -> Ball:
     Bound: carried through the formula. `inference` may store the norm in a 16-bit type, as PyTorch does.
     Known as: NEL2NormalizeLayer | L2Normalization | LpNormalization
     """
-    squares = functions.maximum(total(x * x, axis, keepdims=True), epsilon)
+    squares = functions.maximum((x**2).sum(axis, keepdims=True), epsilon)
     return x / functions.root_of_squares(squares).stored()
 
 
@@ -260,12 +256,12 @@ def local_response_norm(
     Bound: carried through the formula. Across channels, `inference` may slide the window by adding and subtracting.
     Known as: NENormalizationLayer | Normalization | LRN
     """
-    if not x.value.size:
+    if not x.size:
         return x
-    spatial = _spatial(layout, x.ndim)
-    axes = {"channels": (_CHANNEL_AXIS[layout],), "width": spatial[-1:], "plane": spatial[-2:]}[region]
-    squares = linear(lambda array: _window_sums(array, axes, size), x * x) * alpha
+    spatial = spatial_axes(layout, x.ndim)
+    axes = {"channels": (channel_axis(layout),), "width": spatial[-1:], "plane": spatial[-2:]}[region]
+    squares = summed_by(lambda array: _window_sums(array, axes, size), x * x) * alpha
     base = (squares / size ** len(axes) if scaled else squares) + kappa
     if region == "channels" and not x.arithmetic.declared.strict:  # a sliding sum keeps every earlier rounding
         base = base.widened(2 * x.arithmetic.working.eps * np.cumsum(base.magnitude, axes[0]))
-    return x / functions.power(base, beta)
+    return x / power(base, beta)

@@ -7,10 +7,11 @@ import numpy as np
 from kernelproof.core.dtypes import Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra import functions
-from kernelproof.reference.algebra.ball import DIVISION_ULPS, Ball
+from kernelproof.reference.algebra.arithmetic import DIVISION_ULPS
+from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.expected import QUANTIZED_STEPS, Either
+from kernelproof.reference.algebra.primitives import isinf, isnan, scan, where
 from kernelproof.reference.operation import operation
-from kernelproof.reference.ops.sampling import as_real
 from kernelproof.reference.shapes import one_shape
 
 ATAN2_ULPS = 6  # OpenCL's
@@ -22,15 +23,14 @@ def _threshold_shape(x: Shape, true_value: int, false_value: int) -> Shape:
 
 
 @operation(["uint8", "int16"], outputs={"out": ("uint8",)}, infer=_threshold_shape)
-def threshold(x: Ball, *, level: int, upper: int | None = None, true_value: int = 255, false_value: int = 0) -> Array:
+def threshold(x: Ball, *, level: int, upper: int | None = None, true_value: int = 255, false_value: int = 0) -> Ball:
     """`true_value` where `x > level` or, with `upper`, where `level <= x <= upper`; elsewhere `false_value`.
 
     Bound: exact.
     Known as: NEThreshold (removed in 21.05) | - | -
     """
-    return np.where(
-        x.value > level if upper is None else (level <= x.value) & (x.value <= upper), true_value, false_value
-    )
+    holds = x > level if upper is None else (x >= level) & (x <= upper)
+    return where(holds, x.exactly(true_value), false_value)
 
 
 def _lookup_shape(x: Shape, table: Shape, dtype: DType) -> Shape:
@@ -45,8 +45,7 @@ def table_lookup(x: Ball, table: Ball) -> Ball:
     Bound: exact.
     Known as: NETableLookup (removed in 21.05) | - | -
     """
-    values = np.iinfo(x.value.dtype)
-    return table[x.value.astype(np.intp) - values.min]
+    return table[x.value.astype(np.intp) - np.iinfo(x.value.dtype).min]
 
 
 def _histogram_shape(bins: int, start: int, stop: int) -> Shape:
@@ -80,7 +79,7 @@ def equalize_histogram(x: Ball) -> Ball:
     """
     counts = np.bincount(x.value.ravel()).cumsum()
     brighter = counts - counts[x.value.min()]
-    return Ball(255 * brighter[x.value] / brighter[-1], 0.0, x.arithmetic) if brighter[-1] else x
+    return x.exactly(255 * brighter[x.value] / brighter[-1]) if brighter[-1] else x
 
 
 def _integral_shape(x: Shape) -> Shape:
@@ -89,13 +88,13 @@ def _integral_shape(x: Shape) -> Shape:
 
 
 @operation(["uint8"], outputs={"out": ("uint32",)}, infer=_integral_shape)
-def integral_image(x: Ball) -> Array:
+def integral_image(x: Ball) -> Ball:
     """The sum of the pixels above and to the left of each, itself included, on every plane of the last two axes.
 
     Bound: exact.
     Known as: NEIntegralImage (removed in 21.05) | - | -
     """
-    return np.asarray(x.value.cumsum(-1, np.int64).cumsum(-2))
+    return scan(scan(x, -1), -2)
 
 
 def _alike(dx: Shape) -> dict[str, Shape]:
@@ -109,9 +108,9 @@ def magnitude(dx: Ball, dy: Ball, *, norm: Literal["l2", "l1"] = "l2") -> Ball:
     Bound: carried through the formula.
     Known as: NEMagnitude (removed in 21.05) | - | -
     """
-    a, b = (Ball(np.abs(each.value), each.error, each.arithmetic) for each in map(as_real, (dx, dy)))
-    length = functions.sqrt(a * a + b * b) if norm == "l2" else a + b
-    return length.free_where(np.isnan(length.value) & (np.isinf(a.value) | np.isinf(b.value)))  # `hypot` gives infinity
+    a, b = abs(dx.as_real()).rounded(), abs(dy.as_real()).rounded()
+    length = functions.sqrt(a**2 + b**2) if norm == "l2" else a + b
+    return length.free_where(isnan(length) & (isinf(a) | isinf(b)))  # `hypot` gives infinity
 
 
 @operation(["int16"], sizes=_alike, outputs={"out": ("uint8",)}, infer=one_shape)
@@ -121,8 +120,8 @@ def phase(dx: Ball, dy: Ball) -> Either:
     Bound: rounded to nearest, where 256 is 0.
     Known as: NEPhase (removed in 21.05) | - | -
     """
-    angle = np.arctan2(as_real(dy).value, as_real(dx).value) / (2 * np.pi) * 256 % 256
+    angle = np.arctan2(dy.as_real().value, dx.as_real().value) / (2 * np.pi) * 256 % 256
     error = (ATAN2_ULPS + DIVISION_ULPS) * dx.arithmetic.working.eps * 256
     reach = QUANTIZED_STEPS[dx.arithmetic.declared.accuracy] + error
     wraps = angle > 255.5, angle > 255 + reach, angle > 256 - reach
-    return Either(*(Ball(angle - 256 * wrapped, error, dx.arithmetic) for wrapped in wraps))
+    return Either(*(dx.exactly(np.where(wrapped, angle - 256, angle)).widened(error) for wrapped in wraps))

@@ -7,12 +7,13 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kernelproof.core.blocks import reduced
 from kernelproof.core.dtypes import Array, Shape, as_dtype
 from kernelproof.core.errors import require
-from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.ball import Ball, summed_by
 from kernelproof.reference.algebra.functions import root_of_squares
-from kernelproof.reference.algebra.sums import linear
+from kernelproof.reference.algebra.primitives import (
+    isnan,
+)
 from kernelproof.reference.algebra.window import (
     Faces,
     Layout,
@@ -21,10 +22,13 @@ from kernelproof.reference.algebra.window import (
     Triple,
     Window,
     channels_first,
+    contenders,
     image_parts,
     image_shape,
     image_sizes,
     in_layout,
+    spatial_axes,
+    window_sums,
 )
 from kernelproof.reference.operation import Extra, Given, operation
 from kernelproof.reference.ops.elementwise import REAL
@@ -36,7 +40,7 @@ _ORDERED = (*REAL, "int8", "uint8")
 
 
 def _planes(x: Shape, layout: Layout) -> dict[str, Shape]:
-    return {"x": tuple(range(1, len(x) - 1) if layout == "NHWC" else range(2, len(x)))}
+    return {"x": spatial_axes(layout, len(x))}
 
 
 def _shape(
@@ -53,22 +57,13 @@ _selects = _pooling(_ORDERED, fidelity="selects")
 _averages = _pooling(REAL)
 
 
-def _contenders(x: Ball, window: Window) -> Ball:
-    x, lowest = x.rounded(), as_dtype(x.value.dtype).limits[0] if x.is_integer else -np.inf
-    return Ball(window(x.value, lowest, lowest), 0.0 if x.is_exact else x.rearranged(window).error, x.arithmetic)
-
-
 def _largest(x: Ball, window: Window, layout: Layout) -> Ball:
-    return in_layout(_contenders(channels_first(x, layout), window).max(window.axes), layout)
-
-
-def _total(x: Ball, window: Window) -> Ball:
-    return linear(lambda image: reduced(np.add, window(image), window.axes), x)
+    return in_layout(contenders(channels_first(x, layout), window).max(window.axes), layout)
 
 
 def _average(x: Ball, window: Window, count_include_pad: bool, layout: Layout) -> Ball:
     x = channels_first(x, layout)
-    return in_layout(_total(x, window) / window.cells(x.shape[2:], count_include_pad), layout)
+    return in_layout(window_sums(x, window) / window.cells(x.shape[2:], count_include_pad), layout)
 
 
 @_selects
@@ -133,8 +128,8 @@ def l2_pool2d(
     """
     window = Window(kernel, stride, padding, dilations, ceil_mode)
     if divisor == "none":
-        return root_of_squares(in_layout(_total(channels_first(x * x, layout), window), layout))
-    return root_of_squares(_average(x * x, window, divisor == "padded_cells", layout))
+        return root_of_squares(in_layout(window_sums(channels_first(x**2, layout), window), layout))
+    return root_of_squares(_average(x**2, window, divisor == "padded_cells", layout))
 
 
 @_selects
@@ -189,9 +184,9 @@ def _numbering(shape: Shape, layout: Layout, indexing: Indexing) -> Array:
 def _lowest_finite(x: Ball) -> Any:
     if x.source is not None and x.source.quantization:
         return x.source.quantization.to_real(np.full((1,) * x.ndim, x.source.dtype.limits[0])).min()
-    return (
-        as_dtype(x.value.dtype).limits[0] if x.is_integer else -(x.arithmetic.storage or x.arithmetic.working).largest
-    )
+    if x.is_integer:
+        return as_dtype(x.value.dtype).limits[0]
+    return -(x.arithmetic.storage or x.arithmetic.working).largest
 
 
 def _indexed_shapes(
@@ -220,15 +215,16 @@ def max_pool2d_with_indices(
     Known as: NEPoolingLayer | - | MaxPool
     """
     window = Window(kernel, stride, padding, dilations, ceil_mode)
-    lowest, x = _lowest_finite(x), channels_first(x, layout)
-    contenders = _contenders(x, window)
-    largest = contenders.max(window.axes)
+    lowest = _lowest_finite(x)
+    x = channels_first(x, layout)
+    cells = contenders(x, window)
+    largest = cells.max(window.axes)
     flat = (*largest.shape, prod(kernel))
-    first = contenders.value.reshape(flat).argmax(-1, keepdims=True)
+    first = cells.value.reshape(flat).argmax(-1, keepdims=True)
     indices = np.take_along_axis(window(_numbering(x.shape, layout, indexing)).reshape(flat), first, -1)[..., 0]
     # Kernels start from the lowest value and no index, and replace them with what is strictly larger.
-    undefined = np.isnan(contenders.value).any(window.axes) | (largest.value <= lowest)
-    return in_layout(largest, layout), in_layout(Ball(indices, 0.0, x.arithmetic).free_where(undefined), layout)
+    undefined = isnan(cells).any(window.axes) | (largest.value <= lowest)
+    return in_layout(largest, layout), in_layout(x.exactly(indices).free_where(undefined), layout)
 
 
 def _unpooled(x: Shape, kernel: Pair, stride: Pair, padding: Sides, output_size: Shape) -> Shape:
@@ -294,7 +290,8 @@ def max_unpool2d(
     Bound: exact.
     Known as: NEMaxUnpoolingLayer | - | MaxUnpool
     """
-    x, wanted = channels_first(x, layout), channels_first(indices, layout).value.astype(np.int64)
+    x = channels_first(x, layout)
+    wanted = channels_first(indices, layout).value.astype(np.int64)
     shape = _unpooled(x.shape, kernel, stride, padding, output_size)
     numbers = _numbering(shape, layout, indexing)
     # Within a plane, the numbers are evenly spaced in the order of its pixels.
@@ -337,4 +334,4 @@ def adaptive_avg_pool2d(x: Ball, *, output_size: Pair, layout: Layout = "NCHW") 
         image = np.pad(image, [(0, 0), (0, 0), (0, 1), (0, 1)])  # so that the last window's end is an index
         return np.add.reduceat(np.add.reduceat(image, rows.ravel(), 2)[:, :, ::2], columns.ravel(), 3)[..., ::2]
 
-    return in_layout(linear(add_up, x) / np.diff(rows) / np.diff(columns).T, layout)
+    return in_layout(summed_by(add_up, x) / np.diff(rows) / np.diff(columns).T, layout)

@@ -6,16 +6,18 @@ from typing import Literal
 from kernelproof.core.dtypes import Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.primitives import padded
 from kernelproof.reference.algebra.window import (
     Layout,
     Pair,
     Sides,
+    channel_axis,
     channels_first,
     image_parts,
     image_shape,
     in_layout,
 )
-from kernelproof.reference.ops.shape import moves, padded
+from kernelproof.reference.ops.shape import moves
 
 Mode = Literal["DCR", "CRD"]
 
@@ -53,7 +55,8 @@ def depth_to_space(x: Ball, *, block_size: int, mode: Mode = "DCR", layout: Layo
     Known as: NEDepthToSpaceLayer | DepthToSpace | DepthToSpace
     """
     x, block = channels_first(x, layout), (block_size, block_size)
-    batch, channels, image = x.shape[0], x.shape[1] // block_size**2, x.shape[2:]
+    batch, depth, *image = x.shape
+    channels = depth // block_size**2
     if mode == "DCR":
         return in_layout(_joined(x.reshape(batch, *block, channels, *image).transpose(0, 3, 4, 1, 5, 2)), layout)
     return in_layout(_joined(x.reshape(batch, channels, *block, *image).transpose(0, 1, 4, 2, 5, 3)), layout)
@@ -127,7 +130,7 @@ def space_to_batch(x: Ball, *, block: Pair, padding: Sides = (0, 0, 0, 0), layou
 
 def _shuffled_shape(x: Shape, groups: int, layout: Layout) -> Shape:
     require(len(x) >= 2, "x needs a batch and channels")
-    _divided(x[-1 if layout == "NHWC" else 1], groups)
+    _divided(x[channel_axis(layout)], groups)
     return x
 
 
@@ -140,7 +143,7 @@ def channel_shuffle(x: Ball, *, groups: int, layout: Layout = "NCHW") -> Ball:
     """
     x = channels_first(x, layout)
     grouped = x.reshape(x.shape[0], groups, x.shape[1] // groups, *x.shape[2:])
-    return in_layout(grouped.rearranged(lambda array: array.swapaxes(1, 2)).reshape(*x.shape), layout)
+    return in_layout(grouped.swapaxes(1, 2).reshape(*x.shape), layout)
 
 
 def _packed_shape(x: Shape, block: Pair, panels: str, group: int) -> Shape:
@@ -171,8 +174,9 @@ def pack_blocked(
     Known as: NEGEMMInterleave4x4 (removed in 21.02) | - | -
     """
     if panels == "columns":
-        x, block, transpose = x.rearranged(lambda array: array.swapaxes(-1, -2)), (block[1], block[0]), not transpose
-    thickness, (*batch, rows, columns) = group * block[0], x.shape
+        x, block, transpose = x.mT, block[::-1], not transpose
+    *batch, rows, columns = x.shape
+    thickness = group * block[0]
     x = padded(x, [*((0, 0) for _ in batch), (0, -rows % thickness), (0, -columns % block[1])])
     count, length = x.shape[-2] // thickness, x.shape[-1]
     blocks = x.reshape(*batch, count, group, block[0], length // block[1], block[1])

@@ -16,17 +16,17 @@ from kernelproof.core.errors import require
 from kernelproof.reference.algebra import functions
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.functions import maximum, minimum
+from kernelproof.reference.algebra.primitives import concatenate
 from kernelproof.reference.operation import Given, Rule, operation
 from kernelproof.reference.ops.activation import relu, sigmoid, tanh
-from kernelproof.reference.ops.matrix import matmul
 from kernelproof.reference.ops.normalization import layer_norm
-from kernelproof.reference.ops.shape import concat
 from kernelproof.reference.shapes import Specs
 
 Direction = Literal["forward", "reverse", "bidirectional"]
 Operands = dict[str, Ball]  # those of one direction that are present
 State = tuple[Ball, ...]
 
+_BACKWARDS = {"forward": [False], "reverse": [True], "bidirectional": [False, True]}
 NORM_EPSILON = 1e-8  # LiteRT's
 
 
@@ -51,11 +51,12 @@ def _sizes(gates: int) -> Callable[..., dict[str, Shape]]:
     ) -> dict[str, Shape]:
         """`extras` names the optional operands that are present, joined by `+`."""
         shapes = _shapes(gates, batch, inputs, units, features or units)
-        present = {"w", "r", *filter(None, extras.split("+")), *["projection"] * bool(features)}
+        present = {"w", "r", *filter(None, extras.split("+"))}
+        if features:
+            present.add("projection")
         require(present <= shapes.keys(), f"extras are among {', '.join(shapes)}")
-        return {"x": (steps, batch, inputs)} | {
-            name: (1 + (direction == "bidirectional"), *shapes[name]) for name in present
-        }
+        directions = len(_BACKWARDS[direction])
+        return {"x": (steps, batch, inputs)} | {name: (directions, *shapes[name]) for name in present}
 
     return sizes
 
@@ -74,7 +75,7 @@ def _rule(gates: int, states: str) -> Rule:
         steps, batch, inputs = x
         units, projected = r[1] // gates, "projection" in specs
         shapes = _shapes(gates, batch, inputs, units, r[2] if projected else units)
-        directions = 2 if direction == "bidirectional" else 1
+        directions = len(_BACKWARDS[direction])
         for name, shape in shapes.items():
             shape = (directions, *shape)
             require(name not in specs or specs[name].shape == shape, f"{name} must be {shape}")
@@ -101,34 +102,27 @@ def _unrolled(
     step: Callable[[Ball, Operands, State], State], gates: int, x: Ball, direction: Direction, **given: Ball | None
 ) -> tuple[Ball, ...]:
     """Every step's hidden state, and the last of each state. `inference` kernels may store them in a 16-bit type."""
-    operands, backwards = {name: each for name, each in given.items() if each}, [False, True]
-    backwards = {"forward": backwards[:1], "reverse": backwards[1:], "bidirectional": backwards}[direction]
-    units = operands["r"].shape[1] // gates
-    shapes = _shapes(
-        gates, x.shape[1], x.shape[2], units, operands["r"].shape[2] if "projection" in operands else units
-    )
+    operands = {name: each for name, each in given.items() if each}
+    steps, batch, _ = x.shape
+    _, rows, features = operands["r"].shape
+    zeros = {"h": x.exactly(np.zeros((batch, features))), "c": x.exactly(np.zeros((batch, rows // gates)))}
     sequences, lasts = [], []
-    for index, backward in enumerate(backwards):
+    for index, backward in enumerate(_BACKWARDS[direction]):
         own = {name: operand[index] for name, operand in operands.items()}
-        state = tuple(own.get(name, Ball(np.zeros(shapes[name]), 0.0, x.arithmetic)) for name in "hc" if name in given)
+        state = tuple(own.get(name, zeros[name]) for name in zeros if name in given)
         hidden = {}
-        for time in range(x.shape[0])[:: -1 if backward else 1]:
+        for time in reversed(range(steps)) if backward else range(steps):
             state = step(x[time], own, tuple(each.stored() for each in state))
             hidden[time] = state[0]
-        sequences.append(concat([hidden[time][None, None] for time in sorted(hidden)], axis=0))
+        sequences.append(concatenate([hidden[time][None, None] for time in range(steps)]))
         lasts.append(state)
-    return concat(sequences, axis=1), *(
-        concat([each[None] for each in kind], axis=0) for kind in zip(*lasts, strict=True)
-    )
+    finals = (concatenate([each[None] for each in kind]) for kind in zip(*lasts, strict=True))
+    return concatenate(sequences, 1), *finals
 
 
 def _blocks(x: Ball, count: int) -> list[Ball]:
     size = x.shape[-1] // count
     return [x[..., block * size : (block + 1) * size] for block in range(count)]
-
-
-def _times(x: Ball, weights: Ball) -> Ball:
-    return matmul(x, weights.transpose(1, 0))
 
 
 def _biased(x: Ball, own: Operands, *blocks: int, of: int) -> Ball:
@@ -160,7 +154,7 @@ def rnn(
     """
 
     def step(x: Ball, own: Operands, state: State) -> State:
-        total = _biased(_times(x, own["w"]) + _times(state[0], own["r"]), own, 0, 1, of=2)
+        total = _biased(x @ own["w"].T + state[0] @ own["r"].T, own, 0, 1, of=2)
         return ({"tanh": tanh, "relu": relu, "sigmoid": sigmoid}[activation](_clipped(total, gate_clip)),)
 
     return _unrolled(step, 1, x, direction, w=w, r=r, bias=bias, h=h)
@@ -187,15 +181,16 @@ def gru(
     """
 
     def step(x: Ball, own: Operands, state: State) -> State:
-        h, inputs, weights = state[0], _blocks(_times(x, own["w"]), 3), _blocks(own["r"].transpose(1, 0), 3)
+        (h,) = state
+        inputs, weights = _blocks(x @ own["w"].T, 3), _blocks(own["r"].T, 3)
         update, reset = (
-            sigmoid(_clipped(_biased(inputs[gate] + matmul(h, weights[gate]), own, gate, 3 + gate, of=6), gate_clip))
+            sigmoid(_clipped(_biased(inputs[gate] + h @ weights[gate], own, gate, 3 + gate, of=6), gate_clip))
             for gate in (0, 1)
         )
         if linear_before_reset:
-            total = _biased(inputs[2], own, 2, of=6) + reset * _biased(matmul(h, weights[2]), own, 5, of=6)
+            total = _biased(inputs[2], own, 2, of=6) + reset * _biased(h @ weights[2], own, 5, of=6)
         else:
-            total = _biased(inputs[2] + matmul(reset * h, weights[2]), own, 2, 5, of=6)
+            total = _biased(inputs[2] + (reset * h) @ weights[2], own, 2, 5, of=6)
         candidate = tanh(_clipped(total, gate_clip))
         rewritten = 2 * x.arithmetic.working.eps * (h.magnitude + candidate.magnitude)
         return (((1 - update) * candidate + update * h).widened(rewritten),)
@@ -234,7 +229,7 @@ def lstm(
 
     def step(x: Ball, own: Operands, state: State) -> State:
         h, c = state
-        totals = _blocks(_times(x, own["w"]) + _times(h, own["r"]), 4)
+        totals = _blocks(x @ own["w"].T + h @ own["r"].T, 4)
 
         def gate(index: int, cell: Ball | None) -> Ball:
             total = totals[index]
@@ -250,7 +245,7 @@ def lstm(
         c = _clipped(keep * c + admit * gate(3, None), cell_clip)
         h = gate(1, c) * tanh(c)
         if projection:
-            h = _times(h.stored(), own["projection"])
+            h = h.stored() @ own["projection"].T
             h = _clipped(h + own["projection_bias"] if projection_bias else h, projection_clip)
         return h, c
 
@@ -290,7 +285,7 @@ def quantized_lstm(x: Ball, w: Ball, bias: Ball, c: Ball) -> tuple[Ball, Ball]:
     def fixed(value: Ball, fraction_bits: int, steps: float = 0.76) -> Ball:
         return value.rounded().widened(steps * 2.0**-fraction_bits)
 
-    *gates, candidate = _blocks(fixed(_clipped(_times(x, w) + bias, 8), 12, steps=1), 4)
+    *gates, candidate = _blocks(fixed(_clipped(x @ w.T + bias, 8), 12, steps=1), 4)
     admit, show, keep = (fixed(functions.sigmoid(gate), 15, steps=16) for gate in gates)
     cell = _clipped(fixed(keep * c, 11) + fixed(admit * fixed(functions.tanh(candidate), 15, steps=16), 11), 16)
     return fixed(show * fixed(functions.tanh(cell), 15, steps=16), 15), cell

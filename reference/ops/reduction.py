@@ -7,10 +7,10 @@ import numpy as np
 
 from kernelproof.core.dtypes import FLOAT, INTEGER, QUANTIZED, Array, Shape
 from kernelproof.core.errors import require
-from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.ball import Ball, bilinear
 from kernelproof.reference.algebra.expected import Choice
 from kernelproof.reference.algebra.functions import root_of_squares
-from kernelproof.reference.algebra.sums import bilinear, linear, mean, total
+from kernelproof.reference.algebra.primitives import isinf, isnan, scan, take
 from kernelproof.reference.operation import Extra, Given, operation
 from kernelproof.reference.shapes import axes_of, axis_of, with_axis
 
@@ -40,12 +40,12 @@ def _nonempty_shape(x: Shape, axes: tuple[int, ...], keepdims: bool) -> Shape:
 
 
 def _count(x: Ball, axes: tuple[int, ...]) -> int:
-    return prod(x.shape[axis] for axis in axes_of(axes, x.ndim))
+    return prod(x.shape[axis] for axis in axes)
 
 
 def _reversed(x: Ball) -> Ball:
     """In the opposite order. Integers are complemented, since negation wraps."""
-    opposite = Ball(~x.value, x.error, x.arithmetic) if x.is_integer else -x
+    opposite = ~x if x.is_integer else -x
     opposite.is_input = x.is_input
     return opposite
 
@@ -57,7 +57,7 @@ def reduce_sum(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Bal
     Bound: that of a sum, in any order.
     Known as: NEReductionOperation | Reduce | ReduceSum
     """
-    return total(x, axes, keepdims)
+    return x.sum(axes, keepdims)
 
 
 @operation((*FLOAT, *QUANTIZED), rows=_over, infer=_nonempty_shape)
@@ -67,7 +67,7 @@ def reduce_mean(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ba
     Bound: that of a sum and a division, in any order.
     Known as: NEReduceMean | Mean | ReduceMean
     """
-    return total(x, axes, keepdims) / _count(x, axes)
+    return x.sum(axes, keepdims) / _count(x, axes)
 
 
 @operation((*FLOAT, "int32", "int64"), rows=_over, infer=_shape)
@@ -99,13 +99,11 @@ def reduce_prod(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ba
     growth = np.expm1(max(count - 1, 0) * working.eps)
     # No partial product is above that of the factors over 1, nor below that of the others.
     most = product(np.maximum(reach, 1)) * (1 + growth)
-    underflows = (
-        product(np.where(x.magnitude > 0, np.minimum(x.magnitude, 1), 1)) < x.arithmetic.dtype.smallest_normal * 2
-    )
+    least = product(np.where(x.magnitude > 0, np.minimum(x.magnitude, 1), 1))
+    underflows = least < x.arithmetic.dtype.smallest_normal * 2
     error = product(reach) - product(x.magnitude) + growth * product(reach) + underflows * working.tiny * count * most
-    return y.widened(error).free_where(
-        (most > working.largest) | (underflows & np.isinf(x.value).any(axes, keepdims=keepdims))
-    )
+    vanishes = underflows & isinf(x).any(axes, keepdims=keepdims)
+    return y.widened(error).free_where((most > working.largest) | vanishes)
 
 
 @operation(ORDERED, rows=_over, fidelity="selects", infer=_nonempty_shape)
@@ -125,7 +123,7 @@ def reduce_min(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Bal
     Bound: exact.
     Known as: NEReductionOperation | Reduce | ReduceMin
     """
-    return _reversed(_reversed(x).max(axes, keepdims))
+    return x.min(axes, keepdims)
 
 
 def _lone(u: Array, axes: tuple[int, ...]) -> Array:
@@ -142,9 +140,7 @@ def reduce_any(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Bal
     Bound: exact.
     Known as: - | - | ReduceMax
     """
-    return x.result(
-        x.value.any(axes, keepdims=keepdims), np.broadcast_to(x.error, x.shape).sum(axes, keepdims=keepdims)
-    )
+    return x.any(axes, keepdims)
 
 
 @operation(["bool"], given={"x": Given(draw=lambda u, axes: _lone(u, axes) == 0)}, infer=_shape)
@@ -154,7 +150,7 @@ def reduce_all(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Bal
     Bound: exact.
     Known as: - | - | ReduceMin
     """
-    return _reversed(reduce_any(_reversed(x), axes=axes, keepdims=keepdims))
+    return x.all(axes, keepdims)
 
 
 def _running_shape(x: Shape, axis: int) -> Shape:
@@ -169,14 +165,7 @@ def cumsum(x: Ball, *, axis: int, exclusive: bool = False, reverse: bool = False
     Bound: each output has that of a sum, in any order.
     Known as: - | - | CumSum
     """
-    axis = axis_of(axis, x.ndim)
-
-    def running(array: Array) -> Array:
-        sums = np.cumulative_sum(np.flip(array, axis) if reverse else array, axis=axis, include_initial=True)
-        sums = np.delete(sums, -1 if exclusive else 0, axis)
-        return np.flip(sums, axis) if reverse else sums
-
-    return linear(running, x)
+    return scan(x, axis, exclusive=exclusive, reverse=reverse)
 
 
 def _moments_shapes(x: Shape, axes: tuple[int, ...], keepdims: bool, correction: int) -> list[Shape]:
@@ -200,14 +189,11 @@ def mean_stddev(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False, corre
     Bound: carried through the centred formula. One-pass variance is a fault.
     Known as: NEMeanStdDev (removed in 21.05) | - | -
     """
-    count = _count(x, axes)
-    x = Ball(x.value.astype(np.float64), x.error, x.arithmetic, pending=x.pending)
-    centre = mean(x, axes)
-    centred = x - centre.rounded()
-    deviation = root_of_squares(mean(centred * centred, axes) * (count / (count - correction)))
-    shape = centre.shape if keepdims else centre.value.squeeze(axes).shape
+    x, count = x.as_real(), _count(x, axes)
+    centre = x.mean(axes, keepdims=True)
+    variance = ((x - centre.rounded()) ** 2).mean(axes, keepdims) * (count / (count - correction))
     # A running mean takes infinity from infinity.
-    return centre.free_where(np.isinf(centre.value)).reshape(*shape), deviation.reshape(*shape)
+    return centre.free_where(isinf(centre)).reshape(*variance.shape), root_of_squares(variance)
 
 
 def _ends(x: Ball) -> tuple[Array, Array]:
@@ -216,7 +202,7 @@ def _ends(x: Ball) -> tuple[Array, Array]:
 
 
 def _unordered(x: Ball, axis: int) -> Array:
-    return np.asarray((np.isnan(x.value) | ~np.isfinite(x.error)).any(axis, keepdims=True))
+    return np.asarray((isnan(x) | ~np.isfinite(x.error)).any(axis, keepdims=True))
 
 
 def _first_largest(x: Ball, axis: int) -> Ball:
@@ -230,7 +216,7 @@ def _first_largest(x: Ball, axis: int) -> Ball:
         rivals = (high >= best_low) & ~tied
         np.put_along_axis(rivals, index, False, axis)
         undefined = undefined | rivals.any(axis, keepdims=True)
-    return Ball(index, 0.0, x.arithmetic).free_where(undefined)
+    return x.exactly(index).free_where(undefined)
 
 
 def _index_shape(x: Shape, axis: int, keepdims: bool) -> Shape:
@@ -244,14 +230,13 @@ def argmax(x: Ball, *, axis: int, keepdims: Extra[bool] = False, ties: Extra[Tie
     Bound: exact. A row with NaN is free.
     Known as: NEArgMinMaxLayer | ArgMinMax | ArgMax
     """
-    axis = axis_of(axis, x.ndim)
     if ties == "first":
         index = _first_largest(x, axis)
     else:
         backwards = x.rearranged(lambda array: np.flip(array, axis))
         backwards.is_input = x.is_input
         index = (x.shape[axis] - 1) - _first_largest(backwards, axis)
-    return index if keepdims else index.rearranged(lambda array: array.squeeze(axis))
+    return index if keepdims else take(index, 0, axis)
 
 
 @operation(ORDERED, rows=_along, outputs={"out": ("int64",)}, infer=_index_shape)
@@ -280,7 +265,8 @@ def top_k(x: Ball, *, k: int, axis: int = -1, largest: bool = True) -> tuple[Bal
     x, length = x.rounded(), x.shape[axis]
     ranks = length - 1 - np.arange(k) if largest else np.arange(k)
     indices = x.value.argsort(axis, kind="stable").take(ranks, axis)
-    values, unordered = Ball(np.take_along_axis(x.value, indices, axis), 0.0, x.arithmetic), _unordered(x, axis)
+    values = x.exactly(np.take_along_axis(x.value, indices, axis))
+    unordered = _unordered(x, axis)
     low, high = _ends(x)
     least = most = values.value
     if not x.is_exact:  # the value at a rank never falls when an element rises, so the ends are ranked on their own
@@ -295,4 +281,4 @@ def top_k(x: Ball, *, k: int, axis: int = -1, largest: bool = True) -> tuple[Bal
         fits = (got_low <= most) & (got_high >= least)
         return np.asarray(inside & fits & ~np.take_along_axis(repeats, order.argsort(axis), axis))
 
-    return values.free_where(unordered), Choice(Ball(indices, 0.0, x.arithmetic).free_where(unordered), accepts)
+    return values.free_where(unordered), Choice(x.exactly(indices).free_where(unordered), accepts)

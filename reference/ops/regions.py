@@ -13,12 +13,11 @@ from kernelproof.core.errors import require
 from kernelproof.reference.algebra.arithmetic import FLOAT32
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.expected import Either
-from kernelproof.reference.algebra.sums import total
+from kernelproof.reference.algebra.primitives import concatenate, isfinite
 from kernelproof.reference.algebra.window import Layout, Pair, image_parts, image_shape
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.ops.boxes import DTYPES, corners
 from kernelproof.reference.ops.sampling import COORDINATE_STEPS, Coordinate, sampled
-from kernelproof.reference.ops.shape import concat
 from kernelproof.reference.shapes import require_values
 
 LONGEST_SIDE = 4096
@@ -50,11 +49,11 @@ def _shape(
 def _patches(patch: Callable[[Ball, Array], list[Ball]], x: Ball, regions: Ball, batches: Ball, size: Pair) -> Either:
     """`patch` gives the right answers for one image, as (channels, rows, columns), and one region."""
     require_values(((batches.value >= 0) & (batches.value < x.shape[0])).all(), "a batch is outside x")
-    require_values(np.isfinite(regions.value).all(), "a region is not finite")
+    require_values(isfinite(regions).all(), "a region is not finite")
     found = [patch(x[batch], region) for batch, region in zip(batches.value, regions.value, strict=True)]
-    none = Ball(np.zeros((0, x.shape[1], *size)), 0.0, x.arithmetic)
+    none = x.exactly(np.zeros((0, x.shape[1], *size)))
     count = max(map(len, found), default=1)
-    return Either(*(concat([none, *(each[turn % len(each)][None] for each in found)], axis=0) for turn in range(count)))
+    return Either(*(concatenate([none, *(each[turn % len(each)][None] for each in found)]) for turn in range(count)))
 
 
 def _within(image: Ball, axes: list[Coordinate], margin: int, mode: str, outside: float) -> list[Ball]:
@@ -69,6 +68,7 @@ def _within(image: Ball, axes: list[Coordinate], margin: int, mode: str, outside
         )
         answers.append((down | across, answer))
     distinct = {(beyond.tobytes(), id(answer)): (beyond, answer) for beyond, answer in answers}.values()
+    # Not `where`, which would round the samples a step early.
     return [
         Ball(
             np.where(beyond, filler.value, each.value),
@@ -119,19 +119,22 @@ def roi_align(
     def patch(image: Ball, region: Array) -> list[Ball]:
         axes, counts, in_doubt = [], [], False
         for first, last, bins in zip(region[1::-1] * spatial_scale, region[:1:-1] * spatial_scale, size, strict=True):
-            length, slack = last - first if aligned else max(last - first, 1), SLACK * (abs(first) + abs(last) + 1)
+            length = last - first if aligned else max(last - first, 1)
+            slack = SLACK * (abs(first) + abs(last) + 1)
             require_values(0 <= length <= LONGEST_SIDE, "a region is inside out, or vast")
-            counts.append(count := samples_per_side or max(ceil(length / bins), 1))
+            count = samples_per_side or max(ceil(length / bins), 1)
+            counts.append(count)
             exact = first * 256 % 1 == last * 256 % 1 == 0
             in_doubt |= not (samples_per_side or exact) and abs(length / bins - round(length / bins)) < slack
-            places = first - 0.5 * aligned + (np.arange(bins * count) + 0.5) * length / (bins * count)
+            start = first - 0.5 if aligned else first
+            places = start + (np.arange(bins * count) + 0.5) * length / (bins * count)
             axes.append(Coordinate(places, np.full(places.shape, slack)))
         usual, *others = (
-            each.reshape(len(image.value), size[0], counts[0], size[1], counts[1])
+            each.reshape(image.shape[0], size[0], counts[0], size[1], counts[1])
             for each in _within(image, axes, 1, "bilinear", 0)
         )
         open_bins: Any = np.any([(each.value != usual.value).any((2, 4)) for each in others], 0)
-        return [(total(usual, (2, 4)) / (counts[0] * counts[1])).free_where(in_doubt | open_bins)]
+        return [(usual.sum((2, 4)) / (counts[0] * counts[1])).free_where(in_doubt | open_bins)]
 
     return _patches(patch, x, regions, batches, size)
 
@@ -148,7 +151,8 @@ def roi_pool(x: Ball, regions: Ball, batches: Ball, *, size: Pair, spatial_scale
 
     def spans(first: int, last: int, bins: int, before: int, after: int) -> list[slice]:
         length = max(last - first + 1, 1)
-        edges, slack = np.arange(bins + 1) * length / bins, 1e-9 * (length * 2**16 % bins != 0)
+        edges = np.arange(bins + 1) * length / bins
+        slack = 1e-9 if length * 2**16 % bins else 0
         starts, stops = np.floor(edges[:-1] * (1 - before * slack)), np.ceil(edges[1:] * (1 + after * slack))
         return [
             slice(max(first + int(start), 0), max(first + int(stop), 0))
@@ -165,11 +169,11 @@ def roi_pool(x: Ball, regions: Ball, batches: Ball, *, size: Pair, spatial_scale
         )
         answers = []
         for rows, columns in product(*({str(each): each for each in axis}.values() for axis in axes)):
-            y = np.zeros((len(image.value), *size))
+            y = np.zeros((image.shape[0], *size))
             for i, j in np.ndindex(size):
                 if (pixels := image.value[:, rows[i], columns[j]]).size:
                     y[:, i, j] = pixels.max((1, 2))
-            answers.append(Ball(y, 0.0, x.arithmetic).free_where(np.isnan(y) | in_doubt))
+            answers.append(x.exactly(y).free_where(np.isnan(y) | in_doubt))
         return answers
 
     return _patches(patch, x, regions, batches, size)

@@ -5,8 +5,8 @@ Outside the image, `border` gives the nearest pixel (`replicate`), a `constant`,
 `round_prefer_ceil`, and PyTorch's `nearest` is `floor` with asymmetric coordinates.
 """
 
+import math
 from itertools import product
-from math import isfinite
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -16,7 +16,19 @@ from kernelproof.core.errors import require
 from kernelproof.reference.algebra.arithmetic import FLOAT32
 from kernelproof.reference.algebra.ball import Ball, is_power_of_two
 from kernelproof.reference.algebra.expected import Either
-from kernelproof.reference.algebra.window import Layout, Pair, channels_first, image_parts, image_shape, in_layout
+from kernelproof.reference.algebra.primitives import (
+    isfinite,
+    isnan,
+    where,
+)
+from kernelproof.reference.algebra.window import (
+    Layout,
+    Pair,
+    channels_first,
+    image_parts,
+    image_shape,
+    in_layout,
+)
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.shapes import Specs, require_held, require_values
 
@@ -24,6 +36,8 @@ Border = Literal["replicate", "constant", "undefined"]
 Mode = Literal["nearest", "bilinear"]
 Rounding = Literal["half_down", "half_up", "floor", "ceil"]
 
+# What is added to a coordinate, and how it is then made whole.
+_NEAREST = {"half_down": (-0.5, np.ceil), "half_up": (0.5, np.floor), "floor": (0, np.floor), "ceil": (0, np.ceil)}
 PIXELS = ("float32", "float16", "uint8", "int16")
 COORDINATE_STEPS = 4  # roundings in float32, whatever the pixels' type: a scale, a product and two sums
 BLEND_STEPS = 8  # two weights and three linear interpolations, each at the size of the pixels
@@ -41,10 +55,6 @@ class Coordinate(NamedTuple):
         return cls(np.asarray(sum(terms)), np.where(exact, 0, COORDINATE_STEPS * FLOAT32.eps * size))
 
 
-def as_real(x: Ball) -> Ball:
-    return Ball(x.value.astype(np.float64), x.error, x.arithmetic) if x.is_integer else x.rounded()
-
-
 def require_pixels(image: Shape, dtype: str, constant: float) -> None:
     """What `pixels_at` needs."""
     require(len(image) >= 2 and min(image[-2:]) > 0, "the image needs rows and columns")
@@ -59,10 +69,7 @@ def pixels_at(x: Ball, rows: Array, columns: Array, border: Border, constant: fl
     places = (rows.clip(0, height - 1) * width + columns.clip(0, width - 1)).astype(np.intp)
     taken = x.rearranged(lambda image: image.reshape(*image.shape[:-2], height * width).take(places, -1))
     if border == "constant":
-        filler = x.operand(constant)
-        return Ball(
-            np.where(outside, filler.value, taken.value), np.where(outside, filler.error, taken.error), x.arithmetic
-        )
+        return where(outside, constant, taken)
     return taken.free_where(outside) if border == "undefined" else taken
 
 
@@ -70,10 +77,7 @@ def sampled(
     x: Ball, rows: Coordinate, columns: Coordinate, mode: str, rounding: Rounding, border: Border, constant: float
 ) -> Ball | Either:
     def nearest(down: Array, across: Array) -> Ball:
-        shift, whole = {"half_down": (-0.5, np.ceil), "half_up": (0.5, np.floor)}.get(rounding) or (
-            0,
-            getattr(np, rounding),
-        )
+        shift, whole = _NEAREST[rounding]
         return pixels_at(x, whole(down + shift), whole(across + shift), border, constant)
 
     def clamped(place: Array, length: int) -> Array:
@@ -82,19 +86,21 @@ def sampled(
         return np.floor(np.where(place == last + 1, last, place) if border == "constant" else place.clip(0, last))
 
     def blended(down: Array, across: Array) -> Ball:
+        """Kernels order the interpolations in many ways, so all have one bound, at the size of the pixels."""
         value: Any = 0
         error: Any = 0
-        working, top, left = x.arithmetic.working, clamped(down, x.shape[-2]), clamped(across, x.shape[-1])
+        working = x.arithmetic.working
+        top, left = clamped(down, x.shape[-2]), clamped(across, x.shape[-1])
         for below, beside in product((0, 1), repeat=2):
             row, column = np.floor(down) + below, np.floor(across) + beside
             weight = (1 - np.abs(down - row)) * (1 - np.abs(across - column))
-            pixel = as_real(pixels_at(x, row, column, border, constant))
-            instead = as_real(pixels_at(x, top + below, left + beside, border, constant))
+            pixel = pixels_at(x, row, column, border, constant).as_real().rounded()
+            instead = pixels_at(x, top + below, left + beside, border, constant).as_real().rounded()
             # A kernel may skip a pixel without weight, or multiply it by 0.
             size = np.maximum(np.abs(pixel.value), np.abs(instead.value))
             doubt = ~(size <= working.largest / 2)
             own = BLEND_STEPS / 2 * (working.eps * size + working.tiny * (size != 0))
-            value = value + weight * np.where(np.isfinite(pixel.value), pixel.value, 0)
+            value = value + weight * np.where(isfinite(pixel), pixel.value, 0)
             error = error + np.where(doubt, np.inf, own + np.where(weight > 0, weight * pixel.error, 0))
         return Ball(value, error, x.arithmetic, pending=True)
 
@@ -107,9 +113,8 @@ def sampled(
     ]
     if mode == "nearest":
         return Either(centre, *corners)
-    return centre.result(
-        centre.value, np.maximum.reduce([abs(each.value - centre.value) + each.error for each in (centre, *corners)])
-    )
+    distances = [abs(each.value - centre.value) + each.error for each in (centre, *corners)]
+    return centre.result(centre.value, np.maximum.reduce(distances))
 
 
 def _source(length: int, size: int, coordinates: str) -> Coordinate:
@@ -117,7 +122,7 @@ def _source(length: int, size: int, coordinates: str) -> Coordinate:
     if coordinates == "align_corners":
         scale, shift = (length - 1) / max(size - 1, 1), 0.0
     else:
-        scale, shift = length / size, 0.5 * (coordinates != "asymmetric")
+        scale, shift = length / size, 0.0 if coordinates == "asymmetric" else 0.5
     if coordinates == "pytorch_half_pixel" and size == 1:
         return Coordinate(place)
     slack = 0 if is_power_of_two(scale) or scale == 0 else COORDINATE_STEPS * FLOAT32.eps * (place + shift) * scale
@@ -125,6 +130,8 @@ def _source(length: int, size: int, coordinates: str) -> Coordinate:
 
 
 def _averaged(x: Ball, size: Pair) -> Ball:
+    """No plain product, since the weights come from float32 coordinates, and a kernel skips those that are 0."""
+
     def overlaps(length: int, size: int, slack: float) -> Array:
         edges, pixel = np.arange(size + 1)[:, None] * length / size, np.arange(length)
         reach = np.minimum(edges[1:], pixel + 1) - np.maximum(edges[:-1], pixel) + slack * edges[1:]
@@ -134,7 +141,8 @@ def _averaged(x: Ball, size: Pair) -> Ball:
         return np.asarray(overlaps(x.shape[-2], size[0], slack) @ image @ overlaps(x.shape[-1], size[1], slack).T)
 
     slack, working = 2 * COORDINATE_STEPS * FLOAT32.eps, x.arithmetic.working
-    taps, most = (x.shape[-2] // size[0] + 2) * (x.shape[-1] // size[1] + 2), mean(x.magnitude, slack)
+    taps = (x.shape[-2] // size[0] + 2) * (x.shape[-1] // size[1] + 2)
+    most = mean(x.magnitude, slack)
     error = most - mean(x.magnitude) + (taps + BLEND_STEPS) * (working.eps * most + np.minimum(most, working.tiny))
     doubt = ~np.isfinite(x.value + x.error) | (x.magnitude * taps > working.largest)
     error += mean(np.where(doubt, 0, x.error), slack)
@@ -172,7 +180,7 @@ def resize(
     x = channels_first(x, layout).rounded()
     rows, columns = (_source(length, each, coordinates) for length, each in zip(x.shape[2:], size, strict=True))
     rows = Coordinate(rows.value[:, None], np.reshape(rows.slack, (-1, 1)))
-    y = _averaged(as_real(x), size) if mode == "area" else sampled(x, rows, columns, mode, rounding, border, constant)
+    y = _averaged(x.as_real(), size) if mode == "area" else sampled(x, rows, columns, mode, rounding, border, constant)
     return Either(*(in_layout(each, layout) for each in (y if isinstance(y, Either) else [y])))
 
 
@@ -183,7 +191,7 @@ def _projected(x: Ball, size: Pair | None, row: tuple[float, ...]) -> Coordinate
 
 def _warp_shape(x: Shape, matrix: tuple[float, ...], size: Pair | None, constant: float, specs: Specs) -> Shape:
     require_pixels(x, specs["x"].dtype, constant)
-    require(all(map(isfinite, matrix)), "the matrix must be finite")
+    require(all(map(math.isfinite, matrix)), "the matrix must be finite")
     rows, columns = size or x[-2:]
     require(min(rows, columns) > 0, "the size is positive")
     if divisor := matrix[6:]:  # which is linear, and so least at a corner
@@ -274,5 +282,5 @@ def remap(
     Bound: that of the blend.
     Known as: NERemap (removed in 22.02) | - | GridSample
     """
-    require_values(not np.isnan([rows.value, columns.value]).any(), "a coordinate is NaN")
+    require_values(not (isnan(rows) | isnan(columns)).any(), "a coordinate is NaN")
     return sampled(x, Coordinate(rows.value), Coordinate(columns.value), mode, rounding, border, constant)

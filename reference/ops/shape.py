@@ -10,11 +10,11 @@ from typing import Any, Literal
 
 import numpy as np
 
-from kernelproof.core.dtypes import EVERY_DTYPE, FLOAT, FLOAT8, INTEGER, QUANTIZED, Array, DType, Shape, as_dtype
+from kernelproof.core.dtypes import EVERY_DTYPE, FLOAT, FLOAT8, INTEGER, QUANTIZED, Array, DType, Shape
 from kernelproof.core.errors import BadInput, require
 from kernelproof.reference.algebra.arithmetic import Arithmetic
 from kernelproof.reference.algebra.ball import Ball
-from kernelproof.reference.algebra.sums import linear
+from kernelproof.reference.algebra.primitives import concatenate, padded, scan, take
 from kernelproof.reference.operation import operation
 from kernelproof.reference.shapes import axes_of, axis_of, broadcast, require_held, same_shape, with_axis, with_new_axis
 
@@ -31,10 +31,6 @@ def constant(value: Number, dtype: DType) -> Array:
     """`value` as `dtype` holds it, in the form that a ball does."""
     stored = dtype.round(value)
     return stored.astype(np.float64) if dtype.kind == "float" else stored
-
-
-def _along(x: Ball, axis: int, part: int | slice) -> Ball:
-    return x[(*(slice(None),) * axis_of(axis, x.ndim), part, ...)]
 
 
 def _fill_shape(shape: Shape, value: Number, dtype: DType) -> Shape:
@@ -77,8 +73,8 @@ def range_(
     (count,) = _range_shape(start, limit, delta, dtype)
     if dtype.kind == "integer":
         return np.array(range(int(start), int(start) + count * int(delta), int(delta)), dtype.storage)
-    terms = Ball(np.where(np.arange(count), float(delta), start), 0.0, arithmetic, pending=True)
-    return linear(np.cumsum, terms.stored())
+    terms = Ball(np.where(np.arange(count), float(delta), start), 0.0, arithmetic, pending=True)  # it has no operand
+    return scan(terms.stored(), 0)
 
 
 @moves(infer=same_shape)
@@ -154,10 +150,7 @@ def concat(tensors: Sequence[Ball], *, axis: int) -> Ball:
     Bound: exact; a quantized output with another scale or zero point is rounded.
     Known as: NEConcatenateLayer | Concat | Concat
     """
-    parts = [x.rounded() for x in tensors]
-    value = np.concatenate([x.value for x in parts], axis)
-    error = np.concatenate([np.broadcast_to(x.error, x.shape) for x in parts], axis)
-    return Ball(value, error, parts[0].arithmetic)
+    return concatenate(tensors, axis)
 
 
 def _split_shapes(x: Shape, axis: int, sizes: Integers, count: int) -> list[Shape]:
@@ -178,7 +171,7 @@ def split(x: Ball, *, axis: int = 0, sizes: Integers = (), count: int = 0) -> li
     Known as: NESplit | Splitter | Split
     """
     lengths = (shape[axis] for shape in _split_shapes(x.shape, axis, sizes, count))
-    return [_along(x, axis, slice(*ends)) for ends in pairwise(accumulate(lengths, initial=0))]
+    return [take(x, slice(*ends), axis) for ends in pairwise(accumulate(lengths, initial=0))]
 
 
 def _stack_shape(tensors: list[Shape], axis: int) -> Shape:
@@ -193,7 +186,7 @@ def stack(tensors: Sequence[Ball], *, axis: int = 0) -> Ball:
     Bound: exact.
     Known as: NEStackLayer | Stack | ConcatFromSequence
     """
-    return concat([x.rearranged(lambda array: np.expand_dims(array, axis)) for x in tensors], axis=axis)
+    return concatenate([x.reshape(*with_new_axis(x.shape, axis, 1)) for x in tensors], axis)
 
 
 def _unstack_shapes(x: Shape, axis: int) -> list[Shape]:
@@ -209,7 +202,7 @@ def unstack(x: Ball, *, axis: int = 0) -> list[Ball]:
     Bound: exact.
     Known as: NEUnstack | - | SplitToSequence
     """
-    return [_along(x, axis, index) for index in range(x.shape[axis])]
+    return [take(x, index, axis) for index in range(x.shape[axis])]
 
 
 def _slices(x: Shape, starts: Integers, ends: Integers, axes: Integers, steps: Integers) -> list[slice]:
@@ -292,14 +285,6 @@ def strided_slice(
     return x[_numpy_index(begin, end, strides, begin_mask, end_mask, shrink_axis_mask, ellipsis_mask, new_axis_mask)]
 
 
-def padded(x: Ball, widths: Sequence[Shape], value: Number = 0) -> Ball:
-    """With a constant before and after each axis."""
-    y = x.rearranged(lambda array: np.pad(array, widths))
-    inside = np.pad(np.ones(x.shape, bool), widths)
-    border = constant(value, as_dtype(x.value.dtype))
-    return Ball(np.where(inside, y.value, border), y.error, x.arithmetic, pending=x.pending)
-
-
 def _amounts(rank: int, padding: Integers, axes: Integers) -> list[tuple[int, int]]:
     """Before and after each axis."""
     axes = axes_of(axes or range(rank), rank)
@@ -341,7 +326,7 @@ def pad(
         return x
     widths = []
     for axis, (before, after) in enumerate(_amounts(x.ndim, padding, axes)):
-        x = _along(x, axis, slice(max(-before, 0), x.shape[axis] + min(after, 0)))
+        x = take(x, slice(max(-before, 0), x.shape[axis] + min(after, 0)), axis)
         widths.append((max(before, 0), max(after, 0)))
     if mode == "constant":
         return padded(x, widths, value)

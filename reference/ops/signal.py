@@ -8,6 +8,7 @@ import numpy as np
 from kernelproof.core.dtypes import Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.primitives import isfinite
 from kernelproof.reference.operation import operation
 from kernelproof.reference.shapes import axes_of
 
@@ -25,14 +26,15 @@ def _transformed(transform: Callable[..., Array], x: Ball, axes: tuple[int, ...]
     x = x.rounded()
     axes = axes_of(axes, x.ndim)
     y = transform(x.value[..., 0] + 1j * x.value[..., 1:].sum(-1), axes=axes)
-    working, count, together = x.arithmetic.working, prod(x.shape[axis] for axis in axes), (*axes, -1)
+    working, together = x.arithmetic.working, (*axes, -1)
+    count = prod(x.shape[axis] for axis in axes)
     # Fast algorithms spread error between outputs, so it follows their norm, which also bounds any sum of terms.
     peak = x.magnitude.max(together, keepdims=True, initial=working.tiny)
     norm = peak * np.sqrt(count * np.square(x.magnitude / peak).sum(together, keepdims=True))
     steps = sum(_steps(x.shape[axis]) for axis in axes) + inverse
     inherited = np.broadcast_to(x.error, x.shape).sum(together, keepdims=True)
     error = (steps * working.eps * norm + inherited) / (count if inverse else 1) + steps * count * working.tiny
-    undefined = (norm > working.largest / 2) | ~np.isfinite(x.value).all(together, keepdims=True)
+    undefined = (norm > working.largest / 2) | ~isfinite(x).all(together, keepdims=True)
     return x.result(np.stack([y.real, y.imag], -1), error).free_where(undefined)
 
 

@@ -9,10 +9,9 @@ from kernelproof.core.dtypes import FLOAT, Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra import functions
 from kernelproof.reference.algebra.ball import Ball
+from kernelproof.reference.algebra.primitives import concatenate, isfinite, where
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.ops.activation import sigmoid, softmax
-from kernelproof.reference.ops.matrix import matmul
-from kernelproof.reference.ops.shape import concat
 from kernelproof.reference.shapes import broadcast, one_shape, require_values
 
 
@@ -73,23 +72,23 @@ def attention(
     """
     shared = np.arange(k.shape[1]).repeat(q.shape[1] // k.shape[1])
     k, v = k[:, shared], v[:, shared]
-    factor, keys = 1 / sqrt(q.shape[3]) if scale is None else scale, k.transpose(0, 1, 3, 2)
+    factor = 1 / sqrt(q.shape[3]) if scale is None else scale
     narrow = q.arithmetic.declared.narrow_intermediates and q.arithmetic.storage
     coarsest = narrow or q.arithmetic.constants or q.arithmetic.working
-    split = 4 * coarsest.eps * abs(factor) * (q.magnitude @ keys.magnitude)
-    scores = (factor * matmul(q, keys)).widened(split).stored()
+    split = 4 * coarsest.eps * abs(factor) * (q.magnitude @ k.mT.magnitude)
+    scores = (factor * (q @ k.mT)).widened(split).stored()
     if softcap:
         scores = softcap * functions.tanh(scores / softcap)
     scores = (scores if bias is None else scores + bias).rounded()
     queries, length = scores.shape[2:]
     reach = {"none": length, "top_left": 0, "bottom_right": length - queries}[causal]
     seen = np.tri(queries, length, reach, bool) & (True if mask is None else mask.value)
-    visible = Ball(np.where(seen, scores.value, -np.inf), np.where(seen, scores.error, 0), q.arithmetic)
-    y = matmul(softmax(visible).stored(), v)
+    visible = where(seen, scores, -np.inf)
+    y = softmax(visible).stored() @ v
     # A kernel may skip a key without weight, or compute with it.
     skipped = (np.exp(visible.value - visible.value.max(-1, keepdims=True)) < 2.0**-13).astype(np.float64)
-    spoiled = (~seen & ~(scores.value < np.inf)).any(-1, keepdims=True)
-    return y.free_where(spoiled | (skipped @ ~np.isfinite(v.value) > 0))
+    hides_nan = (~seen & ~(scores.value < np.inf)).any(-1, keepdims=True)
+    return y.free_where(hides_nan | (skipped @ ~isfinite(v) > 0))
 
 
 def _rotary_sizes(x: Shape, pairs: int = 0, table: int = 0) -> dict[str, Shape]:
@@ -129,12 +128,12 @@ def rotary_embedding(
     if positions is not None:
         inside = (positions.value >= 0) & (positions.value < cos.shape[0])
         require_values(inside.all(), "a position is outside the tables")
-        cos, sin = cos[positions.value], sin[positions.value]
+        cos, sin = cos[positions], sin[positions]
     pairs = cos.shape[-1]
     cos, sin = cos[..., None, :, :], sin[..., None, :, :]
     halves = (np.s_[: 2 * pairs : 2], np.s_[1 : 2 * pairs : 2]) if interleaved else np.s_[:pairs, pairs : 2 * pairs]
     a, b = (x[..., half] for half in halves)
-    turned = concat([a * cos - b * sin, a * sin + b * cos, x[..., 2 * pairs :]], axis=-1)
+    turned = concatenate([a * cos - b * sin, a * sin + b * cos, x[..., 2 * pairs :]], -1)
     features = np.arange(x.shape[-1])
     return turned[..., np.concatenate([*(features[half] for half in halves), features[2 * pairs :]]).argsort()]
 
@@ -146,6 +145,5 @@ def swiglu(gate: Ball, up: Ball) -> Ball:
     Bound: sigmoid's, carried through two products. `inference` kernels may store the first in a 16-bit type.
     Known as: - | - | SwiGLU
     """
-    return ((gate * sigmoid(gate)).stored() * up).free_where(
-        np.abs(gate.value) * up.magnitude > gate.arithmetic.working.largest
-    )
+    overflows = np.abs(gate.value) * up.magnitude > gate.arithmetic.working.largest  # if `up` is taken first
+    return ((gate * sigmoid(gate)).stored() * up).free_where(overflows)

@@ -8,6 +8,7 @@ from kernelproof.core.dtypes import FLOAT, INTEGER
 from kernelproof.reference.algebra import functions
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.functions import ROUNDINGS, Halves, approximated, stepped
+from kernelproof.reference.algebra.primitives import isnan
 from kernelproof.reference.operation import pointwise
 from kernelproof.reference.ops.elementwise import REAL, Overflow, overflowing
 
@@ -45,7 +46,7 @@ def sign(x: Ball) -> Ball:
     Bound: exact. Free for NaN, which NumPy keeps and PyTorch takes to 0.
     Known as: - | - | Sign
     """
-    return stepped(np.sign, x).free_where(np.isnan(x.value))
+    return stepped(np.sign, x).free_where(isnan(x))
 
 
 @pointwise((*REAL, *INTEGER), span=4)

@@ -10,9 +10,8 @@ from kernelproof.datasets.cases.loader import OPTIONAL
 from kernelproof.datasets.cases.selection import select
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference import operation
-from kernelproof.reference.algebra import expected, sums
+from kernelproof.reference.algebra import expected, sums, window
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.reference.ops import convolution
 from kernelproof.validation.check.judge import judge_for
 from kernelproof.validation.check.repetition import repeated_inputs
 
@@ -27,7 +26,7 @@ def test_shortcuts_change_no_bound(op, monkeypatch):
     sample = small[:: len(small) // 25 + 1]
     plain = [CaseData(case, 0).expected(Declarations())[0] for case in sample]
     monkeypatch.setattr(blocks, "BLOCK", 64)
-    for module in (blocks, convolution, expected, operation, sums):
+    for module in (blocks, expected, operation, sums, window):
         monkeypatch.setattr(module, "SMALL", 64)
     for case, usual in zip(sample, plain, strict=True):
         (quick,) = CaseData(case, 0).expected(Declarations())

@@ -1,0 +1,104 @@
+"""The steps that are no operator of a ball: choosing, joining, gathering and scanning."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.lib.array_utils import normalize_axis_index
+
+from kernelproof.core.dtypes import Array, Shape
+from kernelproof.reference.algebra.ball import Ball, Operand, Sum, summed_by
+
+
+def where(condition: Ball | Array, a: Operand, b: Operand) -> Ball:
+    """`a` where `condition` holds, and elsewhere `b`. Free where the condition is in doubt."""
+    like = a if isinstance(a, Ball) else b
+    if not isinstance(like, Ball):
+        if not isinstance(condition, Ball):
+            raise TypeError("`where` needs a ball")
+        like = condition.as_real()
+    a, b = like.operand(a), like.operand(b)
+    holds = condition.value if isinstance(condition, Ball) else condition
+    chosen = Ball(np.where(holds, a.value, b.value), np.where(holds, a.error, b.error), like.arithmetic)
+    return chosen.free_where(~np.isfinite(condition.error)) if isinstance(condition, Ball) else chosen
+
+
+def concatenate(parts: Sequence[Ball], axis: int = 0) -> Ball:
+    parts = [x.rounded() for x in parts]
+    value = np.concatenate([x.value for x in parts], axis)
+    error = np.concatenate([np.broadcast_to(x.error, x.shape) for x in parts], axis)
+    return Ball(value, error, parts[0].arithmetic)
+
+
+def padded(x: Ball, widths: Sequence[Shape], value: float | Array = 0) -> Ball:
+    """With a number of elements before and after each axis, which are exactly `value`."""
+    y = x.rearranged(lambda array: np.pad(array, widths))
+    inside = np.pad(np.ones(x.shape, bool), widths)
+    border = np.asarray(value).astype(x.value.dtype)
+    return Ball(np.where(inside, y.value, border), y.error, x.arithmetic, pending=x.pending)
+
+
+def take(x: Ball, index: Ball | Array | int | slice, axis: int) -> Ball:
+    """`x[index]` along `axis`."""
+    before = [slice(None) for _ in range(normalize_axis_index(axis, x.ndim))]
+    return x[*before, index, ...]
+
+
+def scan(x: Ball, axis: int, *, exclusive: bool = False, reverse: bool = False) -> Ball:
+    """Running sums along `axis`, from its end with `reverse`. With `exclusive`, each leaves out its own element."""
+
+    def running(array: Array) -> Array:
+        sums = np.cumulative_sum(np.flip(array, axis) if reverse else array, axis=axis, include_initial=True)
+        sums = np.delete(sums, -1 if exclusive else 0, axis)
+        return np.flip(sums, axis) if reverse else sums
+
+    return summed_by(running, x)
+
+
+def total(x: Ball, axes: int | tuple[int, ...], keepdims: bool = False) -> Ball:
+    return x.sum(axes, keepdims)
+
+
+def mean(x: Ball, axes: int | tuple[int, ...]) -> Ball:
+    """Keeps the axes."""
+    return x.mean(axes, keepdims=True)
+
+
+def accumulated_in_memory(y: Ball, count: Array) -> Ball:
+    """A sum of `count` terms, whose partial sums may each be stored in the tensors' 16-bit type."""
+    storage = y.arithmetic.storage
+    if not (storage and storage.dtype and isinstance(y, Sum)):
+        return y
+    weight, grid = y.terms.weight, y.terms.grid
+    reach, stores = weight + y.error, np.maximum(count - 2, 0)
+    fits = (y.error == 0) & (weight < grid * 2 / storage.dtype.eps) & (grid >= storage.tiny)
+    lost = np.where(fits, 0, np.expm1(stores * storage.eps) * reach + stores * np.minimum(reach, storage.tiny))
+    return y.widened(lost).free_where((stores > 0) & (reach + lost > storage.largest))
+
+
+def exact_where(exact: Array, y: Ball) -> Ball:
+    """For elements that take one step on exact operands, and so are correctly rounded."""
+    return y.result(y.value, np.where(exact, 0, y.error))
+
+
+# Masks of the true values, for `free_where`: kernels disagree most on infinity and NaN.
+
+
+def isnan(x: Ball) -> Array:
+    return np.asarray(np.isnan(x.value))
+
+
+def isinf(x: Ball) -> Array:
+    return np.asarray(np.isinf(x.value))
+
+
+def isneginf(x: Ball) -> Array:
+    return np.asarray(x.value == -np.inf)
+
+
+def isfinite(x: Ball) -> Array:
+    return np.asarray(np.isfinite(x.value))
+
+
+def dropped_nan(x: Ball) -> Array:
+    """Where a kernel that is made of maxima may lose a NaN."""
+    return np.asarray(isnan(x) & x.arithmetic.declared.max_drops_nan)

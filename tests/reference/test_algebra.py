@@ -1,0 +1,134 @@
+"""A ball takes NumPy's operators, and each carries the bound, or the doubt, that it should."""
+
+import builtins
+import operator
+
+import numpy as np
+import pytest
+
+from kernelproof import Declarations, SimpleTensor, formulas
+from kernelproof.core.dtypes import as_dtype
+from kernelproof.formulas import Ball, concatenate, scan, take, where
+from kernelproof.reference.algebra.arithmetic import arithmetic_for
+from kernelproof.reference.algebra.expected import expect
+from kernelproof.reference.operation import OPERATIONS
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+def ball(values, dtype="float32"):
+    tensor = SimpleTensor.of(values, dtype)
+    return Ball.of(tensor, arithmetic_for(tensor.dtype, Declarations(accuracy="strict")))
+
+
+def allowed(result, dtype="float32"):
+    return expect(result, as_dtype(dtype), None, "computes")
+
+
+def alike(formula):
+    return formula, formula
+
+
+def with_constant(formula):
+    """A kernel holds the constant in its own type."""
+    constant = np.linspace(0.1, 1.7, 25).reshape(5, 5)
+    return lambda x, y: formula(x, constant), lambda x, y: formula(x, constant.astype(np.float32))
+
+
+# A formula, and the same in float32.
+FORMULAS = {
+    "product": alike(lambda x, y: x @ y.T + x[0]),
+    "batch of products": alike(lambda x, y: x[None].mT @ y.swapaxes(0, 1)),
+    "dot": alike(lambda x, y: x[0] @ y[1]),
+    "square": alike(lambda x, y: (x - y) ** 2),
+    "powers": alike(lambda x, y: abs(x) ** y + 2**x + abs(y) ** 1.5),
+    "sums": alike(lambda x, y: x.sum() + y.sum(axis=0, keepdims=True)),
+    "means": alike(lambda x, y: x.mean() + y.mean(axis=(0,))),
+    "extremes": alike(lambda x, y: (x * y).min(axis=1) + (x + y).max() + x.max(axis=0)),
+    "mask as a factor": alike(lambda x, y: (x > y) * x * y),
+    "count": alike(lambda x, y: ((x > 0) & ~(y > 0) | (x == y)).sum(1)),
+    "any and all": alike(lambda x, y: (x > 1).any(1) ^ (y > -1).all(0)),
+    "where": (lambda x, y: where(x * y < 0.1, x / y, 0.3), lambda x, y: np.where(x * y < 0.1, x / y, 0.3)),
+    "concatenate": (lambda x, y: concatenate([x * y, y], 1), lambda x, y: np.concatenate([x * y, y], 1)),
+    "scan": (lambda x, y: scan(x * y, 1), lambda x, y: np.cumsum(x * y, 1)),
+    "take": (lambda x, y: take(x * y, formulas.argmax(y, axis=0), 1), lambda x, y: (x * y).take(y.argmax(0), 1)),
+    "constant on the right": with_constant(lambda x, c: (x - c) * c / c @ c),
+    "constant on the left": with_constant(lambda x, c: c @ (c / (c - c * x))),
+    "constant after a sum": with_constant(lambda x, c: x.sum(0) * c - c),
+}
+
+
+@pytest.mark.parametrize("name", FORMULAS)
+def test_float32_is_inside_the_bound_and_a_small_change_is_not(name):
+    formula, in_float32 = FORMULAS[name]
+    for seed in range(20):
+        x, y = np.random.default_rng(seed).normal(size=(2, 5, 5)).astype(np.float32)
+        got = np.asarray(in_float32(x, y))
+        expected = allowed(formula(ball(x), ball(y)), got.dtype)
+        assert expected.value.shape == got.shape
+        assert not expected.rejects(got).any()
+        wrong = got * np.float32(1.01) + np.float32(0.01) if got.dtype == np.float32 else ~got
+        assert expected.rejects(np.asarray(wrong)).mean() > 0.9
+
+
+def doubtful():
+    """The first may be on either side of 0."""
+    return ball([0.1, 2, -2]).widened(0.5)
+
+
+@pytest.mark.parametrize("relation", [operator.lt, operator.le, operator.gt, operator.ge, operator.eq, operator.ne])
+def test_a_comparison_is_free_where_it_is_in_doubt(relation):
+    expected = allowed(relation(doubtful(), 0), "bool")
+    assert expected.unspecified.tolist() == [True, False, False]
+    assert expected.value.array.tolist() == relation(doubtful().value, 0).tolist()
+
+
+@pytest.mark.parametrize(
+    "decided",
+    [
+        pytest.param(lambda holds: where(holds, 1, 2), id="where"),
+        pytest.param(lambda holds: ~holds & True, id="logic"),
+        pytest.param(lambda holds: 0.5 * holds, id="factor"),
+        pytest.param(lambda holds: 1 - holds, id="difference"),
+        pytest.param(lambda holds: holds[:, None].sum(1), id="count"),
+        pytest.param(lambda holds: holds[:, None].all(1), id="all"),
+        pytest.param(lambda holds: holds[:, None] @ np.ones(1), id="product"),
+        pytest.param(lambda holds: holds[:, None].sum(1, keepdims=True) @ np.ones(1, int), id="integer product"),
+        pytest.param(lambda holds: ball([5, 6])[holds[:, None].sum(1)], id="index"),
+        pytest.param(lambda holds: ball([5, 6, 7]).free_where(holds & False), id="free_where"),
+    ],
+)
+def test_doubt_reaches_what_a_comparison_decides_and_nothing_else(decided):
+    assert allowed(decided(doubtful() > 0).as_real()).unspecified.tolist() == [True, False, False]
+
+
+def test_a_boolean_counts_as_a_number():
+    holds = ball([1, -1]) > 0
+    assert [each.value.tolist() for each in (holds * 0.5, 1 - holds, holds + holds)] == [[0.5, 0], [0, 1], [2, 0]]
+
+
+def test_integers_compare_with_constants_that_they_cannot_hold():
+    x = ball([2, 200], "uint8")
+    assert [each.value.tolist() for each in (x < 2.5, x > -1, x == 456)] == [[True, False], [True] * 2, [False] * 2]
+
+
+def test_a_ball_is_true_and_is_found_by_identity():
+    a, b = ball([0, 0]), ball([0, 0])
+    assert a
+    assert formulas.less(a, b)
+    assert formulas.equal(a, b)
+    assert a in [None, "a", b, a]
+    assert a not in [None, 0, b]
+    assert {a: 1, b: 2}[b] == 2
+    assert operator.eq(a, None) is False
+    with pytest.raises(TypeError, match="use `where`"):
+        bool(a < b)
+    with pytest.raises(TypeError, match="use `where`"):
+        a[a < b]
+
+
+def test_formulas_has_every_bundled_operation_and_hides_no_builtin():
+    bundled = {name: each for name, each in OPERATIONS.items() if each.function.__module__.startswith("kernelproof.")}
+    others = {name for name, each in bundled.items() if vars(formulas)[name] is not each.checked}
+    assert others == {"erf", "maximum", "minimum", "sqrt"}  # the bare functions
+    assert bundled.keys() - {*formulas.__all__} == bundled.keys() & {*dir(builtins)}
