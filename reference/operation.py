@@ -7,23 +7,22 @@ from functools import cache, cached_property, partial, wraps
 from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_type_hints
 
 import numpy as np
+from msgspec import structs
 
 from kernelproof.core.blocks import SMALL, Walk, blockwise, slabwise
 from kernelproof.core.case import TensorSpec
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import DTYPES, FLOAT, Array, DType, Shape, as_dtype
 from kernelproof.core.errors import BadInput, choose, located, require
-from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import Operand, OpSpec
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.reference.algebra.arithmetic import arithmetic_for
 from kernelproof.reference.algebra.ball import Ball
-from kernelproof.reference.algebra.expected import Choice, Either, Expected, Fidelity, expect
-from kernelproof.reference.shapes import InvalidArguments, elementwise, scale_axis, scale_count
+from kernelproof.reference.algebra.expected import Choice, Either, Expected, Fidelity, Unrounded
+from kernelproof.reference.shapes import InvalidArguments, elementwise, require_bias_scales, require_scales_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Inputs = Sequence[tuple[str, SimpleTensor]]  # a variadic operand's name repeats
-Quantize = Callable[[int, Array], Quantization]  # from an output's position and real values
 Rule = Callable[..., Shape | list[Shape]]
 
 T = TypeVar("T")
@@ -84,7 +83,8 @@ class Operation:
         drawn = {each.name for each in inputs if not each.data}
         try:
             shapes = self._shapes(inputs, {**self.spec.defaults, **attributes}, dtype, drawn)
-            self._check_scales(inputs, zip(outputs, shapes, strict=False))
+            shaped = [structs.replace(each, shape=shape) for each, shape in zip(outputs, shapes, strict=False)]
+            self._check_scales(inputs, shaped)
         except ValueError as error:
             raise self._invalid(error) from None
         return shapes
@@ -99,29 +99,16 @@ class Operation:
         found = call_with(self.rule, known)
         return found if isinstance(found, list) else [found]
 
-    def _check_scales(self, inputs: Sequence[TensorSpec], outputs: Iterable[tuple[TensorSpec, Shape]]) -> None:
-        """That each quantized tensor fits its scales, which may be another tensor's."""
-        first = {each.name: each for each in reversed(inputs)}  # the tensors of a list share the first one's
+    def _check_scales(self, inputs: Sequence[TensorSpec], outputs: Sequence[TensorSpec]) -> None:
+        owners = {each.name: each for each in reversed(inputs)}  # the tensors of a list share the first one's scales
+        if inputs and self.fidelity != "computes":
+            owners |= {each.name: inputs[0] for each in outputs}
         biases = [each.name for each in self.spec.operands if each.role == "bias"]
-        for spec, shape in (*((each, each.shape) for each in inputs), *outputs):
-            dtype = DTYPES[spec.dtype]
-            if dtype.kind != "quantized":
-                continue
-            if spec.quantization:
-                spec.quantization.check(dtype, shape)
-            elif spec.name in biases and dtype.size == 4:
-                data, weights = (scale_count(each, each.shape) for each in inputs[:2])
-                require(data in (None, 1), "an integer bias needs data with one scale")
-                require(weights is None or (weights,) == shape[:1], "the bias needs an element for each weight scale")
-            elif spec.name in first or self.fidelity != "computes":
-                owner = first.get(spec.name, inputs[0])
-                axis = scale_axis(owner, owner.shape)
-                fits = axis is None or (
-                    axis < len(shape) and scale_count(owner, shape) == scale_count(owner, owner.shape)
-                )
-                require(fits, f"the scales of {owner.name} do not fit the shape {shape}")
-            else:
-                scale_axis(spec, shape)
+        for each in (*inputs, *outputs):
+            if each.dtype == "qsymm32" and each.name in biases and not each.quantization:
+                require_bias_scales(inputs[0], inputs[1], each)
+            elif DTYPES[each.dtype].kind == "quantized":
+                require_scales_of(owners.get(each.name, each), each)
 
     def _invalid(self, reason: Exception) -> InvalidArguments:
         return InvalidArguments(f"invalid arguments for {self.spec.name}: {reason}")
@@ -149,72 +136,57 @@ class Operation:
         return call
 
     def expect(
-        self,
-        inputs: Inputs,
-        attributes: Mapping[str, Any],
-        output_dtypes: Sequence[DType],
-        declared: Declarations,
-        quantize: Quantize,
-    ) -> list[Expected]:
-        """What a right kernel may return. Raises InvalidArguments."""
-        if not self.rule:
-            return self._expect(inputs, attributes, output_dtypes, declared, quantize)
+        self, inputs: Inputs, attributes: Mapping[str, Any], output_dtypes: Sequence[DType], declared: Declarations
+    ) -> list[Expected | Unrounded]:
+        """What a right kernel may return; a quantized output awaits its scale. Raises InvalidArguments."""
+        specs = [_spec_of(name, tensor) for name, tensor in inputs]
         try:
-            shapes = self._shapes([_spec_of(*each) for each in inputs], attributes, output_dtypes[0])
+            shapes = self._shapes(specs, attributes, output_dtypes[0]) if self.rule else None
         except ValueError as error:
             raise self._invalid(error) from None
-        expected = self._expect(inputs, attributes, output_dtypes, declared, quantize)
-        if (found := [each.value.shape for each in expected]) != shapes:
-            raise RuntimeError(f"the reference of {self.spec.name} gave the shapes {found}, and its rule {shapes}")
-        return expected
-
-    def _expect(
-        self,
-        inputs: Inputs,
-        attributes: Mapping[str, Any],
-        output_dtypes: Sequence[DType],
-        declared: Declarations,
-        quantize: Quantize,
-    ) -> list[Expected]:
-        if self.separable and (walk := self._walk(inputs, attributes)):
+        evaluate = partial(self._evaluate, attributes=attributes, output_dtypes=output_dtypes, declared=declared)
+        outputs: list[Expected | Unrounded]
+        if walk := self._walk(inputs, attributes, output_dtypes[0]):
             cut = inputs[:1] if self.reduced_axes else inputs
 
             def of_blocks(*blocks: Array) -> Expected:
                 parts = [(name, SimpleTensor.of(block, x.dtype)) for (name, x), block in zip(cut, blocks, strict=True)]
-                return self._expect([*parts, *inputs[len(cut) :]], attributes, output_dtypes, declared, quantize)[0]
+                return evaluate([*parts, *inputs[len(cut) :]])[0].rounded()
 
-            return [Expected.by_blocks(of_blocks, *(tensor.array for _, tensor in cut), walk=walk)]
-        expected = []
-        with np.errstate(all="ignore"):
-            for position, answers in enumerate(self._answers(inputs, attributes, output_dtypes[0], declared)):
-                dtype, first = output_dtypes[position], answers[0]
-                real = (first.example if isinstance(first, Choice) else first).value
-                quantization = quantize(position, real) if dtype.kind == "quantized" else None
-                usual, *others = (expect(each, dtype, quantization, self.fidelity) for each in answers)
-                expected.append(replace(usual, others=tuple(others)) if others else usual)
-        return expected
+            outputs = [Expected.by_blocks(of_blocks, *(tensor.array for _, tensor in cut), walk=walk)]
+        else:
+            outputs = [each if each.dtype.kind == "quantized" else each.rounded() for each in evaluate(inputs)]
+        found = [each.value.shape for each in outputs]
+        if shapes is not None and found != shapes:
+            raise RuntimeError(f"the reference of {self.spec.name} gave the shapes {found}, and its rule {shapes}")
+        return outputs
 
-    def _answers(
-        self, inputs: Inputs, attributes: Mapping[str, Any], dtype: DType, declared: Declarations
-    ) -> list[list[Ball | Choice]]:
-        """For each output, the right answers that the reference gives."""
-        arithmetic = arithmetic_for(inputs[0][1].dtype if inputs else dtype, declared)
+    @np.errstate(all="ignore")
+    def _evaluate(
+        self, inputs: Inputs, attributes: Mapping[str, Any], output_dtypes: Sequence[DType], declared: Declarations
+    ) -> list[Unrounded]:
+        arithmetic = arithmetic_for(inputs[0][1].dtype if inputs else output_dtypes[0], declared)
         operands = self.spec.arguments([(name, Ball.of(tensor, arithmetic)) for name, tensor in inputs])
-        context = {"dtype": dtype, "arithmetic": arithmetic}  # for a reference with no operand to take them from
-        context = {name: value for name, value in context.items() if name in parameters_of(self.function)}
+        offered = {"dtype": output_dtypes[0], "arithmetic": arithmetic}
+        wanted = {name: value for name, value in offered.items() if name in parameters_of(self.function)}
         try:
-            results = self.function(*operands, **attributes, **context)
+            results = self.function(*operands, **attributes, **wanted)
         except (ValueError, IndexError) as error:
             # Without a rule, NumPy's complaints about shapes and axes stand in for one.
             if isinstance(error, InvalidArguments) or not self.rule:
                 raise self._invalid(error) from None
             raise RuntimeError(f"the reference of {self.spec.name} fails on arguments that its rule takes") from error
-        outputs = results if type(results) in (tuple, list) else [results]
-        answers = [each if isinstance(each, Either) else [each] for each in outputs]
-        return [[x if isinstance(x, Ball | Choice) else Ball(x, 0.0, arithmetic) for x in each] for each in answers]
+        outputs = []
+        for position, result in enumerate(results if type(results) in (tuple, list) else [results]):
+            given = result if isinstance(result, Either) else [result]
+            answers = [each if isinstance(each, Ball | Choice) else Ball(each, 0.0, arithmetic) for each in given]
+            outputs.append(Unrounded(answers, output_dtypes[position], self.fidelity))
+        return outputs
 
-    def _walk(self, inputs: Inputs, attributes: Mapping[str, Any]) -> Walk | None:
+    def _walk(self, inputs: Inputs, attributes: Mapping[str, Any], dtype: DType) -> Walk | None:
         """How to take large operands a piece at a time. A quantized output is calibrated on the whole tensor."""
+        if not self.separable or dtype.kind == "quantized":
+            return None
         name, first = inputs[0]
         if first.array.size <= SMALL or any(x.quantization for _, x in inputs):
             return None

@@ -75,23 +75,40 @@ def require_held(value: float, dtype: DType) -> None:
         require(low <= value <= high and value == int(value), f"{dtype} cannot hold {value}")
 
 
-def scale_axis(spec: TensorSpec, shape: Shape) -> int | None:
+def _scale_axis(spec: TensorSpec) -> int | None:
     """The axis along which a tensor has several scales, given or yet to be chosen."""
     dtype = DTYPES[spec.dtype]
     if dtype.kind != "quantized":
         return None
     if spec.quantization:
         return spec.quantization.axis
-    return axis_of(spec.channel_axis, len(shape)) if dtype.per_channel or spec.block_size else None
+    return axis_of(spec.channel_axis, len(spec.shape)) if dtype.per_channel or spec.block_size else None
 
 
-def scale_count(spec: TensorSpec, shape: Shape) -> int | None:
+def _scale_count(spec: TensorSpec, shape: Shape) -> int | None:
     """How many scales a tensor of `shape` needs, if they lie as those of `spec` do along an axis."""
-    if (axis := scale_axis(spec, spec.shape)) is None:
+    if (axis := _scale_axis(spec)) is None:
         return None
+    require(axis < len(shape), f"the scales of {spec.name} do not fit the shape {shape}")
     block_size = (spec.quantization or spec).block_size
     return prod(Quantization((), 0, axis, block_size).grid(shape))
 
 
 def require_scales_along(weights: TensorSpec, axis: int) -> None:
-    require(scale_axis(weights, weights.shape) in (None, axis), f"the weights' scales must lie along axis {axis}")
+    require(_scale_axis(weights) in (None, axis), f"the weights' scales must lie along axis {axis}")
+
+
+def require_scales_of(owner: TensorSpec, tensor: TensorSpec) -> None:
+    """That a quantized tensor fits the scales that it is given, or else those of `owner`, which may be itself."""
+    if tensor.quantization:
+        tensor.quantization.check(DTYPES[tensor.dtype], tensor.shape)
+    else:
+        fits = _scale_count(owner, tensor.shape) == _scale_count(owner, owner.shape)
+        require(fits, f"the scales of {owner.name} do not fit the shape {tensor.shape}")
+
+
+def require_bias_scales(data: TensorSpec, weights: TensorSpec, bias: TensorSpec) -> None:
+    """An integer bias has the scales of the products that it is added to."""
+    require(_scale_count(data, data.shape) in (None, 1), "an integer bias needs data with one scale")
+    count = _scale_count(weights, weights.shape)
+    require(count is None or bias.shape[:1] == (count,), "the bias needs an element for each scale of the weights")

@@ -25,7 +25,7 @@ from msgspec.structs import replace
 from kernelproof import BadInput, Declarations, SimpleTensor
 from kernelproof.core.dtypes import DTYPES
 from kernelproof.datasets.data.chance import stable_hash
-from kernelproof.datasets.data.tensors import CaseData
+from kernelproof.datasets.data.tensors import CaseData, with_scales
 from kernelproof.targets.python import Quant
 
 TIMEOUT = 60  # seconds for one call
@@ -92,7 +92,8 @@ class Trial:
             for name, x in data.inputs
         ]
         dtypes = [DTYPES[slot.dtype] for slot in case.outputs]
-        expected = data.operation.expect(self.inputs, case.attributes, dtypes, Declarations(), data.output_quantization)
+        outputs = data.operation.expect(self.inputs, case.attributes, dtypes, Declarations())
+        expected = with_scales(outputs, data.output_quantization)
         self.outputs = [(slot.name, each.value) for slot, each in zip(case.outputs, expected, strict=True)]
         self.choices = [each.accepts for each in expected]  # so that ties in top_k may go either way
 

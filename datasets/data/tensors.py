@@ -1,6 +1,6 @@
 """A case's data: its input tensors, and scales for whatever is quantized. It depends on the id and seed alone."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from math import frexp, prod
 
@@ -16,11 +16,19 @@ from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.data.chance import Random, stable_hash
 from kernelproof.datasets.data.fills import FILLS, FillContext
-from kernelproof.reference.algebra.expected import Expected
+from kernelproof.reference.algebra.expected import Expected, Unrounded
 from kernelproof.reference.operation import OPERATIONS, Given, call_with
 from kernelproof.reference.shapes import InvalidArguments
 
 BIAS_STEPS = 2**14  # as large as a typical 8-bit product
+Quantize = Callable[[int, Array], Quantization]  # from an output's position and real values
+
+
+def with_scales(outputs: Sequence[Expected | Unrounded], quantize: Quantize) -> list[Expected]:
+    return [
+        each.rounded(quantize(position, each.value)) if isinstance(each, Unrounded) else each
+        for position, each in enumerate(outputs)
+    ]
 
 
 class CaseData:
@@ -50,7 +58,8 @@ class CaseData:
     def expected(self, declared: Declarations) -> list[Expected]:
         """Raises InvalidArguments."""
         dtypes = [DTYPES[slot.dtype] for slot in self.case.outputs]
-        return self.operation.expect(self.inputs, self.case.attributes, dtypes, declared, self.output_quantization)
+        outputs = self.operation.expect(self.inputs, self.case.attributes, dtypes, declared)
+        return with_scales(outputs, self.output_quantization)
 
     def _tensor(self, slot: TensorSpec) -> SimpleTensor:
         dtype, first = DTYPES[slot.dtype], self.case.inputs[0].name
@@ -168,9 +177,8 @@ class CaseData:
         else:
             ordered = np.sort(real[np.abs(real) < 2.0**20], axis=None)
             trim = len(ordered) // 20
-            least, most = (
-                (min(_coarse(ordered[trim]), 0), max(_coarse(ordered[-1 - trim]), 0)) if len(ordered) else (0, 0)
-            )
+            least = min(_coarse(ordered[trim]), 0) if len(ordered) else 0
+            most = max(_coarse(ordered[-1 - trim]), 0) if len(ordered) else 0
             width = 2 * max(most, -least) if dtype.symmetric else most - least
             scale = (width if width > 2.0**-20 else 1) / (high - low) * float(self._random.uniform(1, 1.05))
         return self._quantization(

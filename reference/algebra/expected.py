@@ -171,3 +171,21 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
         accepts=accepts,
         underflows=dtype.kind == "float" and np.abs(value) < dtype.smallest_normal,
     )
+
+
+class Unrounded(NamedTuple):
+    """An output's right answers, the usual one first. A quantized output stays so until it is given a scale."""
+
+    answers: list[Ball | Choice]
+    dtype: DType
+    fidelity: Fidelity
+
+    @property
+    def value(self) -> Array:
+        usual = self.answers[0]
+        return (usual.example if isinstance(usual, Choice) else usual).value
+
+    @np.errstate(all="ignore")
+    def rounded(self, quantization: Quantization | None = None) -> Expected:
+        usual, *others = (expect(each, self.dtype, quantization, self.fidelity) for each in self.answers)
+        return replace(usual, others=tuple(others)) if others else usual

@@ -10,12 +10,7 @@ from kernelproof.core.dtypes import FLOAT, Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball, bilinear, summed_by
 from kernelproof.reference.algebra.functions import sqrt
-from kernelproof.reference.algebra.primitives import (
-    accumulated_in_memory,
-    exact_where,
-    isfinite,
-    padded,
-)
+from kernelproof.reference.algebra.primitives import accumulated_in_memory, exact_where, isfinite, padded
 from kernelproof.reference.algebra.window import (
     Faces,
     Layout,

@@ -9,9 +9,7 @@ import numpy as np
 from kernelproof.core.dtypes import FLOAT, QUANTIZED, Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball, bilinear, summed_by
-from kernelproof.reference.algebra.primitives import (
-    isfinite,
-)
+from kernelproof.reference.algebra.primitives import isfinite
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.ops.activation import Activation, Arguments, activated, require_fusable
 from kernelproof.reference.shapes import Specs, broadcast, require_scales_along, with_axis

@@ -11,9 +11,7 @@ from kernelproof.core.dtypes import Array, Shape, as_dtype
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball, summed_by
 from kernelproof.reference.algebra.functions import root_of_squares
-from kernelproof.reference.algebra.primitives import (
-    isnan,
-)
+from kernelproof.reference.algebra.primitives import isnan
 from kernelproof.reference.algebra.window import (
     Faces,
     Layout,

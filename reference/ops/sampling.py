@@ -16,19 +16,8 @@ from kernelproof.core.errors import require
 from kernelproof.reference.algebra.arithmetic import FLOAT32
 from kernelproof.reference.algebra.ball import Ball, is_power_of_two
 from kernelproof.reference.algebra.expected import Either
-from kernelproof.reference.algebra.primitives import (
-    isfinite,
-    isnan,
-    where,
-)
-from kernelproof.reference.algebra.window import (
-    Layout,
-    Pair,
-    channels_first,
-    image_parts,
-    image_shape,
-    in_layout,
-)
+from kernelproof.reference.algebra.primitives import isfinite, isnan, where
+from kernelproof.reference.algebra.window import Layout, Pair, channels_first, image_parts, image_shape, in_layout
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.shapes import Specs, require_held, require_values
 

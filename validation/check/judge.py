@@ -11,9 +11,9 @@ from kernelproof.core.case import Tolerance
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import DTYPES, Array, DType
 from kernelproof.core.tensor import SimpleTensor
-from kernelproof.datasets.data.tensors import CaseData
+from kernelproof.datasets.data.tensors import CaseData, Quantize, with_scales
 from kernelproof.reference.algebra.expected import Expected
-from kernelproof.reference.operation import Inputs, Operation, Quantize
+from kernelproof.reference.operation import Inputs, Operation
 from kernelproof.validation.check.mismatch import Mismatch, describe, error_shares
 
 INCONCLUSIVE_SHARE = 0.9  # of the elements: with this many unchecked, a case shows nothing
@@ -39,7 +39,8 @@ class Judge:
 
     @cached_property
     def expected(self) -> list[Expected]:
-        derived = self.operation.expect(self.inputs, self.attributes, self.output_dtypes, self.declared, self.quantize)
+        outputs = self.operation.expect(self.inputs, self.attributes, self.output_dtypes, self.declared)
+        derived = with_scales(outputs, self.quantize)
         return [each.within(self.tolerance) for each in derived] if self.tolerance else derived
 
     def forget(self) -> None:
