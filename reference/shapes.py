@@ -27,8 +27,8 @@ def axis_of(axis: int, rank: int) -> int:
     return axis % rank
 
 
-def axes_of(axes: Iterable[int], rank: int) -> tuple[int, ...]:
-    found = tuple(axis_of(axis, rank) for axis in axes)
+def axes_of(axes: Iterable[int] | int, rank: int) -> tuple[int, ...]:
+    found = tuple(axis_of(axis, rank) for axis in ([axes] if isinstance(axes, int) else axes))
     require(len(set(found)) == len(found), "an axis repeats")
     return found
 

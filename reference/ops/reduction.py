@@ -34,13 +34,12 @@ def _shape(x: Shape, axes: tuple[int, ...], keepdims: bool) -> Shape:
 
 def _nonempty_shape(x: Shape, axes: tuple[int, ...], keepdims: bool) -> Shape:
     """Of a reduction that has no answer for no elements."""
-    shape = _shape(x, axes, keepdims)
-    require(all(x[axis] for axis in axes), "there is nothing to reduce")
-    return shape
+    require(_count(x, axes), "there is nothing to reduce")
+    return _shape(x, axes, keepdims)
 
 
-def _count(x: Ball, axes: tuple[int, ...]) -> int:
-    return prod(x.shape[axis] for axis in axes)
+def _count(x: Shape, axes: tuple[int, ...]) -> int:
+    return prod(x[axis] for axis in axes_of(axes, len(x)))
 
 
 def _reversed(x: Ball) -> Ball:
@@ -67,7 +66,7 @@ def reduce_mean(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ba
     Bound: that of a sum and a division, in any order.
     Known as: NEReduceMean | Mean | ReduceMean
     """
-    return x.sum(axes, keepdims) / _count(x, axes)
+    return x.sum(axes, keepdims) / _count(x.shape, axes)
 
 
 @operation((*FLOAT, "int32", "int64"), rows=_over, infer=_shape)
@@ -95,7 +94,7 @@ def reduce_prod(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ba
     y = x.result(product(x.value))
     if x.is_integer:
         return y
-    count, reach = _count(x, axes), x.magnitude + x.error
+    count, reach = _count(x.shape, axes), x.magnitude + x.error
     growth = np.expm1(max(count - 1, 0) * working.eps)
     # No partial product is above that of the factors over 1, nor below that of the others.
     most = product(np.maximum(reach, 1)) * (1 + growth)
@@ -170,9 +169,7 @@ def cumsum(x: Ball, *, axis: int, exclusive: bool = False, reverse: bool = False
 
 def _moments_shapes(x: Shape, axes: tuple[int, ...], keepdims: bool, correction: int) -> list[Shape]:
     shape = _shape(x, axes, keepdims)
-    require(
-        axes and 0 <= correction < prod(x[axis] for axis in axes), "there must be more elements than the correction"
-    )
+    require(axes and 0 <= correction < _count(x, axes), "there must be more elements than the correction")
     return [shape, shape]
 
 
@@ -189,7 +186,7 @@ def mean_stddev(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False, corre
     Bound: carried through the centred formula. One-pass variance is a fault.
     Known as: NEMeanStdDev (removed in 21.05) | - | -
     """
-    x, count = x.as_real(), _count(x, axes)
+    x, count = x.as_real(), _count(x.shape, axes)
     centre = x.mean(axes, keepdims=True)
     variance = ((x - centre.rounded()) ** 2).mean(axes, keepdims) * (count / (count - correction))
     # A running mean takes infinity from infinity.

@@ -41,7 +41,7 @@ def _transformed(transform: Callable[..., Array], x: Ball, axes: tuple[int, ...]
 def _shape(x: Shape, axes: tuple[int, ...]) -> Shape:
     require(len(x) > 1 and x[-1] in (1, 2), "the last axis holds a real value, or a real and an imaginary part")
     require(axes and len(x) - 1 not in axes_of(axes, len(x)), "axes names one or more of the other axes")
-    require(all(x[axis] for axis in axes), "there is nothing to transform")
+    require(all(x[axis] for axis in axes_of(axes, len(x))), "there is nothing to transform")
     return (*x[:-1], 2)
 
 

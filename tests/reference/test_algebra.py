@@ -127,6 +127,12 @@ def test_a_ball_is_true_and_is_found_by_identity():
         a[a < b]
 
 
+def test_an_operation_in_a_formula_takes_constants_and_a_bare_axis():
+    x = ball([[1, 3]])
+    assert formulas.reduce_mean(formulas.mul(x, 0.5), axes=1).value.tolist() == [1]
+    assert formulas.reduce_max(formulas.add(x, np.array([4, 0])), axes=-1).value.tolist() == [5]
+
+
 def test_formulas_has_every_bundled_operation_and_hides_no_builtin():
     bundled = {name: each for name, each in OPERATIONS.items() if each.function.__module__.startswith("kernelproof.")}
     others = {name for name, each in bundled.items() if vars(formulas)[name] is not each.checked}
