@@ -13,6 +13,7 @@ SETS = {
     "main": ("python_products", "python_rows", "python_elements", "c_kernels", "opencl_kernels"),
     "families": ("families",),
     "reported": ("reported",),
+    "reported_2": ("reported_2",),
 }
 
 KINDS = {

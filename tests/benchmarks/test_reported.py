@@ -2,6 +2,7 @@
 
 import inspect
 import re
+from collections import Counter
 from contextlib import closing
 
 import numpy as np
@@ -14,7 +15,8 @@ from kernelproof.reference.operation import find_operation
 from kernelproof.targets.python import Quant
 from kernelproof.validation.run.checker import Checker
 
-ZOO = specimens("reported")
+ROUNDS = {"reported": 30, "reported_2": 40}
+ZOO = specimens(*ROUNDS)
 FAULTS = {name: each for name, each in ZOO.items() if each.kind}
 
 
@@ -44,12 +46,20 @@ def check_given(specimen, operands, attributes, out):
     assert_matches(y, specimen.op, *operands, **attributes)
 
 
-def test_thirty_distinct_reports():
+def test_every_report_is_distinct():
     sources = {each.source for each in FAULTS.values()}
-    assert len(FAULTS) == len(sources) == 30
+    assert len(FAULTS) == len(sources) == sum(ROUNDS.values())
     assert all(re.fullmatch(r"[\w.-]+/[\w.-]+#\d+", source) for source in sources)
     assert {each.kind for each in FAULTS.values()} <= KINDS.keys()
     assert not ZOO.keys() & specimens("main").keys()
+
+
+@pytest.mark.parametrize("name", [*ROUNDS][1:])
+def test_a_later_round_spreads_over_operations_in_one_dtype_each(name):
+    faults = [each for each in specimens(name).values() if each.kind]
+    assert len(faults) == ROUNDS[name]
+    assert max(Counter(each.op for each in faults).values()) <= 4
+    assert all(len(each.dtypes) == 1 for each in faults)
 
 
 @pytest.mark.slow_except(name=[*FAULTS][:2])
