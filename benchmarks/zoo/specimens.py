@@ -14,6 +14,7 @@ SETS = {
     "families": ("families",),
     "reported": ("reported",),
     "reported_2": ("reported_2",),
+    "reported_3": ("reported_3",),
 }
 
 KINDS = {

@@ -15,7 +15,7 @@ from kernelproof.reference.operation import find_operation
 from kernelproof.targets.python import Quant
 from kernelproof.validation.run.checker import Checker
 
-ROUNDS = {"reported": 30, "reported_2": 40}
+ROUNDS = {"reported": 30, "reported_2": 40, "reported_3": 40}
 ZOO = specimens(*ROUNDS)
 FAULTS = {name: each for name, each in ZOO.items() if each.kind}
 
