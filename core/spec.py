@@ -1,7 +1,7 @@
 """What an operation takes and gives, as plain data."""
 
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from msgspec import Struct
 
@@ -40,3 +40,8 @@ class OpSpec(Struct, frozen=True):
         if self.takes_dtype:
             keywords.append("dtype")
         return f"({', '.join([*operands, '*', *keywords] if keywords else operands)})"
+
+
+class Kernel(NamedTuple):
+    op: str
+    dtype: str

@@ -1,3 +1,3 @@
 """Which cases there are, and the data that each one holds."""
 
-SUITE_VERSION = 1  # goes up when cases, their data or their bounds change
+SUITE_VERSION = 2  # goes up when cases, their data or their bounds change

@@ -31,3 +31,15 @@ twice: [contiguous, {any: strided}]  # contiguous too, so that a target without 
 non_finite: [special, nan, inf, minus_inf]
 layouts: [NCHW, NHWC]
 either: [false, true]
+masks: [blocks, blocks_lowest, blocks_1e9, blocks_1e4]
+
+# Sizes in well-known networks
+token_counts: [1, 77, 128, 197, 512, 1500]
+model_widths: [64, 96, 384, 768, 1000, 1024, 1280, 2048, 3072, 4096, 5120, 11008, 14336]
+vocabularies: [30522, 32000, 50257, 128256, 151936]
+head_sizes: [32, 40, 64, 80, 96, 128, 256]
+head_counts: [1, 8, 12, 32]
+image_sides: [7, 13, 14, 28, 56, 112, 224]
+channel_counts: [1, 3, 16, 24, 32, 64, 96, 128, 256, 512]
+filter_sides: [1, 3, 3, 5, 7]
+batch_sizes: [1, 1, 2, 8, 32]

@@ -11,8 +11,8 @@ import pytest
 import kernelproof
 from kernelproof import Declarations, Needs, formulas, strategies
 from kernelproof.core.arrangements import ARRANGEMENTS
-from kernelproof.datasets.cases.profile import SHIPPED, Profile
 from kernelproof.datasets.data.fills import FILLS
+from kernelproof.datasets.profile import SHIPPED, Profile
 from kernelproof.evidence.certificate import Certificate
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.result import CHECKS, Result

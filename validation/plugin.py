@@ -21,6 +21,7 @@ from kernelproof.validation.check.result import Result
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.exit_codes import ExitCode
 from kernelproof.validation.run.flags import RUN
+from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.session import Session
 from kernelproof.validation.run.settings import read_settings
 from kernelproof.validation.run.workers import BATCH, host_of
@@ -44,13 +45,15 @@ class _Process:
         self.settings = read_settings(config.option)
         if not self._wants_suite():
             return
-        selection = self.settings.select()
         if config.option.collectonly:
-            self.cases = interleaved(shard_of(selection, *self.settings.shard_numbers))
+            scope = Scope(self.settings, self.checker.target if self.settings.target else None)
+            self.cases = interleaved(shard_of(scope.cases(), *self.settings.shard_numbers))
         else:
-            session = Session(self.checker, selection)
-            config.pluginmanager.register(_Reporter(session))
-            self.cases = session.left
+            scope = Scope(self.settings, self.checker.target)
+            scope.is_pinned = True  # pytest needs every item before it runs any
+            session = Session(self.checker, scope)
+            self.cases = [case for cases in session.cases_by_depth() for case in cases]
+            config.pluginmanager.register(_Reporter(session, self.cases))
 
     def _wants_suite(self) -> bool:
         """If a target or this folder is named, or the project has a target and no particular tests are."""
@@ -101,9 +104,9 @@ class CaseItem(pytest.Item):
 class _Reporter:
     """A plugin that passes reports to the session, and the session's ending to pytest."""
 
-    def __init__(self, session: Session) -> None:
+    def __init__(self, session: Session, cases: list[Case]) -> None:
         self._session = session
-        self._cases = {case.id: case for case in session.left}
+        self._cases = {case.id: case for case in cases}
         self._others_passed = False
 
     def pytest_report_header(self) -> str:

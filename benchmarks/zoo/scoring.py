@@ -6,6 +6,7 @@ from time import monotonic
 
 from kernelproof import BadInput
 from kernelproof.validation.run.checker import Checker
+from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.settings import Settings
 from kernelproof.validation.triage.fuzz import drawn_cases
 
@@ -16,17 +17,22 @@ FUZZ_SECONDS = 5.5  # for each kernel: ten minutes for all the right ones
 FALSE_ALARM = "(false alarm)"  # a fault fails, but only in cases that its right twin fails too
 
 
-def settings_for(specimen, mode="precommit", seed=0):
-    selection = {"ops": [specimen.op], "dtypes": list(specimen.dtypes), "mode": mode}
+def settings_for(specimen, mode="precommit", seed=0, depth=None):
+    selection = {"ops": [specimen.op], "dtypes": list(specimen.dtypes), "mode": mode, "depth": depth}
     return Settings(target=str(TARGET), options={"kernel": specimen.name}, seed=seed, **selection)
 
 
-def failing_results(specimen, mode="precommit", seed=0):
+def failing_results(specimen, mode="precommit", seed=0, depth=None):
     """Kernelproof's failing results. Cases run only as far as these are asked for."""
-    settings = settings_for(specimen, "precommit" if mode == "fuzz" else mode, seed)
-    checker, tested, cases = Checker(settings), False, settings.select()
+    settings = settings_for(specimen, "precommit" if mode == "fuzz" else mode, seed, depth)
+    checker, tested = Checker(settings), False
     try:
-        for case in drawn_cases(cases, checker.takes, seed, monotonic() + FUZZ_SECONDS) if mode == "fuzz" else cases:
+        scope = Scope(settings, checker.target)
+        if mode == "fuzz":
+            cases = drawn_cases(scope.plan.listed, checker.takes, seed, monotonic() + FUZZ_SECONDS)
+        else:
+            cases = (case for _ in range(scope.depth) for case in scope.plan.deepen())
+        for case in cases:
             result = checker.run(case)
             tested |= result.failed or result.status == "pass"
             if result.failed:
@@ -67,7 +73,7 @@ class Baselines:
     def verdicts(self, specimen):
         """For each baseline, "fails", FALSE_ALARM or nothing."""
         if self._family != (specimen.op, specimen.dtypes):
-            cases = settings_for(specimen, self.mode).select()
+            cases = Scope(settings_for(specimen, self.mode, depth=1)).cases()
             self._family, self._alarms = (specimen.op, specimen.dtypes), {}
             self._trials = {each.name: trials(each, cases, self.seed) for each in BASELINES}
         return {name: self._verdict(specimen, name, each) for name, each in self._trials.items()}

@@ -2,7 +2,9 @@
 
 import ast
 import operator
+import re
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
 from math import prod
 from typing import Any
 
@@ -56,6 +58,11 @@ def _compiled(node: ast.expr, names: Collection[str]) -> Condition:
             return _applied(lambda *values: values, items, names)
         case ast.Subscript(sequence, index):
             return _applied(operator.getitem, [sequence, index], names)
+        case ast.Slice(start, stop, None):
+            return _applied(slice, [start or ast.Constant(None), stop or ast.Constant(None)], names)
+        case ast.IfExp(test, then, otherwise):
+            holds, first, second = (_compiled(each, names) for each in (test, then, otherwise))
+            return lambda row: first(row) if holds(row) else second(row)
         case ast.Call(ast.Name(name), arguments, []):
             return _applied(_FUNCTIONS[choose("function", name, _FUNCTIONS)], arguments, names)
         case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
@@ -88,3 +95,19 @@ def condition(text: str, names: Collection[str]) -> Condition:
             raise BadInput(f"the filter `{text}` fails: {error}") from None
 
     return checked
+
+
+@dataclass(frozen=True)
+class Formula:
+    """In a space: a number that follows from the sizes."""
+
+    text: str
+    evaluate: Condition = field(repr=False, compare=False)
+
+    @property
+    def names(self) -> set[str]:
+        return names_in(self.text)
+
+
+def names_in(text: str) -> set[str]:
+    return {*re.findall(r"\b[a-z_]\w*", text.lower())}

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from kernelproof.core.dtypes import Shape
+from kernelproof.core.errors import require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import Operand, OpSpec
 from kernelproof.core.stored import Stored
@@ -15,6 +17,7 @@ from kernelproof.datasets.cases.combinators import Row
 from kernelproof.datasets.data.chance import stable_hash
 
 LISTED_SCALES = 16  # in an id; more are given by a hash
+_WORDS = {"None": None, "true": True, "false": False, "-0": -0.0}
 
 
 def spelled(value: Any) -> str:
@@ -46,3 +49,23 @@ def case_id(spec: OpSpec, row: Row, shapes: Sequence[tuple[Operand, Shape]]) -> 
     if row.get("arrangement", "contiguous") != "contiguous":
         parts.append(row["arrangement"])
     return "/".join(parts)
+
+
+def read_shape(text: str) -> Shape:
+    require(re.fullmatch(r"scalar|\d{1,18}(x\d{1,18})*", text), f"{text!r} is not a shape, such as 4x9 or scalar")
+    return () if text == "scalar" else tuple(map(int, text.split("x")))
+
+
+def read_value(text: str, is_list: bool = False) -> Any:
+    """The opposite of `spelled`."""
+    if ":" in text:
+        fields = (each.partition(":") for each in re.split(r",(?=\w+:)", text))
+        return {key: read_value(items, is_list="," in items) for key, _, items in fields}
+    if text in _WORDS:
+        return _WORDS[text]
+    if is_list:
+        return () if text == "none" else tuple(map(read_value, text.split(",")))
+    for number in (int, float):
+        with suppress(ValueError):
+            return number(text)
+    return text

@@ -1,29 +1,30 @@
 """Dataset files: YAML in, cases out. docs/datasets.md describes the format."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, get_origin
 
 from msgspec import structs
 
 from kernelproof.core.case import Case
 from kernelproof.core.conversion import convert
-from kernelproof.core.dtypes import DTYPES, FLOAT, FLOAT8
+from kernelproof.core.dtypes import DTYPES, FLOAT, FLOAT8, DType
 from kernelproof.core.errors import BadInput, choose, located, nearest, require
 from kernelproof.core.files import MAX_DEPTH, Section, read_yaml
 from kernelproof.core.stored import Stored
 from kernelproof.datasets.cases.combinators import AnyOf, Dataset, chain, check_size, product, zipped
-from kernelproof.datasets.cases.conditions import condition
+from kernelproof.datasets.cases.conditions import Formula, condition, names_in
 from kernelproof.datasets.cases.schema import Schema, typed_value
 from kernelproof.reference.operation import OPERATIONS
 
 MODES = ("precommit", "nightly", "disabled")
+SPACE = "space"  # in place of a mode
 FOLDER = Path(__file__).parent.parent
-BUNDLED = tuple(sorted((FOLDER / "suites").glob("*.yaml")))
+BUNDLED = tuple(path for folder in ("suites", "spaces") for path in sorted((FOLDER / folder).glob("*.yaml")))
 NETWORKS = {path.stem: path for path in sorted((FOLDER / "networks").glob("*.yaml"))}
 OPTIONAL = {path.stem: path for path in sorted((FOLDER / "optional").glob("*.yaml"))}
 
@@ -70,8 +71,11 @@ class Entry:
     sets: Mapping[str, Any]
     folder: Path
 
+    def reader(self, schema: Schema) -> "Reader":
+        return Reader(schema, {**_dtype_sets(schema.spec.dtypes), **self.sets}, self.folder)
+
     def cases(self, schema: Schema) -> list[Case]:
-        rows = _Reader(schema, {**_dtype_sets(schema.spec.dtypes), **self.sets}, self.folder).entry(self.section)
+        rows = self.reader(schema).entry(self.section)
         with located(self.section.place):
             return list(schema.cases(rows, self.section.place))
 
@@ -97,10 +101,10 @@ def read_entries(path: Path) -> list[Entry]:
             if ops == ["sets"]:
                 sets |= _sets(value)
                 continue
-            modes = list(_items(value, f"some of {', '.join(MODES)}"))
+            modes = list(_items(value, f"some of {', '.join((*MODES, SPACE))}"))
         for name, sections, mode_place in modes:
             with located(mode_place):
-                mode = choose("mode", name, MODES)
+                mode = choose("mode", name, (*MODES, SPACE))
                 for section in _listed(sections or []):
                     require(isinstance(section, Section), f"expected an entry of `key: values`, got {section!r:.60}")
                     entries += [Entry(op, mode, section, sets, path.parent) for op in ops if op != "sets"]
@@ -108,10 +112,11 @@ def read_entries(path: Path) -> list[Entry]:
 
 
 @dataclass(frozen=True)
-class _Reader:
+class Reader:
     schema: Schema
     sets: Mapping[str, Any]
     folder: Path  # which files of data are relative to
+    variables: Collection[str] = ()  # that a formula may name, in a space
 
     def entry(self, section: Section, zipping: bool = False) -> Dataset:
         parts, filters = [], []
@@ -146,6 +151,10 @@ class _Reader:
             return [changes for section in _listed(value) for changes in self.entry(section)]
         values = self.values(value, *self.schema.nesting(key))
         return list(values)
+
+    def _is_formula(self, value: Any, kind: Any) -> bool:
+        takes_text = kind in (str, DType, Stored) or get_origin(kind) is Literal
+        return isinstance(value, str) and not takes_text and not names_in(value).isdisjoint(self.variables)
 
     def depth(self, value: Any, hops: int = 0) -> int:
         """Levels of list in `value`, where a set or a pick counts as one of its members."""
@@ -183,7 +192,10 @@ class _Reader:
             check_size(prod(map(len, items)))
             return list(itertools.product(*items))
         try:
-            item = typed_value(value, kind)
+            if self._is_formula(value, kind):
+                item: Any = Formula(value, condition(value, self.variables))
+            else:
+                item = typed_value(value, kind)
         except BadInput as error:
             if isinstance(value, str) and "did you mean" not in str(error) and (name := nearest(value, self.sets)):
                 raise BadInput(f"unknown set {value!r}; did you mean {name!r}?") from None

@@ -1,6 +1,7 @@
 """What the keys of a row mean for an operation, and the case that a row becomes."""
 
 from collections.abc import Iterable
+from functools import cache
 from types import UnionType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
@@ -15,7 +16,7 @@ from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import Operand
 from kernelproof.core.stored import Stored
 from kernelproof.datasets.cases.combinators import Row
-from kernelproof.datasets.cases.ids import case_id
+from kernelproof.datasets.cases.ids import case_id, read_shape, read_value
 from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.datasets.data.fills import FILLS
 from kernelproof.reference.operation import Given, Operation, call_with, find_operation, parameters_of
@@ -218,6 +219,36 @@ def typed_value(value: Any, kind: Any) -> Any:
     if kind is Stored and isinstance(value, str):
         return Stored(value)
     return as_dtype(value).name if kind is DType else convert(value, kind)
+
+
+@cache
+def schema_of(operation: Operation) -> Schema:
+    return Schema(operation)
+
+
+def case_named(id: str) -> Case:
+    """The case that has this id, whether or not a dataset lists it."""
+    op, _, rest = id.partition("/")
+    schema = schema_of(find_operation(op))
+    dtype, *parts = rest.split("/")
+    require("invalid" not in parts, "an invalid case must be in a dataset")
+    row: Row = {"dtype": dtype}
+    lists = {each.name for each in schema.spec.operands if each.variadic}
+    for part in parts:
+        key, has_value, text = part.partition("=")
+        if not has_value:
+            word = choose("fill or arrangement", part, (*FILLS, *ARRANGEMENTS, "mixed"))
+            row["fill" if word in FILLS else "arrangement"] = word
+            continue
+        key = choose("key", key, schema.types)
+        require(schema.types[key] is not Stored, "a case with data from a file must be in a dataset")
+        if key in lists:
+            row[key] = (*row.get(key, ()), read_shape(text))
+        elif any(key == each.name for each in schema.spec.operands):
+            row[key] = read_shape(text)
+        else:
+            row[key] = read_value(text, is_list=schema.nesting(key)[0] > 0)
+    return next(iter(schema.cases([row])))
 
 
 def cases(op: str, rows: Iterable[Row]) -> list[Case]:

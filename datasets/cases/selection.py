@@ -14,13 +14,13 @@ from kernelproof.core.dtypes import as_dtype
 from kernelproof.core.errors import BadInput, choose, located, nearest
 from kernelproof.datasets.cases.combinators import check_size
 from kernelproof.datasets.cases.ids import spelled
-from kernelproof.datasets.cases.loader import BUNDLED, MODES, read_entries
-from kernelproof.datasets.cases.schema import Schema
+from kernelproof.datasets.cases.loader import BUNDLED, MODES, Entry, read_entries
+from kernelproof.datasets.cases.schema import case_named, schema_of
 from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.reference.operation import OPERATIONS
 
 INCLUDED = {"precommit": MODES[:1], "nightly": MODES[:2], "all": MODES[:2], "disabled": MODES[2:]}
-
+SMALL_CASE = 10_000  # elements
 
 _bundled_entries = cache(read_entries)
 
@@ -28,6 +28,26 @@ _bundled_entries = cache(read_entries)
 def _mentions(path: Path, ops: Iterable[str]) -> bool:
     """Parsing every bundled file would take longer than running a few cases."""
     return not {*re.findall(r"\w+", path.read_text("utf-8"))}.isdisjoint(ops)
+
+
+def entries_of(ops: Collection[str], files: Iterable[Path]) -> list[Entry]:
+    return [
+        entry
+        for path in files
+        if path not in BUNDLED or _mentions(path, ops)
+        for entry in (_bundled_entries if path in BUNDLED else read_entries)(Path(path))
+        if entry.op in ops
+    ]
+
+
+def _unlisted(id: str, listed: Iterable[str]) -> Case:
+    try:
+        return case_named(id)
+    except BadInput as error:
+        suggestion = nearest(id, (each for each in listed if each.split("/")[:2] == id.split("/")[:2]), cutoff=0.9)
+        raise BadInput(
+            f"unknown case {id!r}: " + (f"did you mean {suggestion!r}?" if suggestion else str(error))
+        ) from None
 
 
 def select(
@@ -38,30 +58,23 @@ def select(
     ids: Collection[str] = (),
     files: Iterable[Path] = BUNDLED,
 ) -> list[Case]:
-    """The distinct cases that match. A case named in `ids` is found in any mode."""
+    """The distinct listed cases that match. A case named in `ids` need not be listed."""
     modes = MODES if ids else INCLUDED[choose("mode", mode, INCLUDED)]
     wanted_ops = {choose("operation", op, OPERATIONS) for op in ops}
     wanted_dtypes = {as_dtype(dtype).name for dtype in dtypes}
     expanded = {choose("operation", each.partition("/")[0], OPERATIONS) for each in ids} or wanted_ops or OPERATIONS
-    schemas = {op: Schema(OPERATIONS[op]) for op in expanded}
-    entries = [
-        entry
-        for path in files
-        if path not in BUNDLED or _mentions(path, expanded)
-        for entry in (_bundled_entries if path in BUNDLED else read_entries)(Path(path))
-        if entry.op in expanded
-    ]
+    entries = entries_of(expanded, files)
     found: dict[str, Case] = {}
     for entry in sorted((entry for entry in entries if entry.mode in modes), key=lambda entry: modes.index(entry.mode)):
         if ids and found.keys() >= {*ids}:
             break
-        for case in entry.cases(schemas[entry.op]):
+        for case in entry.cases(schema_of(OPERATIONS[entry.op])):
             found.setdefault(case.id, case)
         with located(entry.section.place):
             check_size(len(found))
-    for missing in (each for each in ids if each not in found):
-        suggestion = nearest(missing, (each for each in found if each.split("/")[:2] == missing.split("/")[:2]))
-        raise BadInput(f"unknown case {missing!r}" + (f"; did you mean {suggestion!r}?" if suggestion else ""))
+    for id in ids:
+        if id not in found:
+            found[id] = _unlisted(id, found)
     return [
         case
         for case in (map(found.__getitem__, dict.fromkeys(ids)) if ids else found.values())
@@ -69,17 +82,35 @@ def select(
     ]
 
 
+def cases_named(ids: Iterable[str], files: Iterable[Path] = BUNDLED) -> list[Case]:
+    """Those that can be had. Only a dataset can give an invalid case, or one with data from a file."""
+    found: dict[str, Case] = {}
+    others = set()
+    for id in ids:
+        try:
+            found[id] = case_named(id)
+        except BadInput:
+            others.add(id)
+    ops = {id.partition("/")[0] for id in others} & OPERATIONS.keys()
+    listed = select("nightly", ops=ops, files=files) if ops else []
+    return [*found.values(), *(case for case in listed if case.id in others)]
+
+
+def input_elements(case: Case) -> int:
+    return sum(prod(each.shape) for each in case.inputs)
+
+
 def interleaved(cases: Iterable[Case]) -> list[Case]:
-    """Operations in turn, each in a fixed shuffle: any stretch of a run is a fair sample, and an even load."""
+    """Operations in turn, each in a fixed shuffle with its small cases first: a plain fault shows at once."""
     by_op = defaultdict(list)
-    for case in sorted(cases, key=lambda case: stable_hash(case.id)):
+    for case in sorted(cases, key=lambda case: (input_elements(case) > SMALL_CASE, stable_hash(case.id))):
         by_op[case.op].append(case)
     return [case for turn in zip_longest(*by_op.values()) for case in turn if case]
 
 
 def shard_of(cases: Iterable[Case], number: int, count: int) -> list[Case]:
     """Dealt out in order of kind and size, so that every shard gets much the same work."""
-    ordered = sorted(cases, key=lambda case: (case.op, case.dtype, sum(prod(x.shape) for x in case.inputs), case.id))
+    ordered = sorted(cases, key=lambda case: (case.op, case.dtype, input_elements(case), case.id))
     return ordered[number - 1 :: count]
 
 
@@ -89,7 +120,7 @@ def _depth(value: Any) -> int:
 
 def attribute_values(op: str, attributes: Mapping[str, Any]) -> dict[str, set[str]]:
     """From a value or a list of values for each attribute, as a user wrote them, to their spellings in an id."""
-    schema = Schema(OPERATIONS[op]) if attributes else None
+    schema = schema_of(OPERATIONS[op]) if attributes else None
     return {
         name: {spelled(schema.typed(name, each)[1]) for each in (value if several else [value])}
         for name, value in attributes.items()

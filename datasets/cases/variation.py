@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache
 from math import prod
 from typing import Any
 
@@ -10,21 +9,16 @@ from kernelproof.core.case import Case
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.errors import BadInput
 from kernelproof.datasets.cases.combinators import Row
-from kernelproof.datasets.cases.schema import Schema
+from kernelproof.datasets.cases.schema import schema_of
 from kernelproof.datasets.data.tensors import CaseData
-from kernelproof.reference.operation import OPERATIONS, Operation, parameters_of
+from kernelproof.reference.operation import OPERATIONS, parameters_of
 
 Place = tuple[Any, ...]  # a key, and then indices into its value
 
 
-@cache
-def _schema(operation: Operation) -> Schema:
-    return Schema(operation)
-
-
 def case_of(op: str, row: Row) -> Case | None:
     try:
-        return next(iter(_schema(OPERATIONS[op]).cases([row])))
+        return next(iter(schema_of(OPERATIONS[op]).cases([row])))
     except BadInput:
         return None
 

@@ -1,13 +1,16 @@
 """Chance that comes out the same on every machine, and with every version of Python and NumPy."""
 
-from collections.abc import Sequence
+import random
+from collections.abc import Iterable, Iterator, Sequence
 from hashlib import blake2b
 from math import prod
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from kernelproof.core.dtypes import Array, Shape
+
+T = TypeVar("T")
 
 
 def stable_hash(text: str) -> int:
@@ -32,3 +35,27 @@ class Random:
 
     def pick(self, values: Sequence[float], shape: Shape = ()) -> Array:
         return np.asarray(np.array(values, np.float64)[self.below(len(values), shape)])
+
+
+class Picker:
+    """For one choice at a time. Of Python's generator, only `random()` is promised to stay the same."""
+
+    def __init__(self, seed: str) -> None:
+        self._fraction = random.Random(stable_hash(seed)).random
+
+    def chance(self, probability: float) -> bool:
+        return self._fraction() < probability
+
+    def below(self, limit: int) -> int:
+        return int(self._fraction() * limit)
+
+    def pick(self, values: Sequence[T]) -> T:
+        return values[self.below(len(values))]
+
+    def shuffled(self, values: Iterable[T]) -> list[T]:
+        return sorted(values, key=lambda _: self._fraction())
+
+    def in_turn(self, values: Sequence[T]) -> Iterator[T]:
+        """Each of `values`, and then each again in another order, without end."""
+        while values:
+            yield from self.shuffled(values)

@@ -3,6 +3,7 @@
 A fill uses only raw bits and exactly rounded arithmetic, so that its data is the same on every machine.
 """
 
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -193,12 +194,17 @@ def masked(context: FillContext) -> Array:
     return np.where(kept, random(context), -inf)
 
 
-def blocks(context: FillContext) -> Array:
+def blocks(context: FillContext, value: float = -inf) -> Array:
     """The leading, middle or trailing three quarters of each row are masked."""
+    blank = value if value == -inf else max(value, context.dtype.limits[0])
     length = context.shape[1]
     start = context.by_row((0, length // 8, length - length * 3 // 4))
     place = np.arange(length) - start
-    return np.where((place >= 0) & (place < length * 3 // 4), -inf, random(context))
+    return np.where((place >= 0) & (place < length * 3 // 4), blank, random(context))
+
+
+def uniformly(context: FillContext, value: float) -> Array:
+    return np.full(context.shape, float(value))
 
 
 def _special_values(context: FillContext) -> list[float]:
@@ -250,10 +256,18 @@ class Fill:
     reach: Literal["all", "first", "factor"] = "first"
 
 
+# Whole operands of one value, for which kernels take short cuts.
+CONSTANTS = {"all_0": 0, "all_1": 1, "all_minus_1": -1, "all_2": 2, "all_half": 0.5}
+# What people add for "masked". These fills also take the place of a mask's own way to be drawn.
+MASKS = {"blocks": -inf, "blocks_lowest": -sys.float_info.max, "blocks_1e9": -1e9, "blocks_1e4": -1e4}
+NOT_FINITE = ("nan", "inf", "minus_inf", "masked", "blocks")
+
 FILLS = {
     **{draw.__name__: Fill(draw, "all") for draw in (random, exact, positive, large, wide, halves, near_one)},
     **{draw.__name__: Fill(draw) for draw in (negative, offset, remote, close, constant, tiny)},
-    **{draw.__name__: Fill(draw) for draw in (spike, ties, distinct, masked, blocks, flat, every)},
+    **{draw.__name__: Fill(draw) for draw in (spike, ties, distinct, masked, flat, every)},
+    **{name: Fill(partial(blocks, value=value)) for name, value in MASKS.items()},
+    **{name: Fill(partial(uniformly, value=value)) for name, value in CONSTANTS.items()},
     "sparse": Fill(sparse, "factor"),
     "limits": Fill(lambda context: np.broadcast_to(context.by_row((context.low, context.high)), context.shape), "all"),
     "special": Fill(special, "all"),

@@ -15,7 +15,7 @@ from kernelproof.core.errors import located, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.data.chance import Random, stable_hash
-from kernelproof.datasets.data.fills import FILLS, FillContext
+from kernelproof.datasets.data.fills import FILLS, MASKS, FillContext
 from kernelproof.reference.algebra.expected import Expected, Unrounded
 from kernelproof.reference.operation import OPERATIONS, Given, call_with
 from kernelproof.reference.shapes import InvalidArguments
@@ -32,7 +32,10 @@ def with_scales(outputs: Sequence[Expected | Unrounded], quantize: Quantize) -> 
 
 
 class CaseData:
-    """Each `turn` has other values. `kept` tensors, by position, and `quantizations`, by name, are not drawn."""
+    """Each `turn` has other values. `kept` tensors, by position, and `quantizations`, by name, are not drawn.
+
+    `blank` data is valid, and cheap: it has ones in place of any fill.
+    """
 
     def __init__(
         self,
@@ -41,7 +44,9 @@ class CaseData:
         turn: int = 0,
         kept: Mapping[int, SimpleTensor] = {},
         quantizations: Mapping[str, Quantization] = {},
+        blank: bool = False,
     ) -> None:
+        self._blank = blank
         self.case, self.operation = case, OPERATIONS[case.op]
         self._random = Random(stable_hash(f"{seed}/{case.id}" + "+" * turn))
         self._rows: Mapping[str, int | tuple[int, ...]] = {}
@@ -87,7 +92,8 @@ class CaseData:
                 return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=values)
 
         if draw := self.operation.given.get(slot.name, Given()).draw:
-            real = self._drawn(draw, slot.shape)
+            is_mask = slot.fill in MASKS and slot.fill != self.case.inputs[0].fill
+            real = self._mask(slot) if is_mask else self._drawn(draw, slot.shape)
             stored = dtype.round(quantization.to_steps(real) if quantization else real)
             return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)
 
@@ -101,9 +107,9 @@ class CaseData:
         context = FillContext(
             self._random, matrix, dtype, low, high, slot.name in self._rows, len(self._rows) > 1, slot.part
         )
-        fill = FILLS[slot.fill]
+        fill = FILLS["all_1" if self._blank else slot.fill]
         shaped = {"all": slot.name, "first": first, "factor": [first, *self._rows][-1]}[fill.reach]
-        if slot.name != shaped and slot.fill == self.case.inputs[0].fill:
+        if slot.name != shaped and not self._blank and slot.fill == self.case.inputs[0].fill:
             fill = FILLS["random"]
         values = fill.draw(context).reshape([slot.shape[axis] for axis in order]).transpose(np.argsort(order))
         given = self.operation.given.get(slot.name, Given())
@@ -116,6 +122,14 @@ class CaseData:
         if slot.arrangement == "broadcast" and (axis := long_axis(slot.shape, slot.variant)) is not None:
             stored = stored.take([0] * slot.shape[axis], axis)
         return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)
+
+    def _mask(self, slot: TensorSpec) -> Array:
+        """Along the last axis. A boolean one is false where it masks."""
+        length = slot.shape[-1] if slot.shape else 1
+        dtype = DTYPES["float32" if slot.dtype == "bool" else slot.dtype]
+        context = FillContext(self._random, (prod(slot.shape) // length, length), dtype, -1, 1, True, False)
+        values = FILLS[slot.fill].draw(context).reshape(slot.shape)
+        return values >= -1 if slot.dtype == "bool" else values
 
     def _drawn(self, draw: Callable[..., Array], shape: Shape) -> Array:
         named = [(slot.name, slot.shape) for slot in self.case.inputs]
@@ -157,6 +171,11 @@ class CaseData:
             return Quantization(scales, zero_point, *along)
         zero_points = (zero_point + self._random.below(33, count) - 16).clip(*dtype.limits)
         return Quantization(scales, tuple(zero_points.tolist()), *along)
+
+    def blank_output(self, position: int, shape: Shape) -> SimpleTensor:
+        dtype = DTYPES[self.case.outputs[position].dtype]
+        quantization = self.output_quantization(position, np.ones(shape)) if dtype.kind == "quantized" else None
+        return SimpleTensor(shape, dtype, quantization=quantization)
 
     def output_quantization(self, position: int, real: Array) -> Quantization:
         slot = self.case.outputs[position]

@@ -10,11 +10,12 @@ from time import monotonic
 from msgspec import structs
 
 from kernelproof.core.errors import require
-from kernelproof.reference.operation import OPERATIONS
+from kernelproof.datasets.cases.selection import cases_named
 from kernelproof.targets.discovery import TargetSource
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.exit_codes import ExitCode
 from kernelproof.validation.run.results import read_results
+from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.session import Session
 from kernelproof.validation.run.settings import Settings, read_settings
 from kernelproof.validation.run.summary import Summary
@@ -27,7 +28,7 @@ def fuzz(arguments: Namespace) -> int:
 
     require(0 < arguments.time < inf, "--time takes a positive number of seconds")
     settings = read_settings(arguments)
-    known = settings.select()
+    known = Scope(structs.replace(settings, depth=1)).cases()
     with closing(Checker(settings)) as checker:
         session = Session(checker, mode="fuzz")
         print(f"kernelproof: fuzzing for {arguments.time:g} s, {session.title}", flush=True)
@@ -67,7 +68,7 @@ def replay(arguments: Namespace) -> int:
     print(result if result.status != "pass" else f"{result.id}\npass, on {checker.target.source.name}")
     if bundle.note and not result.failed:
         print(f"note: {bundle.note}")
-    return Summary([result]).exit_code
+    return Summary([result]).exit_code()
 
 
 def waive(arguments: Namespace) -> int:
@@ -78,9 +79,8 @@ def waive(arguments: Namespace) -> int:
     if not failures:
         print(f"{arguments.folder} has no failure to waive")
         return ExitCode.OK
-    mode = "precommit" if run.description.mode in ("precommit", "fuzz") else "nightly"
-    ops = sorted({each.op for each in failures} & OPERATIONS.keys())
-    suite = structs.replace(settings, mode=mode, ops=ops, dtypes=[], cases=[], profile="").select() if ops else []
+    ops = {each.op for each in failures}
+    suite = cases_named((each.id for each in results if each.op in ops), settings.dataset_paths())
     entries = list(entries_for(results, suite, arguments.reason, arguments.expires))
     path = Path(settings.waivers[0] if settings.waivers else "waivers.yaml")
     add_waivers(path, entries)

@@ -10,10 +10,11 @@ from typing import Any
 import msgspec
 
 from kernelproof.core.dtypes import as_dtype
-from kernelproof.datasets.cases.profile import SHIPPED, read_profile
+from kernelproof.datasets.profile import SHIPPED, read_profile
 from kernelproof.reference.operation import OPERATIONS, find_operation
 from kernelproof.targets.discovery import BUNDLED, named_targets
 from kernelproof.validation.run.exit_codes import ExitCode
+from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.settings import Settings, read_settings
 
 Entries = Iterator[tuple[dict[str, Any], str]]
@@ -39,7 +40,7 @@ def _targets(settings: Settings) -> Entries:
 
 
 def _cases(settings: Settings) -> Entries:
-    for case in settings.select():
+    for case in Scope(settings).cases():
         inputs = [
             {"name": slot.name, "dtype": slot.dtype, "shape": slot.shape, "fill": slot.fill} for slot in case.inputs
         ]

@@ -44,7 +44,7 @@ def _parser() -> argparse.ArgumentParser:
             added.add_argument(flag, **definition)
         return added
 
-    run = command("running.run", "run datasets on a target, and judge its outputs", flags.RUN)
+    run = command("running.run", "run datasets on a target, and judge its outputs", flags.RUN | flags.STOPPING)
     run.add_argument("--baseline", type=Path, metavar="DIR", help="then list what changed since this run")
     fuzz = command("failures.fuzz", "run drawn cases on a target, and shrink those that fail", flags.FUZZ)
     fuzz.add_argument("--time", type=float, default=60, metavar="SECONDS", help="to draw cases for (default: 60)")

@@ -12,6 +12,7 @@ from kernelproof.evidence.diff import print_diff
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.exit_codes import ExitCode
 from kernelproof.validation.run.results import read_results
+from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.session import Session
 from kernelproof.validation.run.settings import Settings, read_settings
 from kernelproof.validation.run.workers import Workers, worker_specs
@@ -20,9 +21,10 @@ from kernelproof.validation.run.workers import Workers, worker_specs
 def run_cases(settings: Settings, arguments: Namespace) -> ExitCode:
     specs = worker_specs(str(arguments.workers or settings.workers), arguments.tx or ())
     with closing(Checker(settings)) as checker, closing(Workers(specs, checker)) as workers:
-        session = Session(checker, settings.select())
+        session = Session(checker, Scope(settings, checker.target))
         print(session.header, flush=True)
-        session.run((workers if specs else checker).results(session.left))
+        check = workers.results if specs else checker.results
+        session.run(each for cases in session.cases_by_depth() for each in check(cases))
         code = session.finish()
         if code == ExitCode.FAILED:
             session.write_bundles(workers.reproduce)

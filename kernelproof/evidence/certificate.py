@@ -10,7 +10,7 @@ from msgspec import Struct, structs
 
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.provenance import digest, now
-from kernelproof.datasets.cases.profile import Profile, read_profile
+from kernelproof.datasets.profile import Profile, read_profile
 from kernelproof.evidence.rendering import render
 from kernelproof.evidence.signing import sign
 from kernelproof.validation.check.fixture import HAS_SPECIAL_VALUES

@@ -1,7 +1,7 @@
 """What changed between two runs."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from math import exp, log, sqrt
 from statistics import median
 
@@ -14,6 +14,7 @@ SLOWER, SIGMAS, TIMED_CASES = 1.25, 4, 5
 SHORTEST = 20e-6  # seconds: below this, the clock and the call are most of the time
 
 NEW_FAILURES, LOST = "new failures", "no longer run or supported"
+LEFT = "no longer in the suite"
 DRIFT, SLOWDOWNS = "accuracy drift", "slowdowns"
 Pairs = Sequence[tuple[Result, Result]]
 
@@ -63,13 +64,33 @@ def _slowdowns(groups: dict[str, Pairs]) -> Iterator[str]:
             yield f"{name}: {exp(middle):.2f} times as long"
 
 
+def _losses(baseline: Results, run: Results) -> Callable[[Result], bool]:
+    """Whether a case is missing because its kernel is gone or refuses more, and not because the suite changed."""
+    depth = min(baseline.description.depth, run.description.depth)
+
+    def refusals(results: Results) -> set[tuple[str, str, str]]:
+        shared = (each for each in results.results.values() if each.depth <= depth)
+        return {(each.op, each.dtype, each.message) for each in shared if each.status == "unsupported"}
+
+    same_suite = baseline.description.suite == run.description.suite
+    narrowed = {(op, dtype) for op, dtype, _ in refusals(run) - refusals(baseline) if same_suite}
+    intact = {(each.op, each.dtype) for each in run.results.values() if each.status not in UNTESTED} - narrowed
+    return lambda old: old.depth <= depth and (old.op, old.dtype) not in intact
+
+
 def changes(baseline: Results, run: Results) -> dict[str, list[str]]:
     found: dict[str, list[str]] = defaultdict(list, {NEW_FAILURES: [], LOST: [], "fixed": []})
     passing = defaultdict[str, list[tuple[Result, Result]]](list)
+    was_lost = _losses(baseline, run)
     for id in sorted(baseline.results.keys() | run.results.keys()):
         old, new = baseline.results.get(id), run.results.get(id)
         if old and new and old.status == new.status == "pass":
             passing[f"{new.op} ({new.dtype})"].append((old, new))
+        elif old and not new and not was_lost(old):
+            if old.depth <= run.description.depth and old.status not in UNTESTED:
+                found[LEFT].append(id)
+        elif new and not old and new.depth > baseline.description.depth and not new.failed:
+            continue
         elif kind := _kind(old, new):
             why = f"{new.check or new.status}: {new.message}".partition("\n")[0] if new else "not run"
             found[kind].append(id if new and new.status == "pass" else f"{id}  {why}")
@@ -83,6 +104,9 @@ def print_diff(baseline: Results, run: Results, strict: bool = False) -> int:
     keys = ("target", "options", "details", "declarations", "tolerance", "suite", "mode", "seed")
     if unlike := baseline.description.differences(run.description, keys):
         print(f"note: the runs differ in {unlike}")
+    depths = baseline.description.depth, run.description.depth
+    if depths[0] != depths[1]:
+        print(f"note: the runs have depths {depths[0]} and {depths[1]}, and are compared at {min(depths)}")
     if baseline.shortfall:
         print(f"note: the baseline is {baseline.shortfall}")
     found = changes(baseline, run)

@@ -1,6 +1,7 @@
 """Joining the shards of a run."""
 
 import shutil
+import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from msgspec import structs
 
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.provenance import digest_of_ids
+from kernelproof.validation.run.exit_codes import ExitCode
 from kernelproof.validation.run.results import SAME_RUN, Results, read_results
 from kernelproof.validation.run.results_file import ResultsFile
 from kernelproof.validation.run.summary import Summary
@@ -50,6 +52,10 @@ def merge_shards(folders: Sequence[Path], out: Path) -> int:
     except OSError as error:
         raise BadInput(f"cannot write to {out}: {error.strerror or error}") from None
     summary = Summary(results)
-    file.close(summary.exit_code, summary.statuses, complete=True)
+    must_test = shards[0].description.must_test
+    code = summary.exit_code(must_test)
+    file.close(code, summary.statuses, complete=True)
     print(*summary.lines(shards[0].description.rerun), f"\n{summary.totals()}, in {file.path}", sep="\n")
-    return summary.exit_code
+    if code == ExitCode.UNTESTED:
+        print(f"kernelproof: {summary.why_untested(must_test)}", file=sys.stderr)
+    return code

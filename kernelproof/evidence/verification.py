@@ -12,8 +12,8 @@ from kernelproof.core.errors import BadInput, require
 from kernelproof.core.files import read_bytes
 from kernelproof.core.provenance import digest
 from kernelproof.datasets import SUITE_VERSION
-from kernelproof.datasets.cases.profile import SHIPPED, read_profile
-from kernelproof.datasets.cases.selection import select
+from kernelproof.datasets.cases.selection import cases_named
+from kernelproof.datasets.profile import SHIPPED, read_profile
 from kernelproof.evidence.certificate import DENIED, FORMAT, Certificate, assess, lines
 from kernelproof.evidence.signing import fingerprints, signature_of, signer
 from kernelproof.reference.operation import OPERATIONS
@@ -63,10 +63,13 @@ def _requirements(certificate: Certificate) -> Findings:
             None,
             f"{profile.name} version {profile.version} is not a profile shipped here; read it in the certificate",
         )
-    if suite != SUITE_VERSION or not {op for each in profile.requires for op in each.ops} <= {*OPERATIONS, "all"}:
-        yield None, f"its cases are from suite {suite}, or of other operations, so its list of them is taken as it is"
+    if not 1 <= suite <= SUITE_VERSION:
+        yield False, f"its cases are from suite {suite}, which this kernelproof does not know"
         return
-    missing = {case.id for case in structs.replace(profile, datasets=[]).cases()} - {*certificate.required}
+    if not {op for each in profile.requires for op in each.ops} <= {*OPERATIONS, "all"}:
+        yield None, "its cases are of operations that are not known here, so its list of them is taken as it is"
+        return
+    missing = {case.id for case in structs.replace(profile, datasets=[]).cases(suite=suite)} - {*certificate.required}
     yield not missing, f"it leaves out {len(missing):,} required case(s)" if missing else "it lists every required case"
 
 
@@ -75,8 +78,8 @@ def _rerun(certificate: Certificate, run: Results, settings: Settings, sample: i
     options, declarations = {**stated.options, **settings.options}, structs.asdict(stated.declarations)
     settings = structs.replace(settings, options=options, declarations=declarations, seed=stated.seed, tolerance=None)
     passed = {id for id in certificate.required if id in run.results and run.results[id].status == "pass"}
-    known = select("nightly", ops={id.partition("/")[0] for id in passed} & OPERATIONS.keys())
-    cases = [case for case in known if case.id in passed]
+    ops = {id.partition("/")[0] for id in passed} & OPERATIONS.keys()
+    cases = cases_named(id for id in sorted(passed) if id.partition("/")[0] in ops)
     with closing(Checker(structs.replace(settings, retries=0))) as checker:
         here = checker.describe()
         changed = stated.differences(here, ["files"])

@@ -5,6 +5,7 @@ import signal
 import socket
 import subprocess
 import sys
+from collections.abc import Container
 from contextlib import suppress
 from math import inf
 from multiprocessing.connection import Connection
@@ -15,14 +16,16 @@ from msgspec import DecodeError, msgpack, structs
 
 from kernelproof.core import linux
 from kernelproof.core.errors import BadInput
-from kernelproof.core.spec import OpSpec
+from kernelproof.core.spec import Kernel, OpSpec
 from kernelproof.targets.discovery import TargetSource
 from kernelproof.targets.interface import Support
 from kernelproof.targets.process.host import (
     Ask,
+    AskOffers,
     Host,
     Load,
     Loaded,
+    Offers,
     Ran,
     Refused,
     Release,
@@ -79,6 +82,13 @@ class TargetClient:
         if isinstance(reply, Refused):
             raise BadInput(reply.message)
         return reply
+
+    def offers(self, ops: Container[str]) -> set[Kernel]:
+        specs = [spec for spec in self._specs if spec.name in ops]
+        reply = self._request(AskOffers([spec.name for spec in specs]))
+        if isinstance(reply, Offers):
+            return {*reply.kernels}
+        return {Kernel(spec.name, dtype) for spec in specs for dtype in spec.dtypes}  # their cases will say why not
 
     def support(self, op: str, dtype: str) -> Support | Stopped:
         if (op, dtype) not in self._supports:

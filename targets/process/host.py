@@ -11,8 +11,9 @@ from msgspec import Struct
 
 from kernelproof.core.conversion import convert
 from kernelproof.core.declarations import Declarations
+from kernelproof.core.dtypes import DTYPES
 from kernelproof.core.errors import BadInput, located
-from kernelproof.core.spec import OpSpec
+from kernelproof.core.spec import Kernel, OpSpec
 from kernelproof.targets.c.library import BUILT
 from kernelproof.targets.discovery import TargetSource, load_target
 from kernelproof.targets.interface import Argument, Call, Crash, Fault, Support
@@ -30,6 +31,10 @@ class Load(Struct, tag=True):
 class Ask(Struct, tag=True):
     op: str
     dtype: str
+
+
+class AskOffers(Struct, tag=True):
+    ops: list[str]
 
 
 class RunRequest(Struct, tag=True):
@@ -59,6 +64,10 @@ class Supported(Struct, tag=True):
     support: Support
 
 
+class Offers(Struct, tag=True):
+    kernels: list[Kernel]
+
+
 class Ran(Struct, tag=True):
     seconds: float
 
@@ -80,8 +89,8 @@ class Stopped(Struct, tag=True):
     needs_restart: bool = False  # the process is fit for no other case
 
 
-Request = Load | Ask | RunRequest | Release
-Reply = Loaded | Supported | Ran | Refused | Stopped
+Request = Load | Ask | AskOffers | RunRequest | Release
+Reply = Loaded | Supported | Offers | Ran | Refused | Stopped
 
 
 def _as_tuples(value: Any) -> Any:
@@ -111,6 +120,8 @@ class Host:
                     return self._load(request)
                 case Ask(op, dtype):
                     return Supported(self._target.support(self._specs[op], dtype))
+                case AskOffers(ops):
+                    return Offers([Kernel(op, dtype) for op in ops for dtype in self._offered_dtypes(self._specs[op])])
                 case RunRequest():
                     return self._run(request)
                 case Release():
@@ -142,6 +153,20 @@ class Host:
         declared = msgspec.structs.replace(own, **request.source.declarations)
         libraries = sorted({*provenance.libraries(), *BUILT.values()})
         return Loaded(declared, details, list(target.warnings), dict(BUILT), provenance.files(), libraries)
+
+    def _offered_dtypes(self, spec: OpSpec) -> list[str]:
+        """The operation's own or, failing those, any: a kernel for the wrong dtype must not go unnoticed."""
+
+        def offers(dtype: str) -> bool:
+            try:
+                self._target.support(spec, dtype)
+            except NotImplementedError:
+                return False
+            except Exception:  # which the kernel's cases will report
+                return dtype in spec.dtypes
+            return True
+
+        return [*filter(offers, spec.dtypes)] or [name for name in DTYPES if name not in spec.dtypes and offers(name)]
 
     def _release(self) -> None:
         if self._prepared:

@@ -11,7 +11,7 @@ from msgspec import structs
 from benchmarks.zoo.scoring import TARGET as ZOO_TARGET
 from conftest import Workspace
 from kernelproof import BadInput, Declarations
-from kernelproof.datasets.cases.profile import SHIPPED, read_profile
+from kernelproof.datasets.profile import SHIPPED, read_profile
 from kernelproof.evidence.verification import verify
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.settings import Settings

@@ -76,10 +76,13 @@ class Calls:
     def is_within_declarations(self, trial: Trial) -> bool:
         return self.declared.special_values or all(np.isfinite(each.real()).all() for each in trial.tensors)
 
+    def stage_tensors(self, data: CaseData, blanks: Sequence[SimpleTensor], plan: MemoryPlan) -> Stage:
+        inputs = [(spec, tensor) for spec, (_, tensor) in zip(self.case.inputs, data.inputs, strict=True)]
+        outputs = list(zip(self.case.outputs, blanks, strict=True))
+        return Stage(self.target.memory, inputs, outputs, self.support.needs, plan)
+
     def stage(self, trial: Trial) -> Stage:
-        inputs = [(spec, tensor) for spec, (_, tensor) in zip(self.case.inputs, trial.data.inputs, strict=True)]
-        outputs = list(zip(self.case.outputs, trial.blanks, strict=True))
-        stage = Stage(self.target.memory, inputs, outputs, self.support.needs, trial.plan)
+        stage = self.stage_tensors(trial.data, trial.blanks, trial.plan)
         trial.buffers = stage.buffers
         return stage
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import starmap
 from math import prod
 from typing import Literal, Self
 
@@ -79,6 +80,25 @@ class Fixture:
         verdict = ended.status, ended.check, ended.message
         return Result(case.id, case.op, case.dtype, *verdict, tolerance=self.tolerance, **ended.details)
 
+    def probe(self) -> Ended | None:
+        """One call on blank data, with no reference: how it ended, unless the kernel just returned."""
+        case = self.case
+        try:
+            calls = self._calls()
+        except Ended as ended:
+            return ended
+        data = CaseData(case, self.seed, blank=True)
+        shapes = data.operation.infer(case.inputs, case.attributes, case.outputs)
+        if shapes is None:
+            outputs = [each.value for each in data.expected(calls.declared)]
+        else:
+            outputs = list(starmap(data.blank_output, enumerate(shapes)))
+        plan = self._memory_plan()
+        reply = calls.send(calls.stage_tensors(data, outputs, plan).buffers)
+        if calls.support.prepared is not None:
+            self.target.run(Release())
+        return Ended.by(reply) if isinstance(reply, Stopped) else None
+
     def rehearsed(self) -> Self:
         """With its first trial placed in memory, and not run."""
         with suppress(Ended):
@@ -106,8 +126,11 @@ class Fixture:
                 require(not is_valid(case), "it is listed as invalid, but the operation takes it")
             elif case.repeat_past:
                 repeated_inputs(case, judge)
-        sides = tuple(map(self._dice.side, range(len(case.inputs) + len(case.outputs))))
-        return Trial(data, judge, MemoryPlan(sides, self._dice.poison))
+        return Trial(data, judge, self._memory_plan())
+
+    def _memory_plan(self) -> MemoryPlan:
+        positions = range(len(self.case.inputs) + len(self.case.outputs))
+        return MemoryPlan(tuple(map(self._dice.side, positions)), self._dice.poison)
 
     def _check(self, calls: Calls, first: Trial, coverage: Coverage) -> Ended:
         if not calls.is_within_declarations(first):
@@ -116,6 +139,7 @@ class Fixture:
             return self._must_reject(calls, first)
         calls.judge(first)
         too_wide = first.judge.is_inconclusive
+        slack = first.judge.slack
         usage = round(first.judge.usage(first.outputs), 4)
         try:
             for follow_up in self._follow_ups(coverage):
@@ -127,7 +151,7 @@ class Fixture:
             follow_ups.huge(calls)
         if too_wide:
             return Ended("inconclusive", message="the bound is wider than the values")
-        return Ended("pass", usage=usage)
+        return Ended("pass", usage=usage, slack=slack)
 
     def _follow_ups(self, coverage: Coverage) -> Sequence[follow_ups.FollowUp]:
         if coverage == "sampled":

@@ -17,6 +17,7 @@ from kernelproof.reference.operation import Inputs, Operation
 from kernelproof.validation.check.mismatch import Mismatch, describe, error_shares
 
 INCONCLUSIVE_SHARE = 0.9  # of the elements: with this many unchecked, a case shows nothing
+SLACK_SAMPLE = 256  # elements
 
 
 class Verdict(NamedTuple):
@@ -73,6 +74,14 @@ class Judge:
         shares = map(error_shares, self.expected, outputs)
         return max(float(each.max(initial=0, where=each <= 1)) for each in shares)
 
+    @property
+    def slack(self) -> float | None:
+        """The relative error that a typical element may have. None if the tensors are empty, or all must be 0."""
+        if not all(tensor.num_elements for _, tensor in self.inputs):
+            return None
+        rooms = np.concatenate([_relative_room(each) for each in self.expected])
+        return float(f"{min(np.sort(rooms)[len(rooms) // 2], 1e9):.2g}") if len(rooms) else None
+
     @cached_property
     def _flushed(self) -> "Judge | None":
         """For a kernel that reads subnormal inputs as zero, if it may and there are any."""
@@ -87,6 +96,17 @@ class Judge:
                 tensor = SimpleTensor.of(np.where(subnormal, np.copysign(0, real), real), tensor.dtype)
             inputs.append((name, tensor))
         return replace(self, inputs=inputs) if found else None
+
+
+@np.errstate(all="ignore")
+def _relative_room(expected: Expected) -> Array:
+    """Half the width of the interval over the value, for a sample of the elements that are finite and not 0."""
+    stored, quantization = expected.value.array, expected.value.quantization
+    sample = slice(None, None, stored.size // SLACK_SAMPLE | 1)
+    value, lower, upper = (each.flat[sample].astype(np.float64) for each in (stored, expected.lower, expected.upper))
+    size = np.abs(value - np.mean(quantization.zero_point)) if quantization and stored.size else np.abs(value)
+    room = np.where(expected.unspecified.flat[sample], np.inf, (upper - lower) / (2 * size))
+    return np.asarray(room[(size > 0) & (room == room)])
 
 
 def judge_for(data: CaseData, declared: Declarations, tolerance: Tolerance | None = None) -> Judge:

@@ -10,6 +10,7 @@ from kernelproof.validation.check.mismatch import Mismatch
 
 Status = Literal["pass", "fail", "crash", "timeout", "unsupported", "inconclusive", "waived", "flaky"]
 FAILURES = ("fail", "crash", "timeout")
+CONCLUSIVE_SLACK = 0.5
 UNTESTED = ("unsupported", "inconclusive")
 CHECKS = (
     *("values", "shape", "dtype", "exception", "crash", "timeout", "memory", "sanitizer", "link", "invalid"),
@@ -32,16 +33,23 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
     signal: str = ""
     stderr: str = ""
     usage: float | None = None
+    slack: float | None = None
     seconds: float | None = None
     elements: int = 0
     tolerance: Tolerance | None = None
     host: str = ""
+    depth: int = 1
     layer: str = ""
     end_to_end: float | None = None
 
     @property
     def failed(self) -> bool:
         return self.status in FAILURES
+
+    @property
+    def shows_something(self) -> bool:
+        """A waived failure, or a pass that zeros or any other gross error would not have had."""
+        return self.status == "waived" or (self.slack is not None and self.slack < CONCLUSIVE_SLACK)
 
     def __str__(self) -> str:
         stderr = [f"| {line}" for line in self.stderr.strip().splitlines()]

@@ -11,9 +11,8 @@ from kernelproof.core.case import Case
 from kernelproof.core.errors import require
 from kernelproof.core.provenance import digests, environment, now
 from kernelproof.datasets.cases.loader import is_bundled
-from kernelproof.targets.process.host import Stopped
 from kernelproof.validation.check.fixture import Coverage, Fixture
-from kernelproof.validation.check.obstacles import obstacle
+from kernelproof.validation.check.refusals import Refusals
 from kernelproof.validation.check.result import Result
 from kernelproof.validation.run.results import SAME_TARGET, Description
 from kernelproof.validation.run.settings import Settings
@@ -27,6 +26,7 @@ class Checker:
         waivers = settings.read_waivers()
         self.target = settings.connect()
         self.waivers = Waivers(each for each in waivers if each.is_for(self.target.loaded.details))
+        self.refusals = Refusals(self.target)
         self._is_precommit = settings.is_precommit
         # The reference's BLAS threads would only spin on the cores that the target and other workers need.
         self._threads = threadpool_limits(1)
@@ -64,10 +64,7 @@ class Checker:
         require(not changed, f"{host} differs from this machine in {changed}")
 
     def takes(self, case: Case) -> bool:
-        support = self.target.support(case.op, case.dtype)
-        if isinstance(support, Stopped):
-            return support.status != "unsupported"
-        return not obstacle(case, support, self.target.loaded.declarations)
+        return not self.refusals.stated(case)
 
     def fixture(self, case: Case) -> Fixture:
         return Fixture(case, self.target, self.settings.seed, self.settings.tolerance)

@@ -27,6 +27,7 @@ SELECTION = {
     "--dataset": _flag(
         "only_datasets", "FILE", "this dataset in place of the usual ones; may be repeated", repeats=True
     ),
+    "--depth": _flag("depth", "N", "how many cases to generate: each step doubles the work (default: by the mode)"),
     "--profile": _flag("profile", "P", "the cases that a profile requires: a name, or a YAML file"),
 }
 TARGET = {
@@ -48,6 +49,7 @@ JUDGING = {
         "tolerance", "KEY=VALUE", "absolute, relative, ulp or mismatches, in place of the bounds", repeats=True
     ),
     "--waivers": _flag("waivers", "FILE", "known failures, which do not fail the run; may be repeated", repeats=True),
+    "--allow-untested": _switch("allow_untested", "exit with 0 if any case passed, even if a kernel went untested"),
     "--out": _flag("out", "DIR", "write DIR/results.jsonl, and repro bundles under DIR/repro"),
     "--bundles": _flag("bundles", "N", "shrink and bundle a failure for at most this many causes (default: 10)"),
 }
@@ -57,9 +59,20 @@ NIGHTLY = {
     "--retries": _flag("retries", "N", "run a failed case again up to N times; if it then passes, it is flaky"),
     "--label": _flag("label", "TEXT", "recorded with the results, such as a commit; shards must agree on it"),
 }
+# Under pytest, its own flags do this.
+STOPPING = {
+    "-x": {**_switch("maxfail", "stop at the first failure"), "const": 1},
+    "--maxfail": _flag("maxfail", "N", "stop after this many failures"),
+}
 RUN = TARGET | SELECTION | JUDGING | NIGHTLY
-FUZZ = {flag: definition for flag, definition in RUN.items() if flag not in ("--mode", "--case", *NIGHTLY)}
-CERTIFY = {flag: definition for flag, definition in RUN.items() if flag not in ("--mode", "--dataset", "--retries")}
+
+
+def _without(flags: dict[str, dict[str, Any]], *names: str) -> dict[str, dict[str, Any]]:
+    return {flag: definition for flag, definition in flags.items() if flag not in names}
+
+
+FUZZ = _without(RUN | STOPPING, "--mode", "--case", "--depth", "--allow-untested", *NIGHTLY)
+CERTIFY = _without(RUN, "--mode", "--dataset", "--depth", "--allow-untested", "--retries")
 MODEL = (
     TARGET | JUDGING | {"--case": _flag("cases", "ID", "record only this layer's case; may be repeated", repeats=True)}
 )

@@ -32,6 +32,8 @@ class Description(Struct, frozen=True, kw_only=True):
     details: dict[str, str] = {}
     declarations: Declarations = Declarations()
     mode: str = ""
+    depth: int = 1
+    must_test: tuple[str, ...] | None = None  # operations and dtypes
     seed: int = 0
     tolerance: Tolerance | None = None
     cases: int | None = None
@@ -63,7 +65,7 @@ class Description(Struct, frozen=True, kw_only=True):
 
 # What every machine that takes part in a run must agree on, and then what its shards must too.
 SAME_TARGET = ("suite", "files", "options", "declarations", "waivers")
-SAME_RUN = (*SAME_TARGET, "target", "label", "mode", "seed", "tolerance", "datasets", "selection")
+SAME_RUN = (*SAME_TARGET, "target", "label", "mode", "depth", "seed", "tolerance", "datasets", "selection")
 
 
 class Results(NamedTuple):

@@ -16,6 +16,7 @@ from kernelproof.core.provenance import now
 from kernelproof.validation.check.result import Result
 from kernelproof.validation.run.results import RESULTS, SAME_RUN, Description, read_results
 
+ROOM = 256  # spaces at the end of the first line, into which it can grow
 # What is made from a run's results, and goes out of date with them.
 DERIVED = ("repro", "found.yaml", "report.html", "certificate.json", "certificate.json.sig", "certificate.html")
 
@@ -26,6 +27,8 @@ class ResultsFile:
     def __init__(self, folder: Path, description: Description, resume: bool = False) -> None:
         self.path = folder / RESULTS
         self.has_failed = False
+        self._started = description.started
+        description = structs.replace(description, complete=False)
         self.earlier: dict[str, Result] = {}
         try:
             folder.mkdir(parents=True, exist_ok=True)
@@ -37,11 +40,19 @@ class ResultsFile:
                 _, found, self.earlier = read_results(self.path)
                 changed = found.differences(description, (*SAME_RUN, "shard", "libraries"))
                 require(not changed, f"{self.path} cannot be resumed: this run differs from it in {changed}")
+                self._started = found.started
             self._set_aside(DERIVED if kept else (*DERIVED, RESULTS))
             self._file = self.path.open("r+b" if kept else "wb", buffering=0)
             self._size = self._file.truncate(kept)
-            self.write({"resumed": now()} if kept else structs.replace(description, complete=False))
-            self._mark(b"false")
+            if kept:
+                with self.path.open("rb") as file:
+                    self._first_line = len(file.readline()) - 1
+                self.write({"resumed": now()})
+            else:
+                line = msgspec.json.encode(description) + b" " * ROOM
+                self._first_line = len(line)
+                self._append(line)
+            self.describe(description)
         except BlockingIOError:
             raise BadInput(f"another run is writing to {folder}") from None
         except OSError as error:
@@ -53,16 +64,20 @@ class ResultsFile:
         for stem, dot, suffix in (name.partition(".") for name in names if (folder / name).exists()):
             (folder / f"{stem}{dot}{suffix}").rename(folder / f"{stem}.{number}{dot}{suffix}")
 
-    def _mark(self, complete: bytes) -> None:
-        """In place, which takes no room on a full disk."""
-        with self.path.open("rb") as file:
-            before, key, _ = file.readline().partition(b'"complete":')
-        require(key, f"{self.path}: its first line has been edited")
-        os.pwrite(self._file.fileno(), complete, len(before + key))
+    def describe(self, description: Description) -> None:
+        """Rewrites the first line in place, which takes no room on a full disk."""
+        self._description = description = structs.replace(description, started=self._started)
+        line = msgspec.json.encode(description)
+        require(len(line) <= self._first_line, f"{self.path}: its first line has been edited")
+        os.pwrite(self._file.fileno(), line.ljust(self._first_line), 0)
 
-    def write(self, record: Result | Description | Mapping[str, Any]) -> None:
+    def write(self, record: Result | Mapping[str, Any]) -> None:
         """Raises OSError, and leaves only whole lines."""
-        line, done = msgspec.json.encode(record) + b"\n", 0
+        self._append(msgspec.json.encode(record))
+
+    def _append(self, line: bytes) -> None:
+        line += b"\n"
+        done = 0
         try:
             while done < len(line):
                 done += os.pwrite(self._file.fileno(), line[done:], self._size + done)
@@ -75,6 +90,15 @@ class ResultsFile:
     def close(self, code: int, counts: Mapping[str, int], complete: bool) -> None:
         with suppress(OSError):  # the first line says all that matters
             self.write({"exit_code": code, "counts": counts})
-        self._mark(b"true " if complete else b"false")
+        self.describe(structs.replace(self._description, complete=complete))
         self._file.close()
         os.close(self._lock)
+
+
+def depth_reached(folder: Path) -> int:
+    """By the run there, if there is one."""
+    try:
+        with (folder / RESULTS).open("rb") as file:
+            return msgspec.json.decode(file.readline(), type=Description).depth
+    except (OSError, msgspec.DecodeError):
+        return 1

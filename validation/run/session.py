@@ -3,7 +3,7 @@
 import shlex
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from time import monotonic
@@ -20,7 +20,8 @@ from kernelproof.datasets.cases.selection import interleaved, shard_of
 from kernelproof.validation.check.result import Result
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.exit_codes import ExitCode
-from kernelproof.validation.run.results_file import ResultsFile
+from kernelproof.validation.run.results_file import ResultsFile, depth_reached
+from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.summary import Summary
 from kernelproof.validation.triage.reproduce import Reproduced
 
@@ -38,9 +39,10 @@ class Stop(NamedTuple):
 
 
 class Session:
-    """`selection` holds the cases of all shards, if they are known beforehand. `said` goes into the description."""
+    """Without a `scope`, its cases are not known beforehand. `said` goes into the description."""
 
-    def __init__(self, checker: Checker, selection: Sequence[Case] | None = None, **said: str) -> None:
+    def __init__(self, checker: Checker, scope: Scope | None = None, **said: str) -> None:
+        self.scope = scope
         self.checker = checker
         self.settings = checker.settings
         self.summary = Summary()
@@ -51,22 +53,55 @@ class Session:
         self._failed: dict[str, Case] = {}
         self._deaths: float | None = 0  # None once the target has finished a case
         self._file: ResultsFile | None = None
+        self._was_too_slow = False
+        self._depths: dict[str, int] = {}  # of this shard's cases
+        self._selection: list[str] = []  # of all shards
+        self._waiting: list[Case] = []
 
-        share = interleaved(shard_of(selection or (), *self.settings.shard_numbers))
-        self.description = structs.replace(
-            checker.describe(with_digests=bool(self.settings.out)),
-            cases=None if selection is None else len(share),
-            selection=digest_of_ids(case.id for case in selection or ()),
-            **said,
-        )
+        self.description = structs.replace(checker.describe(with_digests=bool(self.settings.out)), **said)
         for warning in checker.target.loaded.warnings:
             print(f"warning: {warning}", file=sys.stderr)
+        if scope:
+            earlier = depth_reached(self.folder) if self.settings.resume else 1
+            for _ in range(min(earlier, scope.depth)):
+                self._deepen(scope)
         if self.settings.out:
-            self._file = ResultsFile(Path(self.settings.out), self.description, self.settings.resume)
-            for case in share:
+            self._file = ResultsFile(self.folder, self.description, self.settings.resume)
+            for case in self._waiting:
                 if case.id in self._file.earlier:
                     self._count(case, self._file.earlier[case.id])
-        self.left = [case for case in share if case.id not in self._done]
+
+    def _deepen(self, scope: Scope) -> None:
+        cases = scope.plan.deepen()
+        if not self.settings.profile:
+            cases += scope.plan.refused()  # so that the results say what a kernel does not take
+        share = shard_of(cases, *self.settings.shard_numbers)
+        self._waiting += interleaved(share)
+        self._depths |= dict.fromkeys((case.id for case in share), scope.plan.depth)
+        self._selection += (case.id for case in cases)
+        self.description = structs.replace(
+            self.description,
+            depth=scope.plan.depth,
+            must_test=scope.must_test,
+            cases=len(self._depths),
+            selection=digest_of_ids(self._selection),
+        )
+        if self._file:
+            self._file.describe(self.description)
+
+    def cases_by_depth(self) -> Iterator[list[Case]]:
+        """Those that are left. A depth is generated only once the one before has been taken."""
+        assert self.scope
+        start = monotonic()
+        while True:
+            cases, self._waiting = self._waiting, []
+            yield [case for case in cases if case.id not in self._done]
+            if self.scope.plan.depth >= self.scope.depth:
+                return
+            if not self.scope.is_pinned and self.scope.plan.is_too_slow(monotonic() - start, self.scope.depth):
+                self._was_too_slow = True
+                return
+            self._deepen(self.scope)
 
     @property
     def title(self) -> str:
@@ -76,13 +111,16 @@ class Session:
     @property
     def header(self) -> str:
         resumed = f" ({len(self._done):,} done already)" if self._done else ""
-        return f"kernelproof: {counted(self.description.cases or 0, 'case')}{resumed}, {self.title}"
+        assert self.scope
+        return f"kernelproof: {self.description.mode} at depth {self.scope.depth}{resumed}, {self.title}"
 
     @property
     def is_complete(self) -> bool:
         if self.description.cases is None:
             return not self._file or not self._file.has_failed
-        return self.description.cases == len(self._done)
+        assert self.scope
+        is_deep_enough = self._was_too_slow or self.description.depth == self.scope.depth
+        return is_deep_enough and self.description.cases == len(self._done)
 
     @cached_property
     def folder(self) -> Path:
@@ -92,12 +130,13 @@ class Session:
         """Takes results until there are no more, or there is a reason to stop."""
         shown = sys.stderr.isatty() and not self.settings.in_process
         with Progress(console=Console(stderr=True), transient=True, disable=not shown) as bar:
-            task = bar.add_task("", total=len(self.left) or None)
+            task = bar.add_task("", total=None)
             try:
                 for case, result in results:
                     self.record(case, result)
                     if shown:
-                        bar.update(task, advance=1, description=self.summary.totals())
+                        done, total = len(self._done), self.description.cases
+                        bar.update(task, completed=done, total=total, description=self.summary.totals())
                     if self.stop:
                         break
             except KeyboardInterrupt:
@@ -112,6 +151,8 @@ class Session:
     def record(self, case: Case, result: Result) -> None:
         if result.id in self._done:
             return
+        if (depth := self._depths.get(result.id, 1)) > 1:
+            result = structs.replace(result, depth=depth)
         if self._file:
             try:
                 self._file.write(result)
@@ -120,6 +161,8 @@ class Session:
                 return
         self._count(case, result)
         self._watch_for_deaths(result)
+        if result.failed and 0 < self.settings.maxfail <= self.summary.failures:
+            self.halt(ExitCode.FAILED, f"stopped after {counted(self.summary.failures, 'failure')}")
 
     def _count(self, case: Case, result: Result) -> None:
         self._done.add(result.id)
@@ -142,9 +185,13 @@ class Session:
         """Closes the results file. With `picked`, the caller has left out some of the cases on purpose."""
         if not (self.is_complete or picked):
             self.halt(ExitCode.INTERRUPTED, "interrupted")
-        if self.summary.exit_code == ExitCode.UNTESTED:
-            self.halt(ExitCode.UNTESTED, self.summary.why_untested)
-        code = self.stop.code if self.stop else self.summary.exit_code
+        must_test = self.description.must_test
+        if must_test and (self.settings.shard or not self.is_complete):
+            must_test = ()  # it has only a part of the cases
+        code = self.summary.exit_code(must_test)
+        if code == ExitCode.UNTESTED:
+            self.halt(code, self.summary.why_untested(must_test))
+        code = self.stop.code if self.stop else code
         if self._file:
             self._file.close(code, self.summary.statuses, self.is_complete)
         return code
@@ -174,12 +221,26 @@ class Session:
     def lines(self) -> Iterator[str]:
         settings = self.settings
         is_listed = self.description.cases is not None
+        yield from self._scope_lines()
         yield from self.summary.lines(settings.command if is_listed else None)
         whole = is_listed and self.is_complete and not (settings.cases or settings.shard or settings.profile)
         shipped = self.checker.target.source.known_bugs  # those span both modes and several versions of a library
         for warning in self.checker.waivers.stale(whole, settings.ops, settings.dtypes):
             if not (shipped and warning.startswith(str(shipped))):
                 yield f"warning: {warning}"
+
+    def _scope_lines(self) -> Iterator[str]:
+        if not self.scope:
+            return
+        if self._was_too_slow:
+            depths = f"depth {self.description.depth} of {self.scope.depth}"
+            yield f"stopped at {depths}, since the target is slow; `--depth {self.scope.depth}` runs them all"
+        if missing := self.scope.not_offered:
+            ops = {each.op for each in missing} - self.summary.counts.keys()
+            others = sum(each.op not in ops for each in missing)
+            yield f"not offered: {counted(len(ops), 'operation')}, and {counted(others, 'dtype')} of the others"
+        for kernel, findings in () if self.settings.profile else self.scope.plan.domains():
+            yield f"{kernel.op} ({kernel.dtype}) was found to take only: {findings}"
 
     def print_ending(self, prefix: str = "") -> None:
         print(f"\n{prefix}{self.summary.totals()} in {monotonic() - self._start:.1f} s", flush=True)

@@ -1,31 +1,29 @@
 """A run's settings: flags, over the `[tool.kernelproof]` of the nearest pyproject.toml."""
 
-import gc
 import re
 import shlex
 import sys
 import tomllib
 from argparse import Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from msgspec import Meta, Struct, structs, to_builtins
 
 from kernelproof.core import linux
-from kernelproof.core.case import Case, Tolerance
+from kernelproof.core.case import Tolerance
 from kernelproof.core.conversion import convert
 from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.files import read_bytes
 from kernelproof.core.modules import import_source
 from kernelproof.datasets.cases.loader import BUNDLED, FOLDER, find_datasets
-from kernelproof.datasets.cases.profile import read_profile
-from kernelproof.datasets.cases.selection import INCLUDED, select
+from kernelproof.datasets.cases.selection import INCLUDED
+from kernelproof.datasets.generation.plan import DEEPEST
+from kernelproof.datasets.profile import read_profile
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.discovery import OptionValue, TargetSource, find_target, is_path
 from kernelproof.targets.process.client import IsolatedClient, TargetClient
-from kernelproof.validation.run.flags import RUN, pairs
+from kernelproof.validation.run.flags import RUN, STOPPING, pairs
 from kernelproof.validation.triage.waivers import Waiver, read_waivers
 
 _Positive = Annotated[float, Meta(gt=0, le=1e9)]
@@ -33,19 +31,6 @@ _PAIRS = ("options", "declarations", "tolerance")
 _RERUN_FLAGS = (
     "--dataset --profile --option --declare --launcher --runner --seed --tolerance --timeout --memory-limit --sanitizer"
 )
-
-
-@contextmanager
-def _never_collected() -> Iterator[None]:
-    """For cases, which last a whole run: the garbage collector would only walk them again and again."""
-    collecting = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        gc.freeze()
-        if collecting:
-            gc.enable()
 
 
 class Settings(Struct, frozen=True):
@@ -76,6 +61,9 @@ class Settings(Struct, frozen=True):
     resume: bool = False
     retries: Annotated[int, Meta(ge=0, le=100)] = 0
     label: str = ""
+    depth: Annotated[int, Meta(ge=1, le=DEEPEST)] | None = None
+    allow_untested: bool = False
+    maxfail: Annotated[int, Meta(ge=0)] = 0
 
     @property
     def run_mode(self) -> str:
@@ -100,7 +88,7 @@ class Settings(Struct, frozen=True):
         for source in self.operations:
             import_source(source)
 
-    def _datasets(self) -> list[Path]:
+    def dataset_paths(self) -> list[Path]:
         if self.profile:
             profile, folder = read_profile(self.profile)
             return [*BUNDLED, *(folder / name for name in profile.datasets)]
@@ -109,19 +97,7 @@ class Settings(Struct, frozen=True):
 
     def dataset_files(self) -> list[Path]:
         """All that decide the cases and their references, beyond kernelproof's code."""
-        return [FOLDER / "sets.yaml", *self._datasets(), *map(Path, self.operations)]
-
-    @_never_collected()
-    def select(self) -> list[Case]:
-        """For all shards."""
-        if not self.profile:
-            return select(self.mode, ops=self.ops, dtypes=self.dtypes, ids=self.cases, files=self._datasets())
-        profile, folder = read_profile(self.profile)
-        if not (self.ops or self.dtypes or self.cases):
-            return profile.cases(folder)
-        chosen = select("nightly", ops=self.ops, dtypes=self.dtypes, ids=self.cases, files=self._datasets())
-        ids = {case.id for case in chosen}
-        return [case for case in profile.cases(folder) if case.id in ids]
+        return [FOLDER / "sets.yaml", *self.dataset_paths(), *map(Path, self.operations)]
 
     def _source(self) -> TargetSource:
         require(self.target, "no target: give --target, such as `--target native`, or set it in [tool.kernelproof]")
@@ -203,9 +179,9 @@ def read_settings(arguments: Namespace) -> Settings:
         settings = structs.replace(settings, options={}, declarations={}, waivers=[], launcher="", runner="")
     if getattr(arguments, "kernelproof_profile", None):
         settings = structs.replace(settings, ops=[], dtypes=[], cases=[])
-        chosen = (getattr(arguments, f"kernelproof_{name}", None) for name in ("mode", "only_datasets"))
-        require(not any(chosen), "a profile has its own mode and datasets, so --mode and --dataset cannot go with it")
-    for flag, definition in RUN.items():
+        chosen = (getattr(arguments, f"kernelproof_{name}", None) for name in ("mode", "only_datasets", "depth"))
+        require(not any(chosen), "a profile has its own --mode, --dataset and --depth, so those cannot go with it")
+    for flag, definition in (STOPPING | RUN).items():
         name = definition["dest"].removeprefix("kernelproof_")
         if (value := getattr(arguments, definition["dest"], None)) is not None:
             with located(flag):

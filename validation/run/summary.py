@@ -4,14 +4,17 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from statistics import median_high
 from textwrap import fill, indent
 
 from kernelproof.core.errors import counted
+from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.result import FAILURES, Result
 from kernelproof.validation.run.exit_codes import ExitCode
 
 GROUPS_SHOWN = 30
 WIDTH = 120
+_WEAK_PASS = "passed, but empty, invalid or with a bound that zeros would meet"
 
 
 def cause(result: Result) -> tuple[str, str]:
@@ -46,6 +49,9 @@ class Summary:
         self.counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         self._untested = Counter[tuple[str, str]]()
         self._classic = 0
+        self._tested: set[str] = set()  # operations and dtypes
+        self._obstacles = defaultdict[str, Counter[str]](Counter)
+        self._slacks = defaultdict[tuple[str, str], list[float]](list)
         for result in results:
             self.add(result)
 
@@ -62,24 +68,50 @@ class Summary:
         elif result.status != "pass":
             reason = f"{result.op}, {result.check}" if result.status == "flaky" else result.waiver or result.message
             self._untested[result.status, reason] += 1
+        if result.slack is not None:
+            self._slacks[result.op, result.dtype].append(result.slack)
+        if result.shows_something:
+            self._tested |= {result.op, result.dtype}
+        else:
+            for name in (result.op, result.dtype):
+                self._obstacles[name][
+                    _WEAK_PASS if result.status == "pass" else f"{result.status} ({result.message})"
+                ] += 1
         self._classic += result.tolerance is not None and result.status != "unsupported"
 
     @property
     def failures(self) -> int:
         return sum(self.statuses[status] for status in FAILURES)
 
-    @property
-    def exit_code(self) -> ExitCode:
+    def exit_code(self, must_test: Iterable[str] | None = None) -> ExitCode:
         """Of a run that came to its end."""
         if self.failures:
             return ExitCode.FAILED
-        return ExitCode.OK if self.statuses["pass"] else ExitCode.UNTESTED
+        return ExitCode.UNTESTED if self.why_untested(must_test) else ExitCode.OK
 
-    @property
-    def why_untested(self) -> str:
+    def why_untested(self, must_test: Iterable[str] | None) -> str:
+        """`must_test` names operations and dtypes. With None, any one pass is enough."""
+        lines = [f"not tested: {name}: {self._why_not(name)}" for name in must_test or () if name not in self._tested]
+        if len(lines) > GROUPS_SHOWN:
+            lines[GROUPS_SHOWN:] = [f"... and {len(lines) - GROUPS_SHOWN} more"]
+        if lines:
+            return "\n".join(
+                ["the run is not green, since it left something untested (--allow-untested accepts that)", *lines]
+            )
+        if self.statuses["pass"] or (self.statuses["waived"] and must_test is not None):
+            return ""
         if self.statuses["waived"]:
             return "no case passed: every failure is waived"
         return f"no case passed: {'no case is supported' if self.statuses else 'none matches'}"
+
+    def _why_not(self, name: str) -> str:
+        if self._obstacles[name]:
+            return "; ".join(
+                f"{counted(count, 'case')} {reason}" for reason, count in self._obstacles[name].most_common(3)
+            )
+        if name in OPERATIONS:
+            return f"the target offers it in none of these dtypes: {', '.join(OPERATIONS[name].spec.dtypes)}"
+        return "the target has no kernel in this dtype for the operations selected"
 
     def largest_groups(self) -> list[Group]:
         return sorted(self.groups.values(), key=lambda group: (-group.members.total(), group.example.id))
@@ -113,14 +145,22 @@ class Summary:
         if not any(tested.values()):
             return
         width = max(len("operation"), *map(len, tested))
-        yield f"{'operation':<{width}}  passed  failed  untested  by dtype (passed, or passed/tested)"
+        yield f"{'operation':<{width}}  passed  failed  untested  by dtype: passed or passed/tested (error allowed)"
         for op, dtypes in ((op, dtypes) for op, dtypes in tested.items() if dtypes):
             counts = sum(self.counts[op].values(), Counter[str]())
             untested = counts.total() - counts["pass"] - counts["fail"]
             start = f"{op:<{width}}{counts['pass']:>8}{counts['fail']:>8}{untested:>10}  "
-            cells = [f"{dtype}:{_passed_of_tested(own)}" for dtype, own in dtypes.items()]
-            yield fill(" ".join(cells), WIDTH, initial_indent=start, subsequent_indent=" " * len(start))
+            cells = [f"{dtype}:{_passed_of_tested(own)}{self._slack(op, dtype)}" for dtype, own in dtypes.items()]
+            yield fill(
+                " ".join(cells), WIDTH, initial_indent=start, subsequent_indent=" " * len(start), break_on_hyphens=False
+            )
         yield ""
+
+    def _slack(self, op: str, dtype: str) -> str:
+        if not (slacks := self._slacks.get((op, dtype))):
+            return ""
+        slack = median_high(slacks)
+        return "(exact)" if slack == 0 else f"({slack:.0%})" if slack >= 0.01 else f"({slack:.0e})"
 
     def _failure(self, group: Group, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
         count, example = group.members.total(), group.example

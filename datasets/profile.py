@@ -1,6 +1,6 @@
 """Profiles: what a backend must do to be certified. docs/certification.md describes the file."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from math import prod
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -14,14 +14,18 @@ from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import DTYPES, as_dtype
 from kernelproof.core.errors import choose, located, require
 from kernelproof.core.files import Section, read_yaml
+from kernelproof.core.spec import Kernel
+from kernelproof.datasets import SUITE_VERSION
 from kernelproof.datasets.cases.ids import spelled
 from kernelproof.datasets.cases.loader import BUNDLED, FOLDER
 from kernelproof.datasets.cases.selection import attribute_values, select
+from kernelproof.datasets.generation.plan import DEEPEST, Plan, spaces_of
 from kernelproof.reference.operation import OPERATIONS
 
 SHIPPED = {path.stem: path for path in sorted((FOLDER / "profiles").glob("*.yaml"))}
 _SPECIAL_FILLS = {"special", "nan", "inf", "minus_inf", "masked", "blocks", "flat", "every"}
 _ALL = "all"
+_BIAS = "qsymm32"
 
 
 class Requirement(Struct, frozen=True, omit_defaults=True):
@@ -38,6 +42,7 @@ class Profile(Struct, frozen=True):
     description: str = ""
     requires: list[Requirement] = []
     mode: Literal["precommit", "nightly"] = "nightly"
+    depth: Annotated[int, Meta(ge=1, le=DEEPEST)] = 1
     arrangements: list[str] = field(default_factory=lambda: ["contiguous"])
     max_elements: Annotated[int, Meta(ge=1)] | None = None
     special_values: bool = True
@@ -49,19 +54,32 @@ class Profile(Struct, frozen=True):
     datasets: list[str] = []
     format: int = 1
 
-    def cases(self, folder: Path = Path()) -> list[Case]:
-        """`folder` is where its own datasets are."""
+    def cases(self, folder: Path = Path(), suite: int = SUITE_VERSION) -> list[Case]:
+        return self.plan(folder, suite=suite).through(self.depth)
+
+    def plan(self, folder: Path, only: Container[Kernel] | None = None, suite: int = SUITE_VERSION) -> Plan:
+        """`folder` is where its own datasets are. Suite 1 had only the listed cases."""
         wanted: dict[str, list[tuple[set[str], dict[str, set[str]]]]] = {}
         for each in self.requires:
             for op in OPERATIONS if _ALL in each.ops else each.ops:
                 own = {key: value for key, value in each.attributes.items() if key in OPERATIONS[op].spec.attributes}
                 dtypes = {*(DTYPES if _ALL in each.dtypes else each.dtypes)}
+                if suite > 1:  # a bias follows its operands, so that it need not be named
+                    dtypes.add(_BIAS)
                 wanted.setdefault(op, []).append((dtypes, attribute_values(op, own)))
-        return [
-            case
-            for case in select(self.mode, ops=wanted, files=[*BUNDLED, *(folder / name for name in self.datasets)])
-            if self._admits(case) and any(_meets(case, *each) for each in wanted[case.op])
-        ]
+        named = {Kernel(op, dtype) for op in wanted for dtypes, _ in wanted[op] for dtype in dtypes}
+        if not any(_BIAS in each.dtypes or _ALL in each.dtypes for each in self.requires):
+            named = {each for each in named if each.dtype != _BIAS}
+        kernels = {each for each in named if only is None or each in only}
+
+        def refusal(case: Case) -> str:
+            is_required = self._admits(case) and any(_meets(case, *each) for each in wanted[case.op])
+            return "" if is_required else "the profile does not require it"
+
+        files = [*BUNDLED, *(folder / name for name in self.datasets)]
+        listed = select(self.mode, ops=wanted, files=files)
+        required = [case for case in listed if (case.op, case.dtype) in kernels and not refusal(case)]
+        return Plan(required, spaces_of(wanted, files, guess=True) if suite > 1 else (), kernels, refusal)
 
     def _admits(self, case: Case) -> bool:
         slots = (*case.inputs, *case.outputs)
