@@ -38,7 +38,16 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
     ast.In: lambda item, items: item in items,
     ast.NotIn: lambda item, items: item not in items,
 }
+
+
+def _repeat(items: tuple[Any, ...], count: int) -> tuple[Any, ...]:
+    """A list of `count` items, which are these in turn."""
+    require(count <= MAX_LENGTH, f"repeat is limited to {MAX_LENGTH} items")
+    return tuple(items[at % len(items)] for at in range(count))
+
+
 _FUNCTIONS: dict[str, Callable[..., Any]] = {"len": len, "prod": prod, "min": min, "max": max, "sum": sum, "abs": abs}
+_FUNCTIONS["repeat"] = _repeat
 
 
 def _applied(function: Callable[..., Any], nodes: list[ast.expr], names: Collection[str]) -> Condition:

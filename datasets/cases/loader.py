@@ -40,6 +40,11 @@ def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 
+def _nested(item: Any, depth: int) -> Any:
+    """A bare size is a shape of rank 1."""
+    return item if depth <= 0 or isinstance(item, tuple) else (_nested(item, depth - 1),)
+
+
 def _form(value: Any) -> str:
     """The key of a mapping that has only one."""
     return str(*value).lower() if isinstance(value, Section) and len(value) == 1 else ""
@@ -193,9 +198,9 @@ class Reader:
             return list(itertools.product(*items))
         try:
             if self._is_formula(value, kind):
-                item: Any = Formula(value, condition(value, self.variables))
-            else:
-                item = typed_value(value, kind)
+                evaluate = condition(value, self.variables)  # to a number, or to a whole shape or list
+                return [Formula(value, lambda row: _nested(evaluate(row), depth))]
+            item = typed_value(value, kind)
         except BadInput as error:
             if isinstance(value, str) and "did you mean" not in str(error) and (name := nearest(value, self.sets)):
                 raise BadInput(f"unknown set {value!r}; did you mean {name!r}?") from None
@@ -204,6 +209,4 @@ class Reader:
             item = structs.replace(
                 item, file=str((self.folder / Path(item.file.replace("\\", "/")).expanduser()).resolve())
             )
-        for _ in range(depth):  # a bare size is a shape of rank 1
-            item = (item,)
-        return [item]
+        return [_nested(item, depth)]

@@ -50,7 +50,8 @@ def read_space(entries: Sequence[Entry]) -> Space:
                     filters += [condition(str(text), names) for text in (value if isinstance(value, list) else [value])]
         for section in _factors(entry.section):
             rows = list(reader.entry(section))
-            name = "+".join(dict.fromkeys(key for row in rows for key in row))
+            keys = dict.fromkeys(key for row in rows for key in row)
+            name = "+".join([key for key in keys if key != "dtype"] or keys)  # a dtype only limits a choice
             require(rows and name not in sizes, f"{section.place}: a factor needs a value, and cannot be a size too")
             if name in schema.spec.defaults:  # a kernel may not take the attribute at all
                 rows = [{}, *(row for row in rows if row.get(name) != schema.spec.defaults[name] and row)]

@@ -110,9 +110,8 @@ class Space:
             row |= choice.fixed
         known = {**schema.size_defaults, **schema.spec.defaults, **sizes, **row}
         try:
-            for choice in choices:
-                row |= {key: _evaluated(value, known) for key, value in choice.formulas.items()}
-            known |= row
+            for key, value in (item for choice in choices for item in choice.formulas.items()):
+                row[key] = known[key] = _evaluated(value, known)  # so a formula may name an earlier one's key
             if not all(keep(known) for keep in self.filters):
                 return None
             (case,) = schema.cases([{**row, **changes}], self.source)
