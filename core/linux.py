@@ -4,7 +4,8 @@ import ctypes
 import mmap
 import os
 import re
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import BinaryIO
@@ -66,6 +67,26 @@ def keep_freed_memory() -> None:
     mallopt = getattr(libc(), "mallopt", lambda *_: None)
     mallopt(_MMAP_MAX, 0)
     mallopt(_TRIM_THRESHOLD, 1 << 30)
+
+
+@contextmanager
+def exits_replaced(code: Callable[[], int]) -> Iterator[None]:
+    """If C's `exit` or Python's `os._exit` is called meanwhile, the process ends with this code in its place."""
+    real_exit = os._exit
+
+    def leave(_: object) -> None:
+        if os._exit is not real_exit:
+            real_exit(code())
+
+    owner = ctypes.byref(ctypes.c_char())
+    handler = ctypes.CFUNCTYPE(None, ctypes.c_void_p)(leave)
+    libc()["__cxa_atexit"](handler, None, owner)
+    setattr(os, "_exit", lambda _: real_exit(code()))  # noqa: B010
+    try:
+        yield
+    finally:
+        setattr(os, "_exit", real_exit)  # noqa: B010
+        libc()["__cxa_finalize"](owner)  # which calls the handler, and forgets it
 
 
 def machine_memory() -> int:

@@ -25,7 +25,6 @@ from kernelproof.reference.operation import OPERATIONS
 SHIPPED = {path.stem: path for path in sorted((FOLDER / "profiles").glob("*.yaml"))}
 _SPECIAL_FILLS = {"special", "nan", "inf", "minus_inf", "masked", "blocks", "flat", "every"}
 _ALL = "all"
-_BIAS = "qsymm32"
 
 
 class Requirement(Struct, frozen=True, omit_defaults=True):
@@ -64,16 +63,12 @@ class Profile(Struct, frozen=True):
             for op in OPERATIONS if _ALL in each.ops else each.ops:
                 own = {key: value for key, value in each.attributes.items() if key in OPERATIONS[op].spec.attributes}
                 dtypes = {*(DTYPES if _ALL in each.dtypes else each.dtypes)}
-                if suite > 1:  # a bias follows its operands, so that it need not be named
-                    dtypes.add(_BIAS)
                 wanted.setdefault(op, []).append((dtypes, attribute_values(op, own)))
         named = {Kernel(op, dtype) for op in wanted for dtypes, _ in wanted[op] for dtype in dtypes}
-        if not any(_BIAS in each.dtypes or _ALL in each.dtypes for each in self.requires):
-            named = {each for each in named if each.dtype != _BIAS}
         kernels = {each for each in named if only is None or each in only}
 
         def refusal(case: Case) -> str:
-            is_required = self._admits(case) and any(_meets(case, *each) for each in wanted[case.op])
+            is_required = self._admits(case) and any(_meets(case, *each, suite) for each in wanted[case.op])
             return "" if is_required else "the profile does not require it"
 
         files = [*BUNDLED, *(folder / name for name in self.datasets)]
@@ -104,7 +99,9 @@ class Profile(Struct, frozen=True):
                 yield f"the target declares {key}={str(value).lower()}, which the profile does not allow"
 
 
-def _meets(case: Case, dtypes: set[str], attributes: dict[str, set[str]]) -> bool:
+def _meets(case: Case, dtypes: set[str], attributes: dict[str, set[str]], suite: int) -> bool:
+    if suite > 1:  # the dtype of a quantized bias follows from the other operands, so a profile need not name it
+        dtypes = dtypes | {each.dtype for each in case.inputs[1:] if each.dtype == "qsymm32"}
     numbers = (slot for slot in (*case.inputs, *case.outputs) if DTYPES[slot.dtype].kind in ("float", "quantized"))
     return (
         case.dtype in dtypes

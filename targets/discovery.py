@@ -10,7 +10,7 @@ from typing import Any
 from msgspec import Struct, structs
 
 from kernelproof.core.conversion import stated_fields
-from kernelproof.core.declarations import Declarations
+from kernelproof.core.declarations import flattened
 from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.files import read_yaml
 from kernelproof.core.modules import import_source
@@ -88,7 +88,7 @@ def find_target(
 ) -> TargetSource:
     texts = {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in options.items()}
     with located("declarations"):
-        declared = stated_fields(declarations, Declarations)
+        declared = flattened(declarations)
     if not is_path(name):
         locations = BUNDLED if name in BUNDLED else named_targets()
         name = choose("target", name, locations)

@@ -79,7 +79,7 @@ class Crash(Fault):
 class Target(ABC):
     """A method raises NotImplementedError, with the reason, for what the target cannot do."""
 
-    declarations: Any = None  # a mapping with the keys of `Declarations`
+    declarations: Any = None  # a mapping with the keys of `Declarations`, for all kernels or under the names of some
     details: Any = None  # a mapping to record with the results: a device, a version
     warnings: Sequence[str] = ()
 

@@ -100,7 +100,7 @@ KP_EXPORT void kp_release(void *state);
 /* Called once for each `--option KEY=VALUE`, before anything but kp_abi_version. */
 KP_EXPORT kp_status kp_configure(const char *key, const char *value);
 
-/* A JSON object of declarations, such as {"accuracy": "strict"}. */
+/* A JSON object of declarations, such as {"accuracy": "strict", "matmul/float32": {"domain": "a[-1] % 8 == 0"}}. */
 KP_EXPORT const char *kp_declarations(void);
 
 /* Conveniences. Each returns NULL if there is no such name. */

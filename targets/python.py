@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from kernelproof.core.conversion import convert
+from kernelproof.core.declarations import DOMAIN, flattened
 from kernelproof.core.dtypes import DTYPES, Array, Shape, as_dtype
 from kernelproof.core.errors import BadInput, choose, located, nearest, require
 from kernelproof.core.quantization import Quantization
@@ -24,20 +25,29 @@ class _Settings:
     dtypes: Iterable[Any] | None = None
     prepare: Mapping[str, Callable[[Array], Any]] = field(default_factory=dict)
     needs: Mapping[str, Any] = field(default_factory=dict)
+    declarations: Mapping[str, Any] = field(default_factory=dict)
 
 
 def kernel(
-    *, dtypes: Iterable[Any] | None = None, prepare: Mapping[str, Callable[[Array], Any]] | None = None, **needs: Any
+    *,
+    dtypes: Iterable[Any] | None = None,
+    prepare: Mapping[str, Callable[[Array], Any]] | None = None,
+    domain: str = "",
+    declarations: Mapping[str, Any] | None = None,
+    **needs: Any,
 ) -> Callable[[Function], Function]:
     """Say more about one function of a Python target.
 
     dtypes: in place of the file's DTYPES.
     prepare: by operand, a function, such as packing, whose result the kernel gets in place of the operand.
+    domain: a filter over the operands' shapes and the attributes. The kernel gets only the cases that pass it.
+    declarations: over the file's DECLARATIONS.
     needs: the fields of `Needs`, each for every tensor or as a mapping by operand name.
     """
 
     def mark(function: Function) -> Function:
-        function.__dict__["kernelproof"] = _Settings(dtypes, prepare or {}, needs)
+        declared = {**(declarations or {}), DOMAIN: domain} if domain else declarations
+        function.__dict__["kernelproof"] = _Settings(dtypes, prepare or {}, needs, declared or {})
         return function
 
     return mark
@@ -64,6 +74,7 @@ class _Kernel:
     def __init__(self, function: Callable[..., Any], spec: OpSpec, dtypes: Any, device: Any) -> None:
         self.function, self.spec = device.adapt(function) if device else function, spec
         settings = getattr(function, "kernelproof", _Settings())
+        self.declarations = flattened({spec.name: settings.declarations})
         names = dtypes if settings.dtypes is None else settings.dtypes
         self.dtypes = {
             as_dtype(name).name
@@ -152,7 +163,9 @@ class PythonTarget(Target):
             for name in names
             if name not in known and (meant := nearest(name, known.keys() - {*names}, cutoff=0.75))
         ]
-        self.declarations, self.details = getattr(module, "DECLARATIONS", None), getattr(module, "DETAILS", None)
+        self.details = getattr(module, "DETAILS", None)
+        with located(f"{module.__file__}: declarations"):
+            self.declarations = flattened(getattr(module, "DECLARATIONS", None) or {})
         self._kernels, dtypes, device = {}, getattr(module, "DTYPES", DTYPES), None
         if hasattr(module, "TORCH_DEVICE"):
             with located(module.__file__):
@@ -161,6 +174,7 @@ class PythonTarget(Target):
             with located(f"{module.__file__}: {name}"):
                 require(callable(getattr(module, name, None)), "it is in __all__, but is not a function")
                 self._kernels[name] = _Kernel(getattr(module, name), known[name], dtypes, device)
+                self.declarations |= self._kernels[name].declarations
         advice = "name a function after an operation (see `kernelproof list ops`), or list imported ones in __all__"
         require(self._kernels, "\n".join([f"{module.__file__}: no kernel in this file; {advice}", *self.warnings]))
 

@@ -88,6 +88,12 @@ class Workspace:
             return run(op, *rows)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shallow_by_default(tmp_path_factory):
+    """Or each run of one kernel would take as long as a mode allows. A test's own flag or project overrides it."""
+    (tmp_path_factory.getbasetemp() / "pyproject.toml").write_text("[tool.kernelproof]\ndepth = 1\n")
+
+
 @pytest.fixture
 def here(tmp_path):
     return Workspace(tmp_path)

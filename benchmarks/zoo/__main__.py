@@ -26,6 +26,7 @@ def parse():
     parser.add_argument("--kind", action="append", choices=KINDS, dest="kinds", metavar="KIND", help=", ".join(KINDS))
     parser.add_argument("--only", choices=["faults", "right"])
     parser.add_argument("--mode", choices=["precommit", "nightly", "fuzz"], default="precommit")
+    parser.add_argument("--depth", type=int, help="default: what the mode gives a run of the one kernel")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--no-baselines", action="store_true")
     parser.add_argument("--list", action="store_true", help="describe the kernels, and run nothing")
@@ -68,7 +69,7 @@ def summarize(judges, rows):
 
 def score(chosen, arguments):
     """Prints the scores of one set, and returns whether kernelproof judged all of it rightly."""
-    ours = Kernelproof(specimens(), arguments.mode, arguments.seed)
+    ours = Kernelproof(specimens(), arguments.mode, arguments.seed, arguments.depth)
     others = (
         None
         if arguments.no_baselines or arguments.mode == "fuzz"
@@ -90,7 +91,7 @@ def score(chosen, arguments):
             errors.append(f"Right kernel failed: {specimen.name}\n{failure}\n{rerun}")
     summarize(judges, rows)
     if others:
-        print("\nThe baselines had the same shapes, dtypes and attributes as kernelproof; --help has the details.")
+        print("\nThe baselines had the shapes, dtypes and attributes of the listed cases; --help has the details.")
     print("", *errors, sep="\n")
     return not errors
 

@@ -46,17 +46,17 @@ def failing_results(specimen, mode="precommit", seed=0, depth=None):
 class Kernelproof:
     """Held to the baselines' rule: a fault is not caught by a case that fails its right twin too."""
 
-    def __init__(self, zoo, mode, seed):
-        self.zoo, self.mode, self.seed, self.alarms = zoo, mode, seed, {}
+    def __init__(self, zoo, mode, seed, depth):
+        self.zoo, self.how, self.alarms = zoo, (mode, seed, depth), {}
 
     def verdict(self, specimen):
         """The check that fails the kernel, FALSE_ALARM or nothing."""
         if specimen.twin not in self.alarms:
-            self.alarms[specimen.twin] = list(failing_results(self.zoo[specimen.twin], self.mode, self.seed))
+            self.alarms[specimen.twin] = list(failing_results(self.zoo[specimen.twin], *self.how))
         alarms, verdict = self.alarms[specimen.twin], ""
         if not specimen.kind:
             return alarms[0].check or alarms[0].status if alarms else ""
-        with closing(failing_results(specimen, self.mode, self.seed)) as results:
+        with closing(failing_results(specimen, *self.how)) as results:
             for result in results:
                 if all(result.id != alarm.id for alarm in alarms):
                     return result.check or result.status

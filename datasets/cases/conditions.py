@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import Any
 
+from kernelproof.core.case import Case
 from kernelproof.core.errors import BadInput, choose, require
+from kernelproof.reference.operation import OPERATIONS
 
 MAX_LENGTH = 300
 
@@ -120,3 +122,10 @@ class Formula:
 
 def names_in(text: str) -> set[str]:
     return {*re.findall(r"\b[a-z_]\w*", text.lower())}
+
+
+def facts(case: Case) -> dict[str, Any]:
+    """What a filter on cases may name: each operand's shape, or None if it is absent, and the attributes."""
+    spec = OPERATIONS[case.op].spec
+    shapes = spec.arguments([(each.name, each.shape) for each in case.inputs])
+    return {operand.name: shape for operand, shape in zip(spec.operands, shapes, strict=True)} | case.attributes

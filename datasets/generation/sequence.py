@@ -6,6 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from kernelproof.core.case import Case
+from kernelproof.core.errors import BadInput
 from kernelproof.datasets.data.chance import Picker
 from kernelproof.datasets.generation.domain import Domain, Refusal
 from kernelproof.datasets.generation.space import FIXED_WORK, MAX_WORK, Costed, Point, Space
@@ -82,6 +83,8 @@ class CaseSequence:
             if costed and self.domain.admits(point, costed) and self.domain.is_known:
                 return
         self._lanes.clear()
+        if self._space.source and not self.domain.asked:
+            raise BadInput(f"{self._space.source}: this space has no valid case: {''.join(self._space.complaints)}")
 
     def _take(self, lane: _Lane) -> Case | None:
         assert lane.next

@@ -70,6 +70,7 @@ class Space:
     factors: dict[str, list[Choice]]
     filters: list[Condition] = field(default_factory=list)
     work: Condition | None = None  # besides that of the tensors' elements
+    complaints: list[str] = field(default_factory=list)  # the last only
 
     @property
     def op(self) -> str:
@@ -101,7 +102,7 @@ class Space:
         return {name for name in self.sizes if name in self.schema.types}.union(*named)
 
     def case_at(self, point: Point, changes: Mapping[str, Any]) -> Costed | None:
-        """None if the row there is not valid, as far as a shape rule can tell."""
+        """None if the row there is not valid, as far as a shape rule can tell. `complaints` then says why."""
         schema = self.schema
         sizes = {name: point[name] for name in self.sizes}
         choices = [each[point[name]] for name, each in self.factors.items()]
@@ -116,7 +117,8 @@ class Space:
                 return None
             (case,) = schema.cases([{**row, **changes}], self.source)
             outputs = schema.operation.infer(case.inputs, case.attributes, case.outputs)
-        except BadInput:
+        except BadInput as error:
+            self.complaints[:] = [str(error)]
             return None
         if outputs is None:  # without a rule, all that is known is that no loop is longer than all sizes together
             return Costed(

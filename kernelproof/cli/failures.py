@@ -10,7 +10,8 @@ from time import monotonic
 from msgspec import structs
 
 from kernelproof.core.errors import require
-from kernelproof.datasets.cases.selection import cases_named
+from kernelproof.datasets.cases.selection import cases_named, select
+from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.discovery import TargetSource
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.exit_codes import ExitCode
@@ -79,8 +80,12 @@ def waive(arguments: Namespace) -> int:
     if not failures:
         print(f"{arguments.folder} has no failure to waive")
         return ExitCode.OK
-    ops = {each.op for each in failures}
-    suite = cases_named((each.id for each in results if each.op in ops), settings.dataset_paths())
+    ops = {each.op for each in failures} & OPERATIONS.keys()
+    # A run may have been narrow, so the listed cases also show where a waiver must not reach.
+    mode = "precommit" if run.description.mode in ("precommit", "fuzz") else "nightly"
+    files = settings.dataset_paths()
+    suite = select(mode, ops=ops, files=files) if ops else []
+    suite += cases_named((each.id for each in results if each.op in ops), files)
     entries = list(entries_for(results, suite, arguments.reason, arguments.expires))
     path = Path(settings.waivers[0] if settings.waivers else "waivers.yaml")
     add_waivers(path, entries)

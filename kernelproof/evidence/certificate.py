@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct, structs
 
+from kernelproof.core.declarations import for_kernel
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.provenance import digest, now
 from kernelproof.datasets.profile import Profile, read_profile
@@ -72,7 +73,9 @@ def assess(profile: Profile, required: Sequence[str], run: Results) -> Assessmen
         reasons[field][reason].append(id)
         op, dtype = id.split("/")[:2]
         passed[op][dtype] = passed[op].get(dtype, 0) + (field == "passed")
-    general = list(profile.objections(run.description.declarations))
+    stated = run.description.declarations, run.description.kernel_declarations
+    declared = [for_kernel(*stated, op, dtype)[0] for op in passed for dtype in passed[op]]
+    general = list(dict.fromkeys(objection for each in declared for objection in profile.objections(each)))
     if run.shortfall:
         general.append(f"the run is {run.shortfall}")
     if not reasons["obstacles"]:  # waivers may excuse cases, but not a whole kernel

@@ -101,7 +101,7 @@ def changes(baseline: Results, run: Results) -> dict[str, list[str]]:
 
 
 def print_diff(baseline: Results, run: Results, strict: bool = False) -> int:
-    keys = ("target", "options", "details", "declarations", "tolerance", "suite", "mode", "seed")
+    keys = ("target", "options", "details", "declarations", "kernel_declarations", "tolerance", "suite", "mode", "seed")
     if unlike := baseline.description.differences(run.description, keys):
         print(f"note: the runs differ in {unlike}")
     depths = baseline.description.depth, run.description.depth

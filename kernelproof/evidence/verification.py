@@ -75,7 +75,8 @@ def _requirements(certificate: Certificate) -> Findings:
 
 def _rerun(certificate: Certificate, run: Results, settings: Settings, sample: int) -> Findings:
     stated = certificate.run
-    options, declarations = {**stated.options, **settings.options}, structs.asdict(stated.declarations)
+    options = stated.options | settings.options
+    declarations = structs.asdict(stated.declarations) | stated.kernel_declarations
     settings = structs.replace(settings, options=options, declarations=declarations, seed=stated.seed, tolerance=None)
     passed = {id for id in certificate.required if id in run.results and run.results[id].status == "pass"}
     ops = {id.partition("/")[0] for id in passed} & OPERATIONS.keys()

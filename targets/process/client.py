@@ -15,6 +15,7 @@ from typing import Self
 from msgspec import DecodeError, msgpack, structs
 
 from kernelproof.core import linux
+from kernelproof.core.declarations import Declarations, for_kernel
 from kernelproof.core.errors import BadInput
 from kernelproof.core.spec import Kernel, OpSpec
 from kernelproof.targets.discovery import TargetSource
@@ -44,6 +45,11 @@ STDERR_BYTES = 4000
 _POLL_MILLISECONDS = 20
 
 
+def _exited() -> int:
+    print("kernelproof: the target ended the process; without --in-process, that costs one case", file=sys.stderr)
+    return 1
+
+
 class TargetClient:
     """A loaded target. This base runs it in the harness's own process, with no protection."""
 
@@ -52,6 +58,7 @@ class TargetClient:
     def __init__(self, source: TargetSource, specs: list[OpSpec]) -> None:
         self.source, self.memory = source, SharedMemory()
         self._specs, self._supports = specs, dict[tuple[str, str], Support | Stopped]()
+        self._declared: dict[tuple[str, str], tuple[Declarations, str]] = {}
         self._built: dict[str, str] = {}
         try:
             self.loaded = self._load()
@@ -73,7 +80,8 @@ class TargetClient:
 
     def _exchange(self, request: Request) -> Reply:
         try:
-            return self._host.answer(request)
+            with linux.exits_replaced(_exited):
+                return self._host.answer(request)
         except SystemExit as exit:
             return Stopped("crash", "crash", f"called sys.exit({exit.code!r})")
 
@@ -82,6 +90,12 @@ class TargetClient:
         if isinstance(reply, Refused):
             raise BadInput(reply.message)
         return reply
+
+    def declared(self, op: str, dtype: str) -> tuple[Declarations, str]:
+        """The kernel's declarations, and its domain."""
+        if (op, dtype) not in self._declared:
+            self._declared[op, dtype] = for_kernel(self.loaded.declarations, self.loaded.kernel_declarations, op, dtype)
+        return self._declared[op, dtype]
 
     def offers(self, ops: Container[str]) -> set[Kernel]:
         specs = [spec for spec in self._specs if spec.name in ops]

@@ -5,12 +5,10 @@ from contextlib import nullcontext
 from time import perf_counter
 from typing import Any, Literal
 
-import msgspec
 import numpy as np
 from msgspec import Struct
 
-from kernelproof.core.conversion import convert
-from kernelproof.core.declarations import Declarations
+from kernelproof.core.declarations import Declarations, flattened, overlaid
 from kernelproof.core.dtypes import DTYPES
 from kernelproof.core.errors import BadInput, located
 from kernelproof.core.spec import Kernel, OpSpec
@@ -53,6 +51,7 @@ class Release(Struct, tag=True):
 
 class Loaded(Struct, tag=True):
     declarations: Declarations
+    kernel_declarations: dict[str, Any]
     details: dict[str, str]
     warnings: list[str]
     built: dict[str, str]
@@ -148,11 +147,12 @@ class Host:
         BUILT.update(request.built)
         self._target = target = load_target(request.source, request.specs)
         with located(f"{request.source.name}: declarations"):
-            own = convert(target.declarations or {}, Declarations)
+            stated = overlaid(flattened(target.declarations or {}), request.source.declarations, self._specs)
         details = {str(key): str(value) for key, value in (target.details or {}).items()}
-        declared = msgspec.structs.replace(own, **request.source.declarations)
+        scoped = {key: value for key, value in stated.items() if "." in key}
+        general = Declarations(**{key: value for key, value in stated.items() if key not in scoped})
         libraries = sorted({*provenance.libraries(), *BUILT.values()})
-        return Loaded(declared, details, list(target.warnings), dict(BUILT), provenance.files(), libraries)
+        return Loaded(general, scoped, details, list(target.warnings), dict(BUILT), provenance.files(), libraries)
 
     def _offered_dtypes(self, spec: OpSpec) -> list[str]:
         """The operation's own or, failing those, any: a kernel for the wrong dtype must not go unnoticed."""

@@ -42,7 +42,7 @@ RIGHT = ["c.gemm", "c.gemm.fma", "c.gemm.pairwise", "c.gemm.blocked", "c.sigmoid
 @pytest.mark.slow_except(name=["c.relu.pair_load"])
 @pytest.mark.parametrize(("name", "check"), CHECKS.items())
 def test_a_fault_is_caught_by_its_check(name, check):
-    with closing(failing_results(ZOO[name])) as failures:
+    with closing(failing_results(ZOO[name], depth=1)) as failures:
         assert check in (failure.check for failure in failures), f"{name} {ZOO[name].story}"
 
 
@@ -50,7 +50,7 @@ def test_a_fault_is_caught_by_its_check(name, check):
 @pytest.mark.parametrize("name", RIGHT)
 def test_a_right_kernel_passes(name):
     assert not ZOO[name].kind
-    assert list(failing_results(ZOO[name])) == []
+    assert list(failing_results(ZOO[name], depth=1)) == []
 
 
 @pytest.mark.slow
@@ -58,7 +58,7 @@ def test_a_right_kernel_passes(name):
     "twin", [each for each in specimens("families").values() if not each.kind], ids=lambda x: x.name
 )
 def test_the_other_families_right_kernels_pass(twin):
-    assert list(failing_results(twin)) == []
+    assert list(failing_results(twin, depth=3)) == []
 
 
 def test_every_kind_has_a_fault():

@@ -71,7 +71,7 @@ class Calls:
 
     @property
     def declared(self) -> Declarations:
-        return self.target.loaded.declarations
+        return self.target.declared(self.case.op, self.case.dtype)[0]
 
     def is_within_declarations(self, trial: Trial) -> bool:
         return self.declared.special_values or all(np.isfinite(each.real()).all() for each in trial.tensors)

@@ -25,6 +25,10 @@ from kernelproof.validation.check.stage import MemoryPlan, Side
 
 HAS_SPECIAL_VALUES = "the data has an infinity or a NaN"  # as a hint, which a target cannot give
 
+_SLIPS = tuple(
+    f"{each.__name__}:" for each in (NameError, UnboundLocalError, AttributeError, ImportError, ModuleNotFoundError)
+)
+
 Coverage = Literal["all", "sampled", "none"]  # of the follow-up calls
 
 
@@ -111,7 +115,7 @@ class Fixture:
         support = self.target.support(self.case.op, self.case.dtype)
         if isinstance(support, Stopped):
             raise Ended.by(support)
-        if reason := obstacle(self.case, support, self.target.loaded.declarations):
+        if reason := obstacle(self.case, support, *self.target.declared(self.case.op, self.case.dtype)):
             raise Ended("unsupported", message=reason)
         return Calls(self.case, self.target, support, self.seed, self.tolerance, self.trials)
 
@@ -120,7 +124,7 @@ class Fixture:
         with located(f"{case.source}: {case.id}" if case.source else case.id):
             data = CaseData(case, self.seed, 0, inputs, quantizations)
             valid = CaseData(case.valid_twin, self.seed) if case.valid_twin else data
-            judge = judge_for(valid, self.target.loaded.declarations, self.tolerance)
+            judge = judge_for(valid, self.target.declared(case.op, case.dtype)[0], self.tolerance)
             _ = judge.expected
             if case.valid_twin:
                 require(not is_valid(case), "it is listed as invalid, but the operation takes it")
@@ -141,12 +145,8 @@ class Fixture:
         too_wide = first.judge.is_inconclusive
         slack = first.judge.slack
         usage = round(first.judge.usage(first.outputs), 4)
-        try:
-            for follow_up in self._follow_ups(coverage):
-                follow_up(calls)
-        except Ended as ended:
-            if ended.status != "unsupported":  # a kernel may decline the new values, or working in place
-                raise
+        for follow_up in self._follow_ups(coverage):
+            follow_up(calls)
         if self.case.repeat_past:
             follow_ups.huge(calls)
         if too_wide:
@@ -164,8 +164,19 @@ class Fixture:
             calls.make(trial)
         except Ended as ended:
             if ended.check == "exception":
-                return Ended("pass")
+                return self._rejection(ended)
             if ended.check not in ("shape", "dtype"):  # those came from a result, which there should not have been
                 return ended
         changes = ", ".join(f"{key}={value}" for key, value in self.case.row["invalid"].items())
         return Ended("fail", "invalid", f"accepted the invalid {changes}")
+
+    def _rejection(self, raised: Ended) -> Ended:
+        """An error rejects the arguments only if it is no slip in the kernel's code, and valid ones get none."""
+        assert self.case.valid_twin
+        if raised.message.startswith(_SLIPS):
+            return raised
+        control = self.on(self.case.valid_twin).probe()
+        if control and (control.status == "unsupported" or control.check == "exception"):
+            control.details["hint"] = "this was a valid call, so the error on the invalid one shows nothing"
+            return control
+        return Ended("pass")

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import closing
+from dataclasses import replace
 
 from kernelproof.core.arrangements import ACCEPTED
 from kernelproof.datasets.data.tensors import CaseData
@@ -23,8 +24,13 @@ def _follow(calls: Calls, when: str, trial: Trial) -> None:
         if calls.is_within_declarations(trial):
             calls.judge(trial)
     except Ended as ended:
-        ended.details["hint"] = "; ".join(filter(None, [f"this was {when}", ended.details.get("hint")]))
-        raise
+        if ended.status != "unsupported":
+            ended.details["hint"] = "; ".join(filter(None, [f"this was {when}", ended.details.get("hint")]))
+            raise
+        # A kernel may decline the new values, or working in place. The next follow-up starts from the call before.
+        calls.trials.pop()
+        if calls.support.prepared is not None:
+            calls.make(replace(calls.trials[-1], prepare=True))
 
 
 def _on_new_data(calls: Calls, data: CaseData, plan: MemoryPlan, prepare: bool) -> Trial:
@@ -36,7 +42,7 @@ def repeat(calls: Calls) -> None:
     last = calls.trials[-1]
     trial = Trial(last.data, last.judge, last.plan, prepare=False)
     _follow(calls, "a second call on the same data", trial)
-    if calls.declared.deterministic and not same_bits(last.outputs, trial.outputs):
+    if calls.declared.deterministic and trial.outputs and not same_bits(last.outputs, trial.outputs):
         hint = "if that is intended, declare deterministic=false"
         raise Ended("fail", "determinism", "two calls on the same data gave different bits", hint=hint)
 

@@ -1,11 +1,14 @@
 """What a kernel cannot take, by its signature, its needs and its target's declarations."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from kernelproof.core.arrangements import ACCEPTED
 from kernelproof.core.case import Case
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import DTYPES
+from kernelproof.core.errors import BadInput, located
+from kernelproof.datasets.cases.conditions import Condition, condition, facts
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.interface import Support
 from kernelproof.validation.check.stage import NO_NEEDS
@@ -23,7 +26,22 @@ def _parameters_used(case: Case) -> Iterator[str]:
         yield "dtype"
 
 
-def obstacle(case: Case, support: Support, declared: Declarations) -> str:
+@cache
+def _compiled(op: str, domain: str) -> Condition:
+    spec = OPERATIONS[op].spec
+    with located(f"the domain of {op}"):
+        return condition(domain, [*(each.name for each in spec.operands), *spec.attributes])
+
+
+def _is_within(case: Case, domain: str) -> bool:
+    holds = _compiled(case.op, domain)
+    try:
+        return bool(holds(facts(case.valid_twin or case)))
+    except BadInput:  # `x[3] % 8 == 0` is not true of a matrix
+        return False
+
+
+def obstacle(case: Case, support: Support, declared: Declarations, domain: str) -> str:
     """Why a kernel that has the operation and the dtype still cannot take the case."""
     if case.valid_twin and not declared.validates:
         return "the target does not declare `validates`"
@@ -35,4 +53,6 @@ def obstacle(case: Case, support: Support, declared: Declarations) -> str:
             return f"the kernel does not take {tensor.arrangement} tensors"
         if tensor.arrangement == "far" and not declared.large_offsets:
             return "the target does not declare `large_offsets`"
+    if domain and not _is_within(case, domain):
+        return f"outside the kernel's domain, `{domain}`"
     return ""

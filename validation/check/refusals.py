@@ -26,7 +26,7 @@ class Refusals:
         support = self._target.support(case.op, case.dtype)
         if isinstance(support, Stopped):
             return support.message if support.status == "unsupported" else ""
-        return obstacle(case, support, self._target.loaded.declarations)
+        return obstacle(case, support, *self._target.declared(case.op, case.dtype))
 
     def __call__(self, case: Case) -> str:
         """Why the kernel does not take the case; empty if it does, or probably does."""

@@ -41,6 +41,7 @@ class Checker:
             options=self.target.source.options,
             details=loaded.details,
             declarations=loaded.declarations,
+            kernel_declarations=loaded.kernel_declarations,
             mode=settings.run_mode,
             seed=settings.seed,
             tolerance=settings.tolerance,

@@ -34,7 +34,10 @@ TARGET = {
     "--target": _flag("target", "T", "a target's name, or a Python file, shared library, C file or target YAML file"),
     "--option": _flag("options", "KEY=VALUE", "passed to the target: a device, a library", repeats=True),
     "--declare": _flag(
-        "declarations", "KEY=VALUE", "a declaration over the target's own: accuracy=strict", repeats=True
+        "declarations",
+        "KEY=VALUE",
+        "over the target's own: accuracy=strict, or for one kernel, matmul/float32.products=tf32",
+        repeats=True,
     ),
     "--launcher": _flag("launcher", "COMMAND", "run a library behind this: qemu-aarch64, ssh HOST, adb shell"),
     "--runner": _flag("runner", "PATH", "of the runner on the launcher's machine (default: one built here)"),

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 from shlex import quote
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct, structs
@@ -31,6 +31,7 @@ class Description(Struct, frozen=True, kw_only=True):
     options: dict[str, str] = {}
     details: dict[str, str] = {}
     declarations: Declarations = Declarations()
+    kernel_declarations: dict[str, Any] = {}
     mode: str = ""
     depth: int = 1
     must_test: tuple[str, ...] | None = None  # operations and dtypes
@@ -64,7 +65,7 @@ class Description(Struct, frozen=True, kw_only=True):
 
 
 # What every machine that takes part in a run must agree on, and then what its shards must too.
-SAME_TARGET = ("suite", "files", "options", "declarations", "waivers")
+SAME_TARGET = ("suite", "files", "options", "declarations", "kernel_declarations", "waivers")
 SAME_RUN = (*SAME_TARGET, "target", "label", "mode", "depth", "seed", "tolerance", "datasets", "selection")
 
 

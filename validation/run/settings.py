@@ -13,6 +13,7 @@ from msgspec import Meta, Struct, structs, to_builtins
 from kernelproof.core import linux
 from kernelproof.core.case import Tolerance
 from kernelproof.core.conversion import convert
+from kernelproof.core.declarations import flattened
 from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.files import read_bytes
 from kernelproof.core.modules import import_source
@@ -129,7 +130,8 @@ class Settings(Struct, frozen=True):
         usual = Settings()
         for flag in _RERUN_FLAGS.split():
             name = RUN[flag]["dest"].removeprefix("kernelproof_")
-            if (value := getattr(self, name)) != getattr(usual, name):
+            value = flattened(self.declarations) if name == "declarations" else getattr(self, name)
+            if value != getattr(usual, name):
                 words += [word for item in _spelled(value) for word in (flag, item)]
         return shlex.join(words)
 

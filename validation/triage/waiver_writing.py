@@ -1,34 +1,88 @@
 """Writing the waivers for a run's failures."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
+from functools import partial
+from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from kernelproof.core.case import Case
-from kernelproof.core.errors import BadInput
+from kernelproof.core.errors import BadInput, counted
 from kernelproof.core.files import read_bytes, read_yaml, to_yaml
+from kernelproof.datasets.cases.conditions import Condition, condition, facts
 from kernelproof.datasets.cases.ids import spelled
+from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.result import Result
 from kernelproof.validation.triage.waivers import factors, read_waivers
 
+MAX_FILTERS = 3  # with more, they would describe these failures and not their cause
 
-def _conditions(failed: Sequence[Case], others: Sequence[Case]) -> dict[str, list[Any]] | None:
-    """The fewest factors whose failing values rule out every other case, if any do. The dtype always stays."""
-    values = defaultdict[str, dict[str, Any]](dict)
-    for case in failed:
-        for key, value in factors(case).items():
-            values[key][spelled(value)] = value
-    differences = [
-        {key for key, value in factors(case).items() if spelled(value) not in values[key]} for case in others
-    ]
-    if not all(differences):
-        return None
-    for key in [key for key in values if key != "dtype"]:
-        if all(each & values.keys() - {key} for each in differences):
-            del values[key]
-    return {key: [found[name] for name in sorted(found)] for key, found in values.items()}
+
+class _Condition(NamedTuple):
+    """What all the failures have in common: some values of a factor, or a filter on their shapes."""
+
+    factor: str
+    values: Any
+    holds: Callable[[Case], bool]
+
+
+def _shared_values(failed: Sequence[Case]) -> Iterator[_Condition]:
+    for key in factors(failed[0]):
+        values = {spelled(factors(case)[key]): factors(case)[key] for case in failed}
+        listed = [values[name] for name in sorted(values)]
+        yield _Condition(key, listed, lambda case, key=key, values=values: spelled(factors(case)[key]) in values)  # type: ignore[misc]
+
+
+def _size_filters(failed: Sequence[Case], others: Sequence[Case]) -> Iterator[str]:
+    """Limits and remainders, on each rank, extent and number of elements. Those that say most come first."""
+    spec = OPERATIONS[failed[0].op].spec
+    for name in (each.name for each in spec.operands if not each.variadic):
+        shapes = [facts(case)[name] for case in failed]
+        if None in shapes:
+            continue
+        if any(facts(case)[name] is None for case in others):
+            yield f"{name} != None"
+        measures = {
+            f"{name}[{-back}]": [shape[-back] for shape in shapes] for back in range(1, min(map(len, shapes)) + 1)
+        }
+        measures |= {f"len({name})": [*map(len, shapes)], f"prod({name})": [*map(prod, shapes)]}
+        for measure, sizes in measures.items():
+            yield from (f"{measure} >= {min(sizes)}", f"{measure} <= {max(sizes)}")
+            for width in (2**power for power in range(1, 9)):
+                yield from (f"{measure} % {width} != 0", f"{measure} % {width} == {sizes[0] % width}")
+
+
+def _shared_sizes(failed: Sequence[Case], others: Sequence[Case]) -> Iterator[_Condition]:
+    def holds(test: Condition, case: Case) -> bool:
+        try:
+            return bool(test(facts(case)))
+        except BadInput:
+            return False
+
+    for text in _size_filters(failed, others):
+        test = partial(holds, condition(text, facts(failed[0])))
+        if all(map(test, failed)):
+            yield _Condition("filter", text, test)
+
+
+def _region(failed: Sequence[Case], others: Sequence[Case]) -> dict[str, Any] | None:
+    """A few conditions that every failure meets and no other case does, if there are such. The dtype is always one."""
+    dtype, *candidates = _shared_values(failed)
+    others = [case for case in others if dtype.holds(case)]
+    if any(all(each.holds(case) for each in candidates) for case in others):
+        candidates += _shared_sizes(failed, others)
+    chosen = [dtype]
+    while others:
+        best = min(candidates, key=lambda each: sum(map(each.holds, others)))
+        left = [case for case in others if best.holds(case)]
+        if len(left) == len(others) or sum(each.factor == "filter" for each in (*chosen, best)) > MAX_FILTERS:
+            return None
+        chosen.append(best)
+        others = left
+    region = {each.factor: _one_or_many(each.values) for each in chosen if each.factor != "filter"}
+    return region | {"filter": " and ".join(each.values for each in chosen if each.factor == "filter")}
 
 
 def _one_or_many(values: Iterable[Any]) -> Any:
@@ -46,21 +100,17 @@ def entries_for(results: Sequence[Result], suite: Sequence[Case], reason: str, e
     for (op, check), failures in groups.items():
         ids = {each.id for each in failures}
         others = [case for case in suite if case.op == op and case.id not in ids and case.id not in unsupported]
-        conditions = _conditions([cases[each] for each in sorted(ids)], others) if ids <= cases.keys() else None
-        listed: dict[str, Any] = {} if conditions else {"cases": sorted(ids)}
-        stated: dict[str, Any] = {
-            key: _one_or_many(values)
-            for key, values in (conditions or {"dtype": sorted({each.dtype for each in failures})}).items()
-        }
-        general = {key: stated.pop(key) for key in ("dtype", "fill", "arrangement") if key in stated}
-        example = f"{len(ids)} known failure{'s' * (len(ids) > 1)}, such as: {failures[0].message.splitlines()[0]}"
+        region = _region([cases[each] for each in sorted(ids)], others) if ids <= cases.keys() else None
+        stated = region or {"dtype": _one_or_many(sorted({each.dtype for each in failures})), "cases": sorted(ids)}
+        general = {key: stated.pop(key) for key in ("dtype", "fill", "arrangement", "filter", "cases") if key in stated}
+        example = f"{counted(len(ids), 'known failure')}, such as: {failures[0].message.splitlines()[0]}"
         entry: dict[str, Any] = {
             "reason": reason or example,
             "expires": expires and str(expires),
             "op": op,
             "check": check,
         }
-        entry |= general | {"attributes": stated} | listed
+        entry |= general | {"attributes": stated}
         yield {key: value for key, value in entry.items() if value}
 
 

@@ -14,7 +14,7 @@ from kernelproof.core.conversion import convert, stated_fields
 from kernelproof.core.dtypes import as_dtype
 from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.files import Section, read_yaml
-from kernelproof.datasets.cases.conditions import condition
+from kernelproof.datasets.cases.conditions import condition, facts
 from kernelproof.datasets.cases.ids import spelled
 from kernelproof.datasets.cases.selection import attribute_values
 from kernelproof.datasets.data.fills import FILLS
@@ -57,12 +57,6 @@ def factors(case: Case) -> dict[str, Any]:
     """What a waiver can tell cases of one operation apart by, besides their ids."""
     presented = {"fill": case.row.get("fill", "random"), "arrangement": case.row.get("arrangement", "contiguous")}
     return {"dtype": case.dtype, **presented, **case.attributes}
-
-
-def _shapes(case: Case) -> dict[str, Any]:
-    spec = OPERATIONS[case.op].spec
-    shapes = spec.arguments([(slot.name, slot.shape) for slot in case.inputs])
-    return {operand.name: shape for operand, shape in zip(spec.operands, shapes, strict=True)}
 
 
 class Waiver:
@@ -108,7 +102,7 @@ class Waiver:
         if not all(spelled(values[key]) in allowed for key, allowed in self.allowed[case.op].items()):
             return False
         try:
-            return not self._filter or bool(self._filter(_shapes(case) | case.attributes))
+            return not self._filter or bool(self._filter(facts(case)))
         except BadInput as error:  # `x[3] > 1` says nothing of a matrix
             self.filter_error = str(error)
             return False
