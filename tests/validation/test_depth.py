@@ -29,7 +29,7 @@ def passed(here, folder="out"):
 @pytest.mark.parametrize(
     "source",
     [
-        '@kernel(domain="a[-1] % 16 == 0 and b[-1] in (64, 128)")\ndef matmul(a, b):\n    assert b.shape[-1] in (64, 128)',
+        '@kernel(domain="a[-1] % 16 == 0 and b[-1] in (64, 128)")\ndef matmul(a, b):\n    assert b.shape[-1] >= 64',
         "def matmul(a, b):\n    if a.shape[-1] % 16 or b.shape[-1] not in (64, 128): raise NotImplementedError",
     ],
     ids=["stated", "refusing"],
