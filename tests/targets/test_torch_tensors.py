@@ -85,3 +85,14 @@ def test_tf32_is_reported_as_reduced_precision(here):
     here.command(words)
     assert "consistent with TF32 products" in here.command(f"{words} --option tf32=true", code=1)
     here.command(f"{words} --option tf32=true --declare products=tf32")
+
+
+@ON_GPU
+def test_flash_attention_gets_hundreds_of_cases_and_needs_its_second_block_of_queries(here):
+    source = (TRITON.parents[1] / "flash_attention" / "target.py").read_text()
+    here.write("pyproject.toml", "")
+    here.write("target.py", source)
+    here.command("run --target target.py --dtype float16 --out out")
+    assert sum(line.get("slack", 1) < 0.5 for line in here.results().values()) >= 200
+    here.write("target.py", source.replace("    return y", "    y[:, :, 128:256] *= 1.05\n    return y"))
+    here.command("run --target target.py --dtype float16 -x --bundles 0", code=1)
