@@ -11,7 +11,7 @@ from typing import Any
 
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import as_dtype
-from kernelproof.core.errors import BadInput, choose, located, nearest
+from kernelproof.core.errors import BadInput, choose, located
 from kernelproof.datasets.cases.combinators import check_size
 from kernelproof.datasets.cases.ids import spelled
 from kernelproof.datasets.cases.loader import BUNDLED, MODES, Entry, read_entries
@@ -40,16 +40,6 @@ def entries_of(ops: Collection[str], files: Iterable[Path]) -> list[Entry]:
     ]
 
 
-def _unlisted(id: str, listed: Iterable[str]) -> Case:
-    try:
-        return case_named(id)
-    except BadInput as error:
-        suggestion = nearest(id, (each for each in listed if each.split("/")[:2] == id.split("/")[:2]), cutoff=0.9)
-        raise BadInput(
-            f"unknown case {id!r}: " + (f"did you mean {suggestion!r}?" if suggestion else str(error))
-        ) from None
-
-
 def select(
     mode: str = "precommit",
     *,
@@ -74,7 +64,8 @@ def select(
             check_size(len(found))
     for id in ids:
         if id not in found:
-            found[id] = _unlisted(id, found)
+            with located(f"the case {id!r}"):
+                found[id] = case_named(id)
     return [
         case
         for case in (map(found.__getitem__, dict.fromkeys(ids)) if ids else found.values())

@@ -7,6 +7,8 @@ from itertools import combinations, count, cycle, product, zip_longest
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
+from kernelproof.core.dtypes import DTYPES
+from kernelproof.core.quantization import Quantization
 from kernelproof.datasets.cases.combinators import Row
 from kernelproof.datasets.data.chance import Picker
 from kernelproof.datasets.data.fills import CONSTANTS
@@ -183,6 +185,23 @@ def constants(explorer: Explorer) -> Stream:
         yield explorer.around({}, others=SIZE_CLASSES[:-2])._replace(changes=changes)
 
 
+def scales(explorer: Explorer) -> Stream:
+    """One quantized tensor with a zero point at an end or the middle of its range, and a scale that is a power of 2."""
+    space, picker = explorer.space, explorer.picker
+    operation = space.schema.operation
+    dtype = DTYPES[space.factors["dtype"][0].fixed["dtype"]]
+    if dtype.kind != "quantized" or dtype.symmetric:
+        return
+    tensors = [each.name for each in operation.spec.operands if not each.optional and each.name not in operation.given]
+    if operation.fidelity == "computes" and operation.output_dtype(operation.spec.outputs[0], dtype) is dtype:
+        tensors.append(operation.spec.outputs[0])
+    low, high = dtype.limits
+    forms = list(product(tensors, (low, (low + high + 1) // 2, high), (1 / 8, 1, 8)))
+    for tensor, zero_point, reach in picker.in_turn(forms):
+        changes = {f"{tensor}.quantization": Quantization(2 * reach / (high - low + 1), zero_point)}
+        yield explorer.around({}, others=SIZE_CLASSES[:-2])._replace(changes=changes)
+
+
 def anywhere(explorer: Explorer) -> Stream:
     """Sizes of no particular form, evenly spread over the powers of two."""
     space, picker = explorer.space, explorer.picker
@@ -204,6 +223,7 @@ STRATA = {
     "arranged pairs": Stratum(partial(covering, arranged=True), 2, 100_000),
     "short ladder": Stratum(partial(ladder, rungs=[*range(4, 34), *_rungs(range(5, 8))]), 2, 200_000),
     "middle ladder": Stratum(partial(ladder, rungs=_rungs(range(8, 13))), 3, 300_000),
+    "wide ladder": Stratum(partial(ladder, rungs=_rungs(range(6, 14)), others=(1, 4, 8, 16, 17, 32, 64)), 2, 400_000),
     "long ladder": Stratum(partial(ladder, rungs=_rungs(range(13, 16)), others=(1, 2, 3)), 1.5, 600_000),
     "past 2^16": Stratum(partial(ladder, rungs=[2**16 + 1, 2**16, 5 * 2**14], others=(1, 1, 2, 3)), 3, 1_500_000),
     "past 2^20": Stratum(partial(ladder, rungs=_rungs(range(17, 22)), others=(1, 1, 2)), 1, 10_000_000),
@@ -216,5 +236,6 @@ STRATA = {
     "models": Stratum(models, 2, 600_000),
     "whole layers": Stratum(models, 1, 20_000_000),
     "constants": Stratum(constants, 0.7, 100_000),
+    "scales": Stratum(scales, 1.5, 100_000),
     "anywhere": Stratum(anywhere, 2, 200_000),
 }

@@ -120,7 +120,7 @@ def test_a_stated_tolerance_replaces_the_bound_and_results_say_so(here):
         ("run --target missing.py", 4, "missing.py: no such file"),
         ("run --target numpy --op sofmax", 4, "did you mean 'softmax'"),
         ("run --target numpy --dtype flot32 -n 2", 4, "did you mean 'float32'"),
-        ("run --target numpy --case relu/float32/x=7/randm", 4, "did you mean 'relu/float32/x=7/random'"),
+        ("run --target numpy --case relu/float32/x=7/randm", 4, "did you mean 'random'"),
         ("run --target numpy --seed many", 4, "--seed"),
         ("run --target numpy --dataset bad.yaml", 4, "bad.yaml:1: matmul/float32/a=2x3/b=4x5/random: invalid"),
         ("run --target numpy --dataset bad.yaml -n 2", 4, "invalid arguments for matmul"),

@@ -51,7 +51,7 @@ def test_shards_may_each_be_green_but_their_merge_is_not(here):
 def test_passes_that_zeros_would_get_too_are_not_enough(here):
     here.target("def relu(x): return np.zeros_like(x)")
     here.write("d.yaml", "relu: {precommit: {x: [50], dtype: float32, fill: negative}}")
-    assert "zeros would meet" in here.command("run --target target.py --dataset d.yaml", code=5)
+    assert "all zeros" in here.command("run --target target.py --dataset d.yaml", code=5)
 
 
 def test_a_waived_failure_counts_as_tested(here):
@@ -79,8 +79,9 @@ SOFTMAX = """
 def test_the_summary_says_how_large_an_error_could_slip_through(here):
     here.target(SOFTMAX, dtypes=["bfloat16"])
     here.write("d.yaml", "softmax: {precommit: {x: [4, 12], dtype: bfloat16}}")
-    printed = here.command("run --target target.py --dataset d.yaml --declare arithmetic=storage")
-    assert 10 < int(re.search(r"bfloat16:1\((\d+)%\)", printed)[1]) < 50
+    printed = here.command("run --target target.py --dataset d.yaml --declare arithmetic=storage", code=5)
+    assert 50 <= int(re.search(r"bfloat16:1\((\d+)%\)", printed)[1]) < 100
+    assert "loosely bounded" in printed
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ from kernelproof.validation.run.exit_codes import ExitCode
 
 GROUPS_SHOWN = 30
 WIDTH = 120
-_WEAK_PASS = "passed, but empty, invalid or with a bound that zeros would meet"
+_WEAK_PASS = "passed, but empty, invalid, all zeros or loosely bounded"
 
 
 def cause(result: Result) -> tuple[str, str]:
