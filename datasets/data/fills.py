@@ -142,7 +142,7 @@ def wide(context: FillContext) -> Array:
         return np.asarray(np.ldexp(context.random.uniform(1, 1.99, context.shape), exponent) * context.signs())
 
     if not context.is_float:
-        return magnitudes(0, frexp(context.high)[1])
+        return magnitudes(0, frexp(context.high or context.low)[1])
     reach = -context.exponents[0] * LN2 * 1.1
     choices = (
         magnitudes(*context.exponents),

@@ -13,5 +13,4 @@ def attention(q, k, v, *, scale=None, causal="none"):
     if causal != "none" and q.shape[2] != k.shape[2]:
         raise NotImplementedError("a causal mask is square")
     with sdpa_kernel(SDPBackend.FLASH_ATTENTION):
-        y = scaled_dot_product_attention(q, k, v, scale=scale, is_causal=causal != "none", enable_gqa=True)
-    return y
+        return scaled_dot_product_attention(q, k, v, scale=scale, is_causal=causal != "none", enable_gqa=True)

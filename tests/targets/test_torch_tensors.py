@@ -94,5 +94,5 @@ def test_flash_attention_gets_hundreds_of_cases_and_needs_its_second_block_of_qu
     here.write("target.py", source)
     here.command("run --target target.py --dtype float16 --out out")
     assert sum(line.get("slack", 1) < 0.5 for line in here.results().values()) >= 200
-    here.write("target.py", source.replace("    return y", "    y[:, :, 128:256] *= 1.05\n    return y"))
+    here.write("target.py", source.replace("return ", "y = ") + "    y[:, :, 128:256] *= 1.05\n    return y")
     here.command("run --target target.py --dtype float16 -x --bundles 0", code=1)
