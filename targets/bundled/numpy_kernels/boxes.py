@@ -1,4 +1,4 @@
-"""Boxes, in float32. Suppression sorts once, and tests each box against those already kept."""
+"""Boxes, in float32. Suppression sorts once, and each box that it keeps drops later ones."""
 
 from typing import Any
 
@@ -13,14 +13,13 @@ Floats = tuple[float, ...]
 def _kept(boxes: Array, scores: Array, counts: Array, capacity: int, threshold: float, extra: int = 0) -> list[int]:
     low, high = np.minimum(boxes[:, :2], boxes[:, 2:]), np.maximum(boxes[:, :2], boxes[:, 2:]) + extra
     areas, kept = (high - low).prod(1), list[int]()
-    for box in np.argsort(scores)[::-1]:
-        shared = (np.minimum(high[kept], high[box]) - np.maximum(low[kept], low[box])).clip(0).prod(1)
-        if (
-            counts[box]
-            and len(kept) < capacity
-            and not (shared / (areas[kept] + areas[box] - shared) > threshold).any()
-        ):
-            kept.append(box)
+    left = np.argsort(scores)[::-1]
+    left = left[counts[left]]
+    while len(left) and len(kept) < capacity:
+        box, left = left[0], left[1:]
+        kept.append(box)
+        shared = (np.minimum(high[left], high[box]) - np.maximum(low[left], low[box])).clip(0).prod(1)
+        left = left[~(shared / (areas[left] + areas[box] - shared) > threshold)]
     return kept
 
 

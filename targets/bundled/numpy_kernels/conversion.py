@@ -25,24 +25,21 @@ def cast(x: Array, *, dtype: Any, overflow: str, rounding: str) -> Array:
     return np.where(y <= limits.min, ends[0], np.where(y >= limits.max, ends[1], y.astype(dtype)))
 
 
-def _by_block(convert: Callable[[Array, Quant], Array], x: Array, q: Quant, dtype: Any) -> Array:
-    """Each block is a tensor with one scale."""
+def _by_block(convert: Callable[[Array, Quant], Array], x: Array, q: Quant) -> Array:
+    """With blocks, each element is a channel, which has its block's scale."""
     if q.axis is None or not q.block_size:
         return convert(x, q)
-    y = np.empty(x.shape, dtype)
-    for index in np.ndindex(q.scale.shape):
-        start = index[q.axis] * q.block_size
-        block = (*index[: q.axis], slice(start, start + q.block_size), *index[q.axis + 1 :])
-        y[block] = convert(x[block], Quant(q.scale[index], q.zero_point[index], None))
-    return y
+    blocks = np.arange(x.shape[q.axis]) // q.block_size
+    scale, zero_point = (each.take(blocks, q.axis).ravel() for each in (q.scale, q.zero_point))
+    return convert(x.ravel(), Quant(scale, zero_point, 0)).reshape(x.shape)
 
 
 def quantize(x: Array, *, quant: Quants, dtype: Any) -> Array:
-    return _by_block(lambda x, q: store(load(x), dtype, q), x, quant["out"], dtype)
+    return _by_block(lambda x, q: store(load(x), dtype, q), x, quant["out"])
 
 
 def dequantize(x: Array, *, quant: Quants, dtype: Any) -> Array:
-    return _by_block(lambda x, q: store(load(x, q), dtype), x, quant["x"], dtype)
+    return _by_block(lambda x, q: store(load(x, q), dtype), x, quant["x"])
 
 
 def requantize(x: Array, *, quant: Quants, dtype: Any) -> Array:

@@ -90,7 +90,7 @@ def conv_transpose2d(
     activation_args: tuple[float, ...],
     quant: Quants,
 ) -> Array:
-    """Zeros go between the pixels, and then the flipped filters slide over them."""
+    """For each place in the kernel, the pixels' products are added to the output, a stride apart."""
     image, weights = factors(x, w, quant)
     image = to_nhwc(image, layout)
     if layout == "NCHW":
@@ -98,11 +98,16 @@ def conv_transpose2d(
     batch, height, width, channels = image.shape
     check(min(*stride, *padding, *output_padding) >= 0 < min(height, width), "a size is out of range")
     check(bool((output_padding < np.maximum(stride, dilation)).all()), "output_padding is too large")
-    spaced = np.zeros((batch, (height - 1) * stride[0] + 1, (width - 1) * stride[1] + 1, channels), image.dtype)
-    spaced[:, :: stride[0], :: stride[1]] = image
-    rows, columns = np.subtract(weights.shape[1:3], 1) * dilation
-    margins = rows, rows + output_padding[0], columns, columns + output_padding[1]
-    sums = _sums(spaced, weights[:, ::-1, ::-1], (1, 1), margins, dilation, groups)
+    filters, *kernel, _ = weights.shape
+    reach = np.subtract((height, width), 1) * stride + 1
+    sums = np.zeros((batch, *(reach + np.subtract(kernel, 1) * dilation + output_padding), filters), image.dtype)
+    grouped = image.reshape(batch * height * width, groups, channels // groups).swapaxes(0, 1)
+    weights = weights.reshape(groups, filters // groups, *weights.shape[1:])
+    for row, column in np.ndindex(*kernel):
+        top, left = row * dilation[0], column * dilation[1]
+        added = products(grouped, weights[:, :, row, column].swapaxes(1, 2)).swapaxes(0, 1)
+        met = sums[:, top : top + reach[0] : stride[0], left : left + reach[1] : stride[1]]
+        met += added.reshape(met.shape)
     sums = sums[:, padding[0] : -padding[1] or None, padding[2] : -padding[3] or None]
     check(min(sums.shape[1:3]) > 0, "the padding leaves nothing")
     return from_nhwc(output_stage(sums, bias, x.dtype, activation, activation_args, quant), layout)
