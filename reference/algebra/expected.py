@@ -11,7 +11,7 @@ from kernelproof.core.case import Tolerance
 from kernelproof.core.dtypes import Array, DType
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
-from kernelproof.reference.algebra.arithmetic import FLOAT32
+from kernelproof.reference.algebra.arithmetic import FLOAT32, FLOAT64
 from kernelproof.reference.algebra.ball import Ball
 
 # Output steps from the real result. Round to nearest is within 0.5, and the double rounding of a fixed-point
@@ -135,7 +135,9 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
     ball, accepts = result if isinstance(result, Choice) else (result, None)
     arithmetic, value, error = ball.arithmetic, ball.value, ball.error
     if value.size > SMALL and dtype.kind == "float" and not accepts:
-        return Expected.by_blocks(lambda v, e: expect(Ball(v, e, arithmetic), dtype, None, fidelity), value, error)
+        return Expected.by_blocks(
+            lambda v, e: expect(Ball(v, e, arithmetic, pending=ball.pending), dtype, None, fidelity), value, error
+        )
     unspecified = np.broadcast_to(~np.isfinite(error), ball.shape)
     if dtype.kind == "integer" and not ball.is_integer:  # a real result, such as a filtered pixel, is rounded
         quantization = Quantization(1.0)
@@ -156,6 +158,9 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
         too_wide = unspecified | (error > np.maximum(np.abs(value), 64 * arithmetic.working.eps))
         if dtype.name == "float8_e4m3fn":  # it has no infinity, and libraries disagree on what overflows to
             unspecified = unspecified | (np.abs(value) + error > dtype.limits[1])
+        if dtype is FLOAT64 and ball.pending and not ball.is_exact:
+            # Our own value is rounded already, perhaps from beside a tie, which any error at all can cross.
+            error = np.where(error > 0, np.maximum(error, dtype.spacing(value)), error)
         lower, upper = dtype.round(value - error), dtype.round(value + error)
         if dtype.size < FLOAT32.size and fidelity == "computes":  # a float32 result is rounded again
             lower = np.minimum(lower, dtype.round(FLOAT32.round(value - error)))

@@ -463,7 +463,7 @@ def fuse_batch_norm(
     """The weights and bias of one convolution that does the work of a convolution and a batch norm. With
     `f = scale / sqrt(variance + epsilon)` along the filters' `axis`, they are `w * f` and `(bias - mean) * f + offset`.
 
-    Bound: carried through the formula. `bias` and `mean` may be scaled apart.
+    Bound: carried through the formula. `bias` and `mean` may be scaled apart; free where either then overflows.
     Known as: NEFuseBatchNormalization | - | -
     """
     factor = 1 / sqrt(variance + epsilon)
@@ -472,4 +472,7 @@ def fuse_batch_norm(
     if bias:
         shift = (bias - mean).widened(2 * w.arithmetic.working.eps * (bias.magnitude + mean.magnitude))
     fused = shift * factor
+    if bias:
+        apart = np.maximum(bias.magnitude, mean.magnitude) * (np.abs(factor.value) + factor.rounded().error)
+        fused = fused.free_where(~(apart <= w.arithmetic.working.largest))
     return w * along(factor, axis, w.ndim), fused + offset if offset else fused

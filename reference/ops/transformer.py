@@ -33,6 +33,13 @@ def _mask_values(u: Array) -> Array:
     return np.where(kept, u * 4096 % 2 - 1, -np.inf)
 
 
+def _weightless(scores: Ball, seen: Array) -> Array:
+    """So far below their row's peak that `exp` gives 0 in any type, even if a finite mask makes them overflow."""
+    reach = scores.error + scores.magnitude / 16  # several roundings to bfloat16
+    peak = np.where(seen, scores.value - reach, -np.inf).max(-1, keepdims=True)
+    return np.asarray(np.isfinite(scores.value) & (scores.value + reach < peak - 1000))
+
+
 def _attention_shape(q: Shape, k: Shape, v: Shape, bias: Shape | None, mask: Shape | None) -> Shape:
     require(len(q) == len(k) == len(v) == 4, "q, k and v have rank 4")
     require(k[:3] == v[:3] and q[0] == k[0], "batches, and k's and v's heads and lengths, must match")
@@ -79,11 +86,12 @@ def attention(
     scores = (factor * (q @ k.mT)).widened(split).stored()
     if softcap:
         scores = softcap * functions.tanh(scores / softcap)
-    scores = (scores if bias is None else scores + bias).rounded()
+    scores = scores if bias is None else scores + bias
     queries, length = scores.shape[2:]
     reach = {"none": length, "top_left": 0, "bottom_right": length - queries}[causal]
     seen = np.tri(queries, length, reach, bool) & (True if mask is None else mask.value)
-    visible = where(seen, scores, -np.inf)
+    weighed = seen if bias is None else seen & ~_weightless(scores, seen)
+    visible = where(weighed, scores.rounded(), -np.inf)
     y = softmax(visible).stored() @ v
     # A kernel may skip a key without weight, or compute with it.
     skipped = (np.exp(visible.value - visible.value.max(-1, keepdims=True)) < 2.0**-13).astype(np.float64)

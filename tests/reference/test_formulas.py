@@ -283,3 +283,25 @@ def test_only_a_limited_luma_may_be_clamped(limited):
     assert len(red(16)) == 1
     assert len(red(0)) == 1 + limited
     assert (red(16) < red(0)) == limited
+
+
+def test_a_small_error_may_tip_the_last_rounding_in_float64():
+    x, offset = ball([2.0**-53 / 3], dtype="float64"), ball([1], dtype="float64")
+    y = x * 3 + offset  # beside the tie between 1 and the next float
+    assert accepts(y, [1], "float64") and accepts(y, [1 + 2.0**-52], "float64")
+    assert not accepts(y, [1 + 2.0**-51], "float64")
+    assert not accepts(ball([2.0**-53], dtype="float64") + offset, [1 + 2.0**-52], "float64")
+
+
+def test_a_bias_that_is_scaled_apart_from_the_mean_may_overflow():
+    _, fused = formulas.fuse_batch_norm(ball([1, 1]), ball([2e38, 2]), ball([0.25, 0.25]), ball([3e38, 3]), epsilon=0)
+    assert accepts(fused, [np.inf, 2])
+    assert not accepts(fused, [2e38, 2.001])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_key_that_the_lowest_value_masks_leaves_a_narrow_bound(dtype):
+    q, k, v = (ball(np.reshape(each, (1, 1, -1, 1)), dtype=dtype) for each in ([1.0], [-1.0, 1], [5.0, 7]))
+    y = formulas.attention(q, k, v, ball([np.finfo(dtype).min, 0], dtype=dtype))
+    assert accepts(y, [[[[7]]]], dtype)
+    assert not accepts(y, [[[[7.01]]]], dtype)
