@@ -32,3 +32,8 @@ softmax, log_softmax:
     zip: {x: along_shapes, axis: along_axes}
     beta: [0.7, 2, 0.3, 0.125, -1]
     fill: [random, spike, exact, negative, offset, remote, constant, tiny, close, sparse, masked, masks, non_finite]
+
+log_softmax:
+  space:
+    # A row of one gives 0, which is below the bound of a stored sum.
+    filter: n != 1 or dtype != 'bfloat16'

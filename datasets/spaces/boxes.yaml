@@ -43,11 +43,11 @@ generate_proposals:
     minor_sizes: {count: [3, 9, 15], t: [1000, 2000]}
     grid: [h, v]
     image: [["16 * h + 24", "16 * v + 24"], [60, 90], [140, 540]]
-    considered: [20, t]
+    chain: [{}, {considered: [20, t]}, {considered: 3, scores.fill: minus_inf}]
     spatial_scale: [0.25, 0.125]
     iou_threshold: [0.1, 0.5]
     min_size: [8.5, 0]
-    fill: [random, distinct, positive, negative, inf]
+    fill: [random, distinct, positive, negative]
     work: 20000 + min(prod(scores), considered) * 12 * min(prod(scores), considered, 64 * capacity) + 300 * min(capacity, prod(scores))
 
 detection_post_process:
@@ -59,6 +59,6 @@ detection_post_process:
     iou_threshold: [0.2, 0.6]
     score_threshold: [0.7, 0.3, -1]
     # Equal scores leave the choice open, and 8 bits have few values.
-    chain: [{dtype: float}, {scores.fill: distinct}]
-    fill: [random, positive, negative, nan]
-    work: 20000 + 12 * count * min(count, 64 * max(capacity, per_class * classes)) + (classes if per_class else 1) * (500 + 300 * min(count, per_class or capacity))
+    chain: [{dtype: float}, {scores.fill: distinct}, {dtype: float, scores.fill: minus_inf}]
+    fill: [random, positive, negative]
+    work: 20000 + 12 * count * min(count, 64 * max(capacity, per_class * classes)) + (classes if per_class else 1) * (500 + 300 * min(count, per_class if per_class else capacity))

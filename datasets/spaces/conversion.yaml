@@ -94,4 +94,5 @@ fake_quantize:
 dynamic_quantize:
   space:
     x: any_rank
-    fill: [random, spike, positive, negative, tiny, large, exact, offset, constant, sparse, nan]
+    # One NaN or infinity frees everything, so special values come a whole tensor at a time.
+    fill: [random, spike, positive, negative, tiny, large, exact, offset, constant, sparse, flat]

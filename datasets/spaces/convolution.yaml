@@ -72,7 +72,7 @@ conv1d, conv2d, conv3d, conv_transpose2d:
 conv1d, conv2d, conv3d:
   space:
     chain: [{}, {dtype: quantized, w.dtype: qsymm8_per_channel}]
-    work: prod(out) * channels * prod(kernel) // 16 + prod(out) // max(filters, 1) * channels * prod(kernel) // 2
+    work: prod(out) * channels * prod(kernel) // 16 + prod(out) // max(filters, 1) * channels * prod(kernel) // 2 + 100 * prod(kernel)
 
 depthwise_conv2d:
   space:
@@ -81,7 +81,7 @@ depthwise_conv2d:
     chain:
       - {layout: layouts}
       - {dtype: quantized, w.dtype: qsymm8_per_channel, zip: {layout: layouts, w.channel_axis: [0, 3]}}
-    work: prod(out) * prod(kernel) // 2
+    work: prod(out) * prod(kernel) // 2 + 30 * prod(kernel)
 
 conv_transpose2d:
   space:
@@ -98,11 +98,12 @@ conv_transpose2d:
 im2col:
   space:
     fill: [random, exact, special]
+    work: 100 * prod(kernel)
 
 col2im:
   space:
     fill: [exact, random, positive, special]
-    work: 200 * prod(kernel)
+    work: 800 * prod(kernel) + prod(x)
 
 fuse_batch_norm:
   space:

@@ -15,11 +15,14 @@ box_filter, median_filter, dilate, erode:
   space:
     size: &windows [[3, 3], [r // 2 * 2 + 1, s // 2 * 2 + 1], [5, 5], [7, 3], [1, 5], [2 * r + 1, 2 * r + 1]]
     work: 2 * prod(x) * prod(size) + 100 * prod(size)
+    # With an undefined border, most of a small image is free.
+    filter: &inside border != 'undefined' or 4 * max(h - size[0] + 1, 0) * max(v - size[1] + 1, 0) > h * v
 
 gaussian_filter:
   space:
     size: [[5, 5], [7, 7], [r % 4 * 2 + 1, s % 4 * 2 + 1]]
     work: 2 * prod(x) * prod(size)
+    filter: *inside
 
 box_filter, gaussian_filter:
   space:
@@ -35,13 +38,16 @@ filter2d:
       - {dtype: uint8, out.dtype: int16, rounding: [nearest, truncate]}
       - {kernel.dtype: float32}
     work: 2 * prod(x) * prod(kernel) + 100 * prod(kernel)
+    filter: border != 'undefined' or 4 * max(h - kernel[0] + 1, 0) * max(v - kernel[1] + 1, 0) > h * v
 
 sobel, scharr:
   space:
     out.dtype: [int16, int32]
     work: 18 * prod(x)
+    filter: border != 'undefined' or min(h, v) > 2
 
 sobel:
   space:
     size: [5, 7]
     work: 2 * prod(x) * size * size
+    filter: border != 'undefined' or min(h, v) > size + 2

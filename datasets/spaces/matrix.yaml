@@ -55,4 +55,4 @@ matmul_block_quantized:
     bits: [2, 8]
     block_size: [16, 64, 128, 256]
     fill: [exact, sparse, positive, random, negative, special]
-    work: 6 * n * k + prod(out) * k // 4
+    work: 6 * n * k + prod(out) * (4 + k // 4) + 2 * prod(a)

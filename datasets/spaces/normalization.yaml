@@ -27,6 +27,8 @@ mean_stddev_norm:
   space:
     minor_sizes: {k: null}
     zip: {x: over_shapes, axes: over_axes}
+    # A large row of one has no useful bound.
+    filter: n != 1 or fill not in ('offset', 'large', 'constant')
 
 batch_norm, instance_norm, group_norm, local_response_norm:
   space:
@@ -68,4 +70,4 @@ local_response_norm:
     beta: [0.5, 1, 2]
     kappa: [2, 0.1]
     fill: [random, positive, sparse, large, offset, constant, special]
-    work: prod(x) * (2 + size // 8) + prod(x) // max(min(x), 1) * size // 4 + 200 * size * (size if region == 'plane' else 1)
+    work: prod(x) * (3 + size // 8)

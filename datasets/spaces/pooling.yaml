@@ -43,7 +43,7 @@ max_pool3d, avg_pool3d:
 max_pool2d, max_pool2d_with_indices, max_pool3d:
   space:
     fill: [random, spike, negative, exact, ties, close, limits, flat, non_finite]
-    work: &windows prod(out) * prod(kernel) // 2 + 100 * prod(kernel)
+    work: prod(out) * prod(kernel) // 3 + 40 * prod(kernel)
 
 avg_pool2d, l2_pool2d, avg_pool3d, adaptive_avg_pool2d:
   space:
@@ -51,7 +51,7 @@ avg_pool2d, l2_pool2d, avg_pool3d, adaptive_avg_pool2d:
 
 avg_pool2d, l2_pool2d, avg_pool3d:
   space:
-    work: *windows
+    work: prod(out) * prod(kernel) // 2 + 150 * prod(kernel)
 
 max_pool2d_with_indices, max_unpool2d:
   space:

@@ -7,6 +7,7 @@ depth_to_space, space_to_depth, reorg, batch_to_space, space_to_batch, channel_s
 depth_to_space, space_to_depth:
   space:
     block_size: [2, r, 4]
+    work: 40 * block_size * block_size
 
 depth_to_space:
   space:
@@ -19,12 +20,14 @@ space_to_depth:
 reorg:
   space:
     stride: [2, r, 4]
+    work: 40 * stride * stride
     zip: {x: [[p, c, h * stride, v * stride], [p, h * stride, v * stride, c]], layout: layouts}
 
 batch_to_space, space_to_batch:
   space:
     minor_sizes: {s: [2, 3, 4], t: [1, 2, 3]}
     block: [[2, 2], [r, s], [r, r], [3, 1], [1, 4]]
+    work: 40 * prod(block)
 
 batch_to_space:
   space:

@@ -15,6 +15,8 @@ reduce_sum, reduce_mean, reduce_sum_square:
 reduce_prod:
   space:
     fill: [near_one, random, exact, negative, wide, non_finite]
+    # Any other long product overflows in some order, and is free.
+    filter: fill == 'near_one' or dtype[:3] == 'int' or prod((n, k, p)[:len(axes)]) <= (8 if fill == 'wide' else 70)
 
 reduce_max, reduce_min:
   space:

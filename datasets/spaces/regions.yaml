@@ -15,14 +15,14 @@ roi_align:
   space:
     minor_sizes: {t: [2]}
     samples_per_side: [1, 2, "min(t, 64)"]
-    work: count * (40000 + c * h * v // 4 + 30 * (c + 1) * (prod(size) * samples_per_side * samples_per_side or (size[0] + h // 2) * (size[1] + v // 2)))
+    work: count * (20000 + c * h * v // 4 + 12 * (c + 1) * (prod(size) * samples_per_side * samples_per_side if samples_per_side else (size[0] + h // 2) * (size[1] + v // 2)))
 
 roi_pool:
   space:
-    work: count * (3000 + 400 * prod(size) + c * h * v // 2)
+    work: count * (3000 + 200 * prod(size) + c * h * v // 2)
 
 crop_resize:
   space:
     x: [p, h, v, c]
     outside: [-2.5, 1]
-    work: count * (40000 + c * h * v // 4 + 30 * (c + 1) * prod(size))
+    work: count * (12000 + c * h * v // 4 + 12 * (c + 1) * prod(size))

@@ -3,7 +3,7 @@ resize, warp_affine, warp_perspective, remap:
     sizes: {h: image_sides, v: image_sides, i: image_sides, j: image_sides}
     minor_sizes: {p: batch_sizes}
     fill: [positive, random, special, limits]
-    work: 30 * prod(out)
+    work: 15 * prod(out)
 
 resize:
   space:
@@ -12,7 +12,7 @@ resize:
     # Libraries have paths for whole factors.
     size: [[i, j], [2 * h, 2 * v], [h, v], ["(h + 1) // 2", "(v + 1) // 2"], [4 * h, 3 * v], [h, j], [i, 1], [2 * h - 1, 2 * v - 1]]
     chain: [{}, {border: constant, constant: [0, 7]}, {border: undefined}]
-    work: 30 * prod(out) + (2 * (h * size[0] + v * size[1]) + p * c * size[0] * v * (8 + h + size[1]) // 16 if mode == 'area' else 0)
+    work: 12 * prod(out) + (2 * (h * size[0] + v * size[1]) + p * c * size[0] * v * (8 + h + size[1]) // 16 + 40 * (h + v + sum(size)) if mode == 'area' else 0)
 
 warp_affine, warp_perspective, remap:
   space:
@@ -23,6 +23,8 @@ warp_affine, warp_perspective, remap:
 warp_affine, warp_perspective:
   space:
     size: [[i, j], [2 * h, 2 * v]]
+    # With an undefined border, what lies outside the image is free.
+    filter: border != 'undefined' or min(h, v) > 4 and (not size or min(size) > 4 and prod(size) <= 4 * h * v)
 
 warp_affine:
   space:
@@ -45,3 +47,4 @@ warp_perspective:
 remap:
   space:
     size: [[i, j], [h, v]]
+    filter: border != 'undefined' or min(h, v) > 2

@@ -5,7 +5,7 @@ attention:
     work: 8 * prod(q[:3]) * keys + prod(q) * keys // 4 + 2 * batch * q[1] * keys * (depth + v[3])
     group: [1, shared]
     width: [0, w]
-    scale: [1, 0.3, 0.125]
+    scale: [1, 0.3, 0.125, 30]
     softcap: [0, 0.7, 30]
     chain:
       - {}
@@ -14,7 +14,9 @@ attention:
       - {bias: [[batch, 1, queries, keys], [batch, heads * group, 1, keys]]}
       - {bias: [1, heads * group, queries, keys], mask: [batch, 1, 1, keys]}
     # Values of one sign do not cancel, so a 16-bit output can show a small change.
-    fill: [positive, random, exact, nan]
+    fill: [positive, random, exact, sparse, nan, inf]
+    # A query before the first key is free.
+    filter: causal != 'bottom_right' or queries <= 3 * keys
 
 rotary_embedding:
   space:
