@@ -3,11 +3,12 @@
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
+from itertools import chain, starmap
 from math import prod
 from typing import Any, NamedTuple, Self
 
-from kernelproof.core.case import Case
+from kernelproof.core.arrangements import ARRANGEMENTS
+from kernelproof.core.case import Case, TensorSpec
 from kernelproof.core.dtypes import DTYPES, Shape
 from kernelproof.core.errors import BadInput, located
 from kernelproof.datasets.cases.combinators import Row
@@ -21,6 +22,8 @@ Point = dict[str, int]  # for a size, its value; for a factor, the position of a
 
 FIXED_WORK = 25_000  # of any case. The unit is one element of one tensor.
 PRODUCTS_PER_UNIT = 16
+GAP_BYTES_PER_UNIT = 32
+PAGE_WORK = 70
 MAX_WORK = 56_000_000  # of one case: three tensors of 2^24 elements, which a few gigabytes can judge
 
 
@@ -127,7 +130,19 @@ class Space:
         known |= {each.name: each.shape for each in case.inputs} | {"out": outputs[0]}
         with located(self.source):
             steps = self.work(known) if self.work else _products(case, outputs[0]) // PRODUCTS_PER_UNIT
-        return Costed(case, FIXED_WORK + input_elements(case) + sum(map(prod, outputs)) + int(steps))
+        placed = zip((*case.inputs, *case.outputs), (*(each.shape for each in case.inputs), *outputs), strict=False)
+        gaps = sum(starmap(_gaps, placed))
+        return Costed(case, FIXED_WORK + input_elements(case) + sum(map(prod, outputs)) + gaps + int(steps))
+
+
+def _gaps(tensor: TensorSpec, shape: Shape) -> int:
+    """The work of the memory around a tensor's elements, which for a thin one is many times their own."""
+    if tensor.arrangement == "far":  # a page for each index of the outermost axis
+        return PAGE_WORK * next((size for size in shape if size > 1), 0)
+    if tensor.arrangement not in ("padded", "subtensor"):
+        return 0
+    placement = ARRANGEMENTS[tensor.arrangement](shape, DTYPES[tensor.dtype], tensor.variant)
+    return placement.total_size // GAP_BYTES_PER_UNIT
 
 
 def _products(case: Case, output: Shape) -> int:
