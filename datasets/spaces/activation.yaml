@@ -32,6 +32,7 @@ softmax, log_softmax:
     zip: {x: along_shapes, axis: along_axes}
     beta: [0.7, 2, 0.3, 0.125, -1]
     fill: [random, spike, exact, negative, offset, remote, constant, tiny, close, sparse, masked, masks, non_finite]
+    work: prod(x)
 
 log_softmax:
   space:

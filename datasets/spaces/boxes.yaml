@@ -27,6 +27,7 @@ compute_anchors:
     spatial_scale: [0.3, 1, 0.5, 0.125]
     chain: [{}, {dtype: qsymm16, anchors.quantization: {scale: 0.125}, out.quantization: {scale: 0.125}}]
     fill: [random, special]
+    work: 2 * prod(out)
 
 bounding_box_transform:
   space:

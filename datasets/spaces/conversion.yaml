@@ -21,6 +21,7 @@ cast, quantize, dequantize, requantize, fake_quantize, dynamic_quantize:
 quantize, dequantize, requantize, fake_quantize:
   space:
     minor_sizes: {t: [16, 32, 64, 128]}
+    work: prod(x)
 
 cast:
   space:

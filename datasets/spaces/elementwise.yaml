@@ -18,6 +18,7 @@ mul:
   space:
     - chain: [{dtype: integer, rounding: [half_up, half_even]}]
     - scale: [0.00392156862745098, 0.5, 0.25, 0.125, 0.0078125, 0.000030517578125]
+      work: 30 * prod(out) if scale != 1 and 'int' in dtype else 0
 
 # A negative base gives NaN unless the exponent is whole.
 pow:

@@ -10,6 +10,7 @@ layer_norm, rms_norm, l2_normalize, mean_stddev_norm:
     minor_sizes: {p: batch_sizes}
     epsilon: [1.0e-6, 1.0e-12, 1.0e-3, 0.5]
     fill: rows_of
+    work: prod(x)
 
 layer_norm, rms_norm:
   space:
@@ -27,8 +28,8 @@ mean_stddev_norm:
   space:
     minor_sizes: {k: null}
     zip: {x: over_shapes, axes: over_axes}
-    # A large row of one has no useful bound.
-    filter: n != 1 or fill not in ('offset', 'large', 'constant')
+    # A constant row, or a row of one, gives 0, give or take its rounding over the root of epsilon.
+    filter: ["n != 1 or fill not in ('offset', 'large')", fill != 'constant' or epsilon > 0.1]
 
 batch_norm, instance_norm, group_norm, local_response_norm:
   space:
@@ -39,6 +40,7 @@ batch_norm, instance_norm, group_norm:
   space:
     epsilon: [1.0e-3, 1.0e-12, 0.25, 0.5]
     fill: rows_of
+    work: 2 * prod(x)
 
 instance_norm:
   space:

@@ -29,6 +29,7 @@ histogram:
     minor_sizes: {t: [16, 32, 64]}
     zip: {start: [0, 30, 155, 0], stop: [256, 101, 255, 128]}
     bins: [stop - start, "min(t, stop - start)", 1, 7, 16]
+    work: prod(x)
 
 equalize_histogram:
   space:

@@ -70,4 +70,4 @@ adaptive_avg_pool2d:
   space:
     image: [[h, v], [h * r, v * s]]
     output_size: [[r, s], [1, 1], [h, v], [7, 7], [h, 1], [2 * h + 1, s]]
-    work: batch * channels * (output_size[0] * image[1] + output_size[1] * image[0]) + 300 * prod(output_size)
+    work: batch * channels * (output_size[0] * image[1] + output_size[1] * image[0]) + 100 * sum(output_size) + 2 * prod(x)

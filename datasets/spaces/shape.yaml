@@ -35,6 +35,7 @@ range:
       - {dtype: [float, quantized], zip: {start: [-1.5, 0.1, 2.5], delta: [0.25, 0.1, -0.3]}, limit: "start + (min(n, 250) - 0.5) * delta"}
       - {dtype: [int8, int16, int32, int64], start: -128, delta: [1, 51], limit: "min(start + n * delta, 127)"}
       - {dtype: [int64, uint64], start: 9007199254740993, delta: 2, limit: start + 2 * n}
+    work: prod(out)
 
 copy, shape, rank:
   space:

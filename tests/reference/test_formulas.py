@@ -288,7 +288,8 @@ def test_only_a_limited_luma_may_be_clamped(limited):
 def test_a_small_error_may_tip_the_last_rounding_in_float64():
     x, offset = ball([2.0**-53 / 3], dtype="float64"), ball([1], dtype="float64")
     y = x * 3 + offset  # beside the tie between 1 and the next float
-    assert accepts(y, [1], "float64") and accepts(y, [1 + 2.0**-52], "float64")
+    assert accepts(y, [1], "float64")
+    assert accepts(y, [1 + 2.0**-52], "float64")
     assert not accepts(y, [1 + 2.0**-51], "float64")
     assert not accepts(ball([2.0**-53], dtype="float64") + offset, [1 + 2.0**-52], "float64")
 
