@@ -95,6 +95,8 @@ def conv_transpose2d(
     image = to_nhwc(image, layout)
     if layout == "NCHW":
         weights = np.concatenate([part.transpose(1, 2, 3, 0) for part in np.split(weights, groups)])
+        if quant and quant["w"].axis is not None:  # the groups share their filters' scales
+            quant = {**quant, "w": quant["w"]._replace(scale=np.tile(quant["w"].scale, groups))}
     batch, height, width, channels = image.shape
     check(min(*stride, *padding, *output_padding) >= 0 < min(height, width), "a size is out of range")
     check(bool((output_padding < np.maximum(stride, dilation)).all()), "output_padding is too large")
