@@ -106,6 +106,12 @@ def _rotary_sizes(x: Shape, pairs: int = 0, table: int = 0) -> dict[str, Shape]:
     return {"cos": angles, "sin": angles} | ({"positions": (x[0], x[2])} if table else {})
 
 
+def _fusable(a: Ball, b: Ball) -> Ball:
+    """A product that overflows even float64 is no certain infinity: a fused multiply-add keeps it finite."""
+    product = a * b
+    return product.free_where(~isfinite(product) & isfinite(a) & isfinite(b))
+
+
 def _rotary_shape(x: Shape, cos: Shape, sin: Shape, positions: Shape | None) -> Shape:
     require(len(x) == 4 and cos == sin, "x has rank 4, and cos and sin one shape")
     batch, _, length, depth = x
@@ -141,7 +147,8 @@ def rotary_embedding(
     cos, sin = cos[..., None, :, :], sin[..., None, :, :]
     halves = (np.s_[: 2 * pairs : 2], np.s_[1 : 2 * pairs : 2]) if interleaved else np.s_[:pairs, pairs : 2 * pairs]
     a, b = (x[..., half] for half in halves)
-    turned = concatenate([a * cos - b * sin, a * sin + b * cos, x[..., 2 * pairs :]], -1)
+    rotated = _fusable(a, cos) - _fusable(b, sin), _fusable(a, sin) + _fusable(b, cos)
+    turned = concatenate([*rotated, x[..., 2 * pairs :]], -1)
     features = np.arange(x.shape[-1])
     return turned[..., np.concatenate([*(features[half] for half in halves), features[2 * pairs :]]).argsort()]
 

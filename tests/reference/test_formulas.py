@@ -306,3 +306,10 @@ def test_a_key_that_the_lowest_value_masks_leaves_a_narrow_bound(dtype):
     y = formulas.attention(q, k, v, ball([np.finfo(dtype).min, 0], dtype=dtype))
     assert accepts(y, [[[[7]]]], dtype)
     assert not accepts(y, [[[[7.01]]]], dtype)
+
+
+def test_a_fused_rotation_need_not_overflow_in_float64():
+    x, cos, sin = (ball(each, dtype="float64") for each in ([[[[1e200, np.inf]]]], [[1e200]], [[1.0]]))
+    y = formulas.rotary_embedding(x, cos, sin)
+    assert accepts(y, [[[[-np.inf, np.inf]]]], "float64")
+    assert not accepts(y, [[[[-np.inf, 0]]]], "float64")
