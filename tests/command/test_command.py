@@ -69,7 +69,8 @@ def test_a_fused_operation_of_fifteen_lines_works_in_run_fuzz_and_replay(here):
     assert "504 passed, 0 failed in" in here.command("run")
     here.command("fuzz --time 2")
     here.write("bad.py", (here.path / "kernels.py").read_text().replace("ndtr(y)", "(y > 0)"))
-    here.command("fuzz --time 2 --target bad.py --out out", code=1)
+    here.command("fuzz --time 2 --target bad.py --bundles 0", code=1)
+    here.command("run --target bad.py --dtype float64 --out out", code=1)
     here.command("replay out/repro/01-dense_gelu-values", code=1)
     here.command("replay out/repro/01-dense_gelu-values --target kernels.py")
 
@@ -97,7 +98,7 @@ def test_results_are_strict_json_and_an_earlier_run_is_kept(here):
     for name in ("results.jsonl", "results.1.jsonl"):
         lines = (here.path / "out" / name).read_text().splitlines()
         first, *cases, last = (json.loads(line, parse_constant=pytest.fail) for line in lines)
-        assert (first["format"], first["suite"], first["cases"], last["exit_code"]) == (1, 1, len(cases), 1)
+        assert (first["format"], first["suite"], first["cases"], last["exit_code"]) == (1, 2, len(cases), 1)
         assert all({"id", "op", "dtype", "status"} <= each.keys() for each in cases)
     assert {each.name for each in (here.path / "out").glob("repro*")} == {"repro", "repro.1"}
 
@@ -129,8 +130,8 @@ def test_a_stated_tolerance_replaces_the_bound_and_results_say_so(here):
         ("fuzz --target numpy --time 0", 4, "--time"),
         ("replay nowhere", 4, "nowhere/case.json: No such file"),
         ("waive nowhere", 4, "nowhere/results.jsonl: No such file"),
-        ("run --target cblas --op relu", 5, "no case is supported"),
-        ("run --target numpy --op gemm --dtype int8", 5, "none matches"),
+        ("run --target cblas --op relu", 5, "not tested: relu"),
+        ("run --target numpy --op gemm --dtype int8", 5, "not tested: int8"),
         ("fuzz --target cblas --op relu", 5, "no case passed"),
     ],
 )

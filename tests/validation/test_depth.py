@@ -67,6 +67,7 @@ def test_a_c_library_states_its_domain_and_declares_for_one_kernel(here):
     assert described(here)["kernel_declarations"]["neg/float32.accuracy"] == "strict"
 
 
+@pytest.mark.slow
 def test_shards_resuming_and_workers_give_the_cases_of_a_plain_run(here):
     here.target(RIGHT)
     here.command(f"{RUN} --depth 4 --out out")
@@ -83,6 +84,7 @@ def test_shards_resuming_and_workers_give_the_cases_of_a_plain_run(here):
     assert passed(here, "part") == passed(here)
 
 
+@pytest.mark.slow
 def test_runs_are_compared_at_the_depth_that_they_share(here):
     here.target(RIGHT)
     here.command(f"{RUN} --depth 4 --out deep")
@@ -97,6 +99,7 @@ def test_runs_are_compared_at_the_depth_that_they_share(here):
     assert "no longer run or supported" in here.command(f"{RUN} --depth 2 --baseline deep", code=1)
 
 
+@pytest.mark.slow
 def test_a_waiver_describes_a_region_and_so_holds_at_another_depth(here):
     here.target("def matmul(a, b): return (a.astype(float) @ b).astype(a.dtype) + (b.shape[-1] % 8 > 0)")
     here.write("pyproject.toml", '[tool.kernelproof]\nonly_datasets = ["space.yaml"]')
@@ -107,6 +110,7 @@ def test_a_waiver_describes_a_region_and_so_holds_at_another_depth(here):
     assert "waived" in here.command(f"{RUN} --depth 6 --waivers waivers.yaml")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("flags", "failures"), [("-x", 1), ("--maxfail 3", 3), ("--maxfail 3 -n 2", 3)])
 def test_a_run_stops_after_so_many_failures(here, flags, failures):
     here.target(LONG_ROWS)
@@ -124,6 +128,7 @@ def test_a_slow_target_stops_at_a_whole_depth_and_says_so(here):
     assert passed(here, "pinned") == passed(here)
 
 
+@pytest.mark.slow
 def test_a_profile_names_its_depth(here):
     here.target(RIGHT)
     profile = "{mode: precommit, max_elements: 100, depth: %d, requires: {ops: matmul, dtypes: float32}}"
@@ -139,6 +144,7 @@ def test_a_profile_names_its_depth(here):
     assert "it lists every required case" in here.command("verify out --target target.py --sample 30")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rule", ["", ", infer=lambda x, w: matmul_shape(x, w)"], ids=["bare", "with a rule"])
 def test_an_operation_with_no_dataset_gets_cases(here, rule):
     source = f"""

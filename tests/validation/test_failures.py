@@ -161,7 +161,7 @@ def test_bundles_are_capped_in_number_and_size(here):
     )
     here.command("run --target target.py --dataset d.yaml --out out --bundles 2", code=1)
     large, _ = sorted((here.path / "out" / "repro").iterdir())
-    assert {each.name for each in large.iterdir()} == {"case.json", "repro.py"}
+    assert {each.name for each in large.iterdir()} == {"case.json", "repro.py", "kernelproof_structs.py"}
     here.command("replay", large, code=1)
 
 

@@ -10,6 +10,7 @@ RELU = "def relu(x): return np.maximum(x, 0)\n"
 ONLY_EMPTY = "def relu(x):\n    if x.size: raise NotImplementedError('too large')\n    return x"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("source", "flags", "words"),
     [
@@ -34,6 +35,7 @@ def test_what_is_named_or_offered_must_be_tested(here, source, flags, words):
     here.command(f"run --target target.py {flags} --allow-untested")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("flags", ["--dtype f32", "--case relu/float32/x=0/random", "--dataset d.yaml", "--op relu"])
 def test_what_the_selection_leaves_out_need_not_be(here, flags):
     here.target(RELU + "@kernel(dtypes='float16')\ndef tanh(x): raise NotImplementedError")
@@ -41,6 +43,7 @@ def test_what_the_selection_leaves_out_need_not_be(here, flags):
     here.command(f"run --target target.py {flags}")
 
 
+@pytest.mark.slow
 def test_shards_may_each_be_green_but_their_merge_is_not(here):
     here.target(RELU + "def tanh(x): raise NotImplementedError")
     for number in (1, 2):
@@ -54,6 +57,7 @@ def test_passes_that_zeros_would_get_too_are_not_enough(here):
     assert "all zeros" in here.command("run --target target.py --dataset d.yaml", code=5)
 
 
+@pytest.mark.slow
 def test_a_waived_failure_counts_as_tested(here):
     here.target("def relu(x): return x + 1")
     here.write("d.yaml", "relu: {precommit: {x: [50], dtype: float32}}")
@@ -84,6 +88,7 @@ def test_the_summary_says_how_large_an_error_could_slip_through(here):
     assert "loosely bounded" in printed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("own", "given", "status"),
     [
@@ -102,6 +107,7 @@ def test_a_declaration_reaches_only_the_kernels_that_it_names(here, own, given, 
     assert result.status == status
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("flag", "words"),
     [
@@ -115,6 +121,7 @@ def test_a_misspelt_declaration_is_refused(here, flag, words):
     assert words in here.command(f"run --target target.py --declare {flag}", code=4)
 
 
+@pytest.mark.slow
 def test_a_profile_sees_a_declaration_for_one_kernel(here):
     here.target("@kernel(declarations={'narrow_intermediates': True})\n" + RELU)
     here.write("p.yaml", "{mode: precommit, max_elements: 9, requires: {ops: relu, dtypes: float32}}")
@@ -151,6 +158,7 @@ def test_a_refused_follow_up_does_not_cancel_the_later_ones(here):
     assert here.run(here.target(source), "relu", {"x": (9,)})[0].check == "in_place"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("mode", "every_case"), [("precommit", False), ("nightly", True)])
 def test_nightly_gives_precommits_cases_every_follow_up(here, mode, every_case):
     source = """
@@ -165,12 +173,14 @@ def test_nightly_gives_precommits_cases_every_follow_up(here, mode, every_case):
     assert (int((here.path / "calls").read_text()) == 4 * passed) is every_case
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("leave", ["os._exit(0)", "ctypes.CDLL(None).exit(0)"])
 def test_a_kernel_that_ends_the_harnesss_process_is_not_green(here, leave):
     here.target(f"def relu(x): {leave}")
     assert "the target ended the process" in here.command("run --target target.py --in-process", code=1)
 
 
+@pytest.mark.slow
 def test_a_profile_requires_a_quantized_bias_without_naming_its_dtype(here):
     path = here.write("p.yaml", "requires: {ops: depthwise_conv2d, dtypes: [qasymm8_signed, qsymm8_per_channel]}")
     profile, _ = read_profile(str(path))

@@ -94,7 +94,8 @@ def call_python(function: Any, case: Any, call: Any, state: dict[str, Any]) -> N
 
 
 def call_native(library: Any, case: Any, call: Any, state: dict[str, Any]) -> None:
-    structs = importlib.import_module("kernelproof_structs")  # which is beside this script
+    sys.path.append(str(HERE))
+    structs = importlib.import_module("kernelproof_structs")
     attributes = {name: value_of(value) for name, value in vars(case.attributes).items()}
     inputs, outputs = ([structs.kp_tensor(x) for x in side] for side in (call.inputs, call.outputs))
     packed = structs.kp_call(case.op, case.dtype, attributes, inputs, outputs, state.get("state", 0))
