@@ -49,6 +49,11 @@ class Workspace:
         header = f"import ctypes, os, sys, time\nimport numpy as np\nfrom kernelproof import *\nDTYPES = {dtypes}\n"
         return self.write(name, header + dedent(source))
 
+    def shallow(self, folder="."):
+        """Keeps a project's runs to the listed cases."""
+        path = self.path / folder / "pyproject.toml"
+        path.write_text(path.read_text().replace("[tool.kernelproof]", "[tool.kernelproof]\ndepth = 1"))
+
     def shell(self, *words, code=0, cwd=None, **environment):
         """What it printed. `code` is the exit code that it must have."""
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

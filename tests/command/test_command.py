@@ -43,6 +43,7 @@ def test_the_command_and_pytest_are_the_same_run(here):
 @pytest.mark.slow
 def test_a_users_project_gets_the_suites_and_its_own(here):
     shutil.copytree(ROOT / "examples" / "project", here.path, dirs_exist_ok=True)
+    here.shallow()
     printed = here.shell("pytest", "--out", "out")
     passed = {line["op"] for line in here.results().values() if line["status"] == "pass"}
     assert passed == {"relu", "swish"}
@@ -70,7 +71,7 @@ def test_a_fused_operation_of_fifteen_lines_works_in_run_fuzz_and_replay(here):
     here.command("fuzz --time 2")
     here.write("bad.py", (here.path / "kernels.py").read_text().replace("ndtr(y)", "(y > 0)"))
     here.command("fuzz --time 2 --target bad.py --bundles 0", code=1)
-    here.command("run --target bad.py --dtype float64 --out out", code=1)
+    here.command("run --target bad.py --out out", code=1)
     here.command("replay out/repro/01-dense_gelu-values", code=1)
     here.command("replay out/repro/01-dense_gelu-values --target kernels.py")
 

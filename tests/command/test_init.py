@@ -9,6 +9,7 @@ import yaml
 def test_a_project_passes_as_generated(here, needs, kind, source):
     needs("make")
     here.command(f"init {kind} new")
+    here.shallow("new")
     project = here.path / "new"
     steps = yaml.safe_load((project / ".github/workflows/kernels.yml").read_text())["jobs"]["validate"]["steps"]
     install, test = (step["run"] for step in steps if "run" in step)
@@ -23,6 +24,7 @@ def test_a_project_passes_as_generated(here, needs, kind, source):
 
 def test_a_generated_project_runs_under_pytest(here):
     here.command("init python")
+    here.shallow()
     assert " passed" in here.shell("pytest", "-q", "--dtype", "float32", "-k", "padded")
 
 
