@@ -147,10 +147,13 @@ def test_an_unsigned_certificate_must_still_be_consistent(signed, tmp_path, caps
     assert words in capsys.readouterr().out
 
 
-def test_a_certificate_outlives_its_suite(signed, monkeypatch, capsys):
+def test_a_certificate_outlives_its_suite_but_one_of_a_later_suite_is_refused(signed, monkeypatch, capsys):
     monkeypatch.setattr("kernelproof.evidence.verification.SUITE_VERSION", 99)
     assert verify(signed.path / "out", signed.path / "ours.pub", None, 0) == 0
-    assert "its list of them is taken as it is" in capsys.readouterr().out
+    assert "it lists every required case" in capsys.readouterr().out
+    monkeypatch.setattr("kernelproof.evidence.verification.SUITE_VERSION", 1)
+    assert verify(signed.path / "out", signed.path / "ours.pub", None, 0) == 1
+    assert "from suite 2, which this kernelproof does not know" in capsys.readouterr().out
 
 
 @pytest.mark.slow

@@ -7,7 +7,6 @@ import pytest
 from catalogue import precommit
 
 from kernelproof import BadInput, Declarations, cases, product, zipped
-from kernelproof.datasets import SUITE_VERSION
 from kernelproof.datasets.cases.selection import select
 from kernelproof.datasets.cases.variation import is_valid
 from kernelproof.datasets.data.tensors import CaseData
@@ -74,8 +73,8 @@ def test_a_range_stands_for_its_numbers(here):
     assert [case.inputs[0].shape for case in select(files=[path])] == [(2, 0), (2, 1), (3, 0), (3, 1)]
 
 
-def test_ids_and_data_are_those_of_this_suite_version():
-    """If this fails on purpose after a release, raise SUITE_VERSION."""
+def test_listed_ids_and_data_are_those_of_suite_1():
+    """The listed cases are the whole of suite 1, and `verify` needs them to check its certificates."""
     ordered, digest = sorted(precommit(), key=lambda case: case.id), hashlib.sha256()
     digest.update("".join(case.id for case in ordered).encode())
     for case in (case for case in ordered[::7] if not case.valid_twin):
@@ -83,7 +82,7 @@ def test_ids_and_data_are_those_of_this_suite_version():
         digest.update(repr(data.quantizations).encode())
         for _, tensor in data.inputs:
             digest.update(np.where(np.isnan(tensor.real()), np.nan, tensor.real()).tobytes())
-    assert (SUITE_VERSION, digest.hexdigest()[:16]) == (1, "17de84c550bda8db")
+    assert digest.hexdigest()[:16] == "17de84c550bda8db"
 
 
 def test_data_depends_on_the_id_and_seed_alone(here):

@@ -37,7 +37,7 @@ def test_a_deeper_run_only_appends_and_is_the_same_on_every_machine(here):
     shallow = [case.id for case in plan_of(here).through(4)]
     assert deep[: len(shallow)] == shallow
     assert 2 * len(shallow) < len(deep) == len({*deep})
-    assert hashlib.sha256("".join(deep).encode()).hexdigest()[:16] == "fd26145c5f46a801"
+    assert hashlib.sha256("".join(deep).encode()).hexdigest()[:16] == "9b6ae0aa6500b091"
 
 
 def test_precommit_of_one_kernel_has_every_stratum(here):

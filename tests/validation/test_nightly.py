@@ -116,8 +116,8 @@ def test_ctrl_c_leaves_a_file_marked_incomplete_and_a_second_run_is_kept_out(her
 def test_a_full_disk_leaves_whole_lines(here, plain, workers):
     """A limit on the size of files acts as a full disk does: a short write, and then an error."""
     process = start(here, *RUN.split(), "--out", "out", "-n", str(workers), PAUSE="0.01")
-    wait_for_size(path := here.path / "out/results.jsonl", 30_000, process)  # by then the shared memory has its size
-    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (60_000, 60_000))
+    wait_for_size(path := here.path / "out/results.jsonl", 15_000, process)  # by then the shared memory has its size
+    resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (35_000, 35_000))
     assert process.wait() == 2
     assert json.loads(path.read_text().splitlines()[0])["complete"] is False
     assert 0 < len(here.results()) < len(plain)
