@@ -23,7 +23,7 @@ with tempfile.TemporaryDirectory() as scratch:
     os.chdir(scratch)
     Path("target.py").write_text(TARGET)
     command = [sys.executable, "-m", "kernelproof"]
-    words = ["run", "--target=target.py", "--op=add", "--op=softmax", "--bundles=0", "--out=real"]
+    words = ["run", "--target=target.py", "--op=add", "--op=softmax", "--depth=1", "--bundles=0", "--out=real"]
     subprocess.run([*command, *words], stdout=subprocess.DEVNULL, check=False)
     real = read_results(Path("real"))
     file = ResultsFile(Path("large"), structs.replace(real.description, cases=CASES))

@@ -16,6 +16,7 @@ ROWS = {
         commands.more_cases,
         commands.larger_tensor,
         commands.precommit,
+        commands.one_kernel,
         commands.workers,
         commands.every_float32,
     )

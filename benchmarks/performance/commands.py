@@ -98,9 +98,18 @@ def precommit():
         yield f"{target}, -n 2: {seconds:.1f} s, {seconds / empty:.1f}x"
 
 
+def one_kernel():
+    """a float32 kernel of `native`, at the depth that each mode gives it"""
+    for mode in ("precommit", "nightly"):
+        for op in ("matmul", "conv2d", "softmax"):
+            seconds, memory = run("--op", op, "--dtype", "float32", "--mode", mode)
+            yield f"{mode} of {op}: {seconds:.1f} s, {memory / 1e9:.2f} GB"
+
+
 def workers():
-    """nightly on `numpy`, serial and with -n 2"""
-    serial, parallel = (run("--mode", "nightly", "-n", count, target="numpy").seconds for count in (0, 2))
+    """nightly's listed cases on `numpy`, serial and with -n 2"""
+    words = ["--mode", "nightly", "--depth", 1]
+    serial, parallel = (run(*words, "-n", count, target="numpy").seconds for count in (0, 2))
     yield f"{len(select('nightly')):,} cases: {serial:.0f} s and {parallel:.0f} s: {serial / parallel:.2f}x"
 
 
