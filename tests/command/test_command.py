@@ -33,8 +33,8 @@ def verdicts(here, folder):
 @pytest.mark.slow
 def test_the_command_and_pytest_are_the_same_run(here):
     here.command("run --target native --op gemm --dtype F16 --seed 3 --out a")
-    words = f"validation --target native --dtype float16 --seed 3 -n 2 -k gemm --out {here.path}/b -p no:cacheprovider"
-    here.shell("pytest", *words.split(), cwd=ROOT)
+    words = f"validation --target native --dtype float16 --seed 3 --depth 1 -n 2 -k gemm --out {here.path}/b"
+    here.shell("pytest", *words.split(), "-p", "no:cacheprovider", cwd=ROOT)
     assert verdicts(here, "a") == verdicts(here, "b")
     listed = json.loads(here.command("list cases --json --op gemm --dtype float16"))
     assert {each["id"] for each in listed} == verdicts(here, "a").keys()

@@ -18,6 +18,11 @@ class Reproduced(NamedTuple):
     remarks: list[str]
 
 
+def _is_passable(fixture: Fixture) -> bool:
+    """A bundle is replayed to confirm a fix, which an inconclusive case could not."""
+    return not (fixture.trials and fixture.trials[0].judge.is_inconclusive)
+
+
 class _Hunt:
     """Runs cases, and keeps the last that failed the same check as the first to fail."""
 
@@ -33,6 +38,8 @@ class _Hunt:
         fixture = self._fixture.on(case)
         result = fixture.run()
         alike = result.failed and check in ("", result.check)
+        if alike and self.last and _is_passable(self.last[0]):
+            alike = _is_passable(fixture)
         if alike:
             self.last = fixture, result
         return alike
