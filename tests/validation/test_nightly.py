@@ -89,7 +89,8 @@ def test_killed_at_twenty_moments_and_resumed(here, plain):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("change", "words"), [("--seed 1", "seed (0 and 1)"), ("--dtype f32", "selection"), ("", "target.py")]
+    ("change", "words"),
+    [("--seed 1", "seed (0 and 1)"), ("--case relu/float32/x=1/random", "selection"), ("", "target.py")],
 )
 def test_another_run_is_not_resumed(here, plain, change, words):
     before = (here.path / "plain/results.jsonl").read_bytes()
