@@ -11,6 +11,7 @@ from kernelproof.core.arrangements import ARRANGEMENTS
 from kernelproof.core.case import Case, TensorSpec
 from kernelproof.core.dtypes import DTYPES, Shape
 from kernelproof.core.errors import BadInput, located
+from kernelproof.datasets.cases import variation
 from kernelproof.datasets.cases.combinators import Row
 from kernelproof.datasets.cases.conditions import Condition, Formula
 from kernelproof.datasets.cases.schema import Schema
@@ -123,10 +124,8 @@ class Space:
         except BadInput as error:
             self.complaints[:] = [str(error)]
             return None
-        if outputs is None:  # without a rule, all that is known is that no loop is longer than all sizes together
-            return Costed(
-                case, FIXED_WORK + input_elements(case) + prod(point[each] for each in self.used_sizes(point))
-            )
+        if outputs is None:  # there is no rule
+            return Costed(case, FIXED_WORK + input_elements(case) + variation.work(case))
         known |= {each.name: each.shape for each in case.inputs} | {"out": outputs[0]}
         with located(self.source):
             steps = self.work(known) if self.work else _products(case, outputs[0]) // PRODUCTS_PER_UNIT
