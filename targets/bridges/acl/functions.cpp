@@ -317,7 +317,21 @@ void reduce_mean(Case &c) {
     c.run<NEReduceMean>(c.in(), reversed(axes), c.integer("keepdims"), c.out());
 }
 
-void arg(Case &c, Reduce how) { c.run<NEArgMinMaxLayer>(c.in(), c.dimension(), c.out(), how); }
+// The function writes 64-bit indices by way of 32-bit ones, and only those get past `validate`.
+void arg(Case &c, Reduce how) {
+    const Operand x = c.in(), out = c.out();
+    const TensorInfo narrow(out->tensor_shape(), 1, DataType::S32);
+    c.check(NEArgMinMaxLayer::validate(x, c.dimension(), &narrow, how));
+    c.run_unchecked<NEArgMinMaxLayer>(x, c.dimension(), out, how);
+}
+
+// The function joins the three innermost axes, so those after the first are given as three.
+void flatten(Case &c) {
+    const View &x = c.input();
+    if (x.rank == 4) return unary<NEFlattenLayer>(c);
+    only(x.rank == 3, "only images");
+    c.run<NEFlattenLayer>(c.of(x.reshaped({x.sizes[0], 1, x.sizes[1], x.sizes[2]})), c.out());
+}
 
 template <class Function> void softmax(Case &c) {
     // This finding cannot be waived: the damage shows in some later case, of any operation.
@@ -417,7 +431,7 @@ const Mapping<Case> TABLE[] = {
 
     {"copy", "", unary<NECopy>},
     {"reshape", "shape allow_zero", unary<NEReshapeLayer>},
-    {"flatten", "", DO(only(c.rank() == 4, "only images"), unary<NEFlattenLayer>(c))},
+    {"flatten", "", flatten},
     {"transpose", "perm", transpose},
     {"concat", "axis", DO(c.run<NEConcatenateLayer>(inputs(c), c.out(), c.dimension()))},
     {"stack", "axis", stack},
