@@ -138,13 +138,13 @@ def _rungs(powers: Iterable[int]) -> list[int]:
     return near + [factor * 2 ** (power - 2) for power in powers for factor in (5, 6)]
 
 
-def ladder(explorer: Explorer, rungs: Sequence[int], others: Sequence[int] = TINY) -> Stream:
+def ladder(explorer: Explorer, rungs: Sequence[int], others: Sequence[int] = TINY, usual: float = USUAL) -> Stream:
     """Each size in turn on each rung, with the others tiny. A major size has twice the turns."""
     space = explorer.space
     turns = {name: explorer.picker.in_turn(rungs) for name in space.sizes}
     minor = [name for name in space.sizes if name in space.minor]
     for name in cycle((*space.major, *minor, *space.major)):
-        yield explorer.around({name: next(turns[name])}, others)
+        yield explorer.around({name: next(turns[name])}, others, usual)
 
 
 def several_long(explorer: Explorer, count: int, tiles: Sequence[int], minor: bool = False) -> Stream:
@@ -227,7 +227,8 @@ STRATA = {
     "long ladder": Stratum(partial(ladder, rungs=_rungs(range(13, 16)), others=(1, 2, 3)), 1.5, 600_000),
     "past 2^16": Stratum(partial(ladder, rungs=[2**16 + 1, 2**16, 5 * 2**14], others=(1, 1, 2, 3)), 3, 1_500_000),
     "past 2^20": Stratum(partial(ladder, rungs=_rungs(range(17, 22)), others=(1, 1, 2)), 1, 10_000_000),
-    "past 2^24": Stratum(partial(ladder, rungs=[2**24 + 1], others=(1,)), 4, MAX_WORK),
+    # Nightly affords one such case for each of three sizes, if none carries an optional operand.
+    "past 2^24": Stratum(partial(ladder, rungs=[2**24 + 1], others=(1,), usual=1), 4, MAX_WORK),
     "two long": Stratum(partial(several_long, count=2, tiles=(16, 32, 64, 128), minor=True), 1.5, 300_000),
     "two longer": Stratum(partial(several_long, count=2, tiles=(64, 128, 256, 256, 512)), 2, 1_000_000),
     "two longest": Stratum(partial(several_long, count=2, tiles=(256, 1024, 2048)), 1, 10_000_000),
