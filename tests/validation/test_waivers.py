@@ -1,8 +1,9 @@
 import pytest
+from msgspec import structs
 
 from kernelproof import BadInput, cases
 from kernelproof.validation.check.result import Result
-from kernelproof.validation.triage.waiver_writing import add_waivers
+from kernelproof.validation.triage.waiver_writing import add_waivers, entries_for
 from kernelproof.validation.triage.waivers import Waivers, read_waivers
 
 KNOWN = """
@@ -44,7 +45,8 @@ def test_a_cause_that_attributes_explain_is_written_as_such_and_added_to_the_fil
     here.command("run --target target.py --op gelu --bundles 0 --out out", code=1)
     here.command("waive out --waivers w.yaml --expires 2999-01-01 --reason", "needs: <work>")
     assert path.read_bytes().startswith(mine[3:])
-    assert path.read_text().splitlines()[3:] == [
+    lines = path.read_text().splitlines()[3:]
+    assert [line for line in lines if "max_error" not in line] == [
         "- reason: 'needs: <work>'",
         "  expires: '2999-01-01'",
         "  op: gelu",
@@ -137,6 +139,9 @@ def test_what_an_entry_matches(here, entry, waived):
         ("reason: r, op: conv2d, attributes: {layout: NHCW}", "did you mean"),
         ("reason: r, op: relu, expires: 1/2/2030", "w.yaml:2: expires: Invalid date; write YYYY-MM-DD"),
         ("reason: r, op: relu, dtype: ", "`dtype` has no value"),
+        ("reason: r, op: relu, max_error: -1", "`max_error` must be a positive number"),
+        ("reason: r, op: relu, versions: 1.10", "put 1.1 in quotes"),
+        ("reason: r, op: relu, versions: newest", "w.yaml:2: versions: cannot read 'newest'"),
         ("reason: r, op: relu, cases: []", "`cases` has no value"),
     ],
 )
@@ -151,3 +156,63 @@ def test_a_waiver_may_ask_for_an_optional_operand(here):
     assert [waiver.covers(cases("gemm", [each])[0]) for each in (row, {**row, "c": (2, 2)})] == [False, True]
     with pytest.raises(BadInput, match="operand"):
         read_waivers(here.write("w.yaml", "waivers: [{op: gemm, operands: bias, reason: r}]"))
+
+
+def test_a_written_cap_excuses_inaccuracy_and_nothing_grosser(here):
+    here.target("""
+        FACTOR, SHIFT = float(option("factor", "1")), float(option("shift", "0"))
+        def matmul(a, b): return a @ b * np.float32(FACTOR) + np.float32(SHIFT)
+    """)
+    rows = [{"a": (9, 17), "b": (17, 33)}, {"a": (1, 3), "b": (3, 1)}]
+    suite = cases("matmul", [{**row, "dtype": "float32"} for row in rows])
+
+    def run(**options):
+        return here.run(here.path / "target.py", "matmul", *rows, options=options)
+
+    coarse = run(factor="1.002")
+    add_waivers(here.path / "w.yaml", list(entries_for(coarse, suite, "coarse", None)))
+    (waiver,) = read_waivers(here.path / "w.yaml")
+    assert waiver.max_error == 0.003
+    assert [Waivers([waiver]).applied(*each).status for each in zip(suite, coarse, strict=True)] == ["waived"] * 2
+    for options, error in [
+        ({"factor": "0"}, "is 1"),
+        ({"factor": "1.25"}, "is 0.25"),
+        ({"shift": "nan"}, "has no size"),
+    ]:
+        for case, result in zip(suite, run(**options), strict=True):
+            judged = Waivers([waiver]).applied(case, result)
+            assert judged.failed
+            assert judged.hint.endswith(f"the waiver 'coarse' allows an error of 0.003, but this one {error}")
+
+    # One gross failure does not lift the cap of the others.
+    mixed = [coarse[0], structs.replace(coarse[1], error=None)]
+    assert {each.get("max_error") for each in entries_for(mixed, suite, "", None)} == {0.003, None}
+
+
+@pytest.mark.parametrize(
+    ("versions", "version", "complaint"),
+    [
+        ("'2.9'", "2.9.1+cpu", ""),
+        ("'2.1'", "2.10.0", "is for version ==2.1.*, but the target's is 2.10.0"),
+        ("['1', '>=0.3,<0.4']", "OpenBLAS64 0.3.30 Haswell", ""),
+        ("'<=24.4'", "v24.04", ""),
+        ("'<3'", "", "is for version <3, but the target's details give none"),
+    ],
+)
+def test_a_waiver_applies_only_to_the_versions_that_it_names(here, versions, version, complaint):
+    (case,) = cases("relu", [{"x": (2,), "dtype": "float32"}])
+    path = here.write("w.yaml", f"waivers: [{{reason: r, op: relu, versions: {versions}}}]")
+    waivers = Waivers(read_waivers(path), {"version": version})
+    result = waivers.applied(case, Result(case.id, case.op, case.dtype, "fail", "values"))
+    warnings = list(waivers.stale(False, [], []))
+    assert (result.status, warnings) == (
+        ("fail", [f"{path}:1: this waiver {complaint}"]) if complaint else ("waived", [])
+    )
+
+
+def test_shipped_waivers_that_were_not_needed_share_one_warning(here):
+    (case,) = cases("relu", [{"x": (2,), "dtype": "float32"}])
+    path = here.write("w.yaml", "waivers:\n- {reason: r, op: relu}\n- {reason: r, op: exp}\n- {reason: r, dtype: f32}")
+    waivers = Waivers(read_waivers(path), shipped=path)
+    waivers.note(case, Result(case.id, case.op, case.dtype, "pass"))
+    assert [*waivers.stale(True, [], [])] == [f"2 shipped waivers covered only passing cases in this run: {path}:2, 4"]

@@ -119,7 +119,8 @@ class Calls:
             boxes = boxes_of(self.case, trial.judge, outputs)
             check = self._origin(trial, verdict)
             hint = HINTS.get(check) or declaration_hint(trial.judge, outputs)
-            raise Ended("fail", check, str(verdict.mismatch), mismatch=verdict.mismatch, hint=hint, boxes=boxes)
+            details = {"mismatch": verdict.mismatch, "error": trial.judge.error(outputs), "hint": hint, "boxes": boxes}
+            raise Ended("fail", check, str(verdict.mismatch), **details)
 
     def _origin(self, trial: Trial, verdict: Verdict) -> str:
         def call(plan: MemoryPlan) -> Sequence[Array]:

@@ -14,7 +14,7 @@ from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.data.tensors import CaseData, Quantize, with_scales
 from kernelproof.reference.algebra.expected import Expected
 from kernelproof.reference.operation import Inputs, Operation
-from kernelproof.validation.check.mismatch import Mismatch, describe, error_shares
+from kernelproof.validation.check.mismatch import Mismatch, describe, error_shares, relative_error
 
 INCONCLUSIVE_SHARE = 0.9  # of the elements: with this many unchecked, a case shows nothing
 SLACK_SAMPLE = 256  # elements
@@ -68,6 +68,14 @@ class Judge:
                     wrong,
                 )
         return Verdict()
+
+    def error(self, outputs: Sequence[Array]) -> float | None:
+        """How far off wrong outputs are: 1 for zeros. None if that has no size, as for a NaN."""
+        errors = [
+            relative_error(self.expected[position], output, self.wrong(position, output))
+            for position, output in enumerate(outputs)
+        ]
+        return float(f"{max(errors):.3g}") if np.isfinite(errors).all() else None
 
     def usage(self, outputs: Sequence[Array]) -> float:
         """The largest error of right outputs, as a share of what was allowed."""

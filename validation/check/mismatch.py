@@ -11,6 +11,7 @@ from kernelproof.core.dtypes import Array
 from kernelproof.reference.algebra.expected import Expected, as_judged
 
 PICTURE_CELLS = (16, 32)
+TYPICAL_SAMPLE = 4096  # elements
 
 
 class Mismatch(Struct, frozen=True):
@@ -48,6 +49,19 @@ def error_shares(expected: Expected, output: Array) -> Array:
     with np.errstate(all="ignore"):
         limits = expected.value.array, expected.lower, expected.upper, expected.unspecified
         return np.asarray(blockwise(share, output, *limits)[0])
+
+
+@np.errstate(all="ignore")
+def relative_error(expected: Expected, output: Array, wrong: Array) -> float:
+    """The worst of the wrong elements. Those near 0 are measured against the typical one, since sums cancel."""
+    stored, quantization = expected.value.array, expected.value.quantization
+    zero = np.mean(quantization.zero_point) if quantization else 0
+    sizes = np.abs(stored.flat[:: stored.size // TYPICAL_SAMPLE | 1].astype(np.float64) - zero)
+    sizes = sizes[np.isfinite(sizes) & (sizes > 0)]
+    typical = np.sort(sizes)[len(sizes) // 2] if len(sizes) else 0
+    right, got = stored[wrong].astype(np.float64), output[wrong].astype(np.float64)
+    errors = np.abs(got - right) / np.maximum(np.abs(right - zero), typical)
+    return float(np.where(got == right, 0, errors).max(initial=0))  # equal, but for the sign of zero
 
 
 def _text(value: Any) -> str:

@@ -29,6 +29,7 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
     hint: str = ""
     waiver: str = ""
     mismatch: Mismatch | None = None
+    error: float | None = None
     boxes: Boxes | None = None
     signal: str = ""
     stderr: str = ""

@@ -25,7 +25,7 @@ class Checker:
         self.settings = settings
         waivers = settings.read_waivers()
         self.target = settings.connect()
-        self.waivers = Waivers(each for each in waivers if each.is_for(self.target.loaded.details))
+        self.waivers = Waivers(waivers, self.target.loaded.details, self.target.source.known_bugs)
         self.refusals = Refusals(self.target)
         self._is_precommit = settings.is_precommit
         # The reference's BLAS threads would only spin on the cores that the target and other workers need.

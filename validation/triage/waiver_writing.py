@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import date
 from functools import partial
+from itertools import chain
 from math import prod
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,6 +19,8 @@ from kernelproof.validation.check.result import Result
 from kernelproof.validation.triage.waivers import factors, read_waivers
 
 MAX_FILTERS = 3  # with more, they would describe these failures and not their cause
+SMALL_ERROR = 0.1  # where most are so small, the gross ones get an entry of their own, and do not lift the cap
+HEADROOM = 1.5  # over the largest error seen, since other seeds give other errors
 
 
 class _Condition(NamedTuple):
@@ -90,16 +93,33 @@ def _one_or_many(values: Iterable[Any]) -> Any:
     return listed[0] if len(listed) == 1 else listed
 
 
+def _cap(failures: Sequence[Result]) -> float | None:
+    errors = [each.error for each in failures if each.error is not None]
+    return float(f"{HEADROOM * max(*errors, 1e-30):.2g}") if len(errors) == len(failures) else None
+
+
+def _by_size(failures: list[Result]) -> Iterator[tuple[list[Result], list[Result]]]:
+    """The failures of each entry, and others that its region may hold, since its cap keeps them out."""
+    small = [each for each in failures if each.error is not None and each.error <= SMALL_ERROR]
+    gross = [each for each in failures if each.error is None or each.error > SMALL_ERROR]
+    if len(small) >= len(gross) > 0:
+        yield small, gross
+        yield gross, []
+    else:
+        yield failures, []
+
+
 def entries_for(results: Sequence[Result], suite: Sequence[Case], reason: str, expires: date | None) -> Iterator[Any]:
-    """One for each operation and check. Among the suite's cases, it matches those that failed so and no others."""
+    """For each operation and check. Among the suite's cases, each matches those that failed so and no others."""
     groups, cases = defaultdict(list), {case.id: case for case in suite}
     for result in sorted(results, key=lambda result: (result.op, result.check, result.elements, result.id)):
         if result.failed:
             groups[result.op, result.check].append(result)
     unsupported = {result.id for result in results if result.status == "unsupported"}
-    for (op, check), failures in groups.items():
-        ids = {each.id for each in failures}
-        others = [case for case in suite if case.op == op and case.id not in ids and case.id not in unsupported]
+    for failures, over_the_cap in chain.from_iterable(map(_by_size, groups.values())):
+        op, check, ids = failures[0].op, failures[0].check, {each.id for each in failures}
+        left_out = ids | unsupported | {each.id for each in over_the_cap}
+        others = [case for case in suite if case.op == op and case.id not in left_out]
         region = _region([cases[each] for each in sorted(ids)], others) if ids <= cases.keys() else None
         stated = region or {"dtype": _one_or_many(sorted({each.dtype for each in failures})), "cases": sorted(ids)}
         general = {key: stated.pop(key) for key in ("dtype", "fill", "arrangement", "filter", "cases") if key in stated}
@@ -109,6 +129,7 @@ def entries_for(results: Sequence[Result], suite: Sequence[Case], reason: str, e
             "expires": expires and str(expires),
             "op": op,
             "check": check,
+            "max_error": _cap(failures) if check == "values" else None,
         }
         entry |= general | {"attributes": stated}
         yield {key: value for key, value in entry.items() if value}

@@ -1,18 +1,21 @@
 """Known failures that do not turn a run red. docs/waivers.md describes the file."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import date
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, structs
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from kernelproof.core.arrangements import ARRANGEMENTS
 from kernelproof.core.case import Case
 from kernelproof.core.conversion import convert, stated_fields
 from kernelproof.core.dtypes import as_dtype
-from kernelproof.core.errors import BadInput, choose, located, require
+from kernelproof.core.errors import BadInput, choose, counted, located, require
 from kernelproof.core.files import Section, read_yaml
 from kernelproof.datasets.cases.conditions import condition, facts
 from kernelproof.datasets.cases.ids import spelled
@@ -29,7 +32,7 @@ _CHOICES: dict[str, Collection[str]] = {
 }
 
 
-_NOT_LIMITS = ("reason", "expires", "details")
+_NOT_LIMITS = ("reason", "expires", "details", "versions")
 
 
 class _Entry(Struct):
@@ -45,7 +48,9 @@ class _Entry(Struct):
     filter: str = ""
     cases: list[str] = []
     message: str = ""
+    max_error: float | None = None
     details: dict[str, Any] = {}
+    versions: list[Any] = []
 
 
 class _File(Struct):
@@ -59,6 +64,16 @@ def factors(case: Case) -> dict[str, Any]:
     return {"dtype": case.dtype, **presented, **case.attributes}
 
 
+def _specifier(text: Any) -> SpecifierSet:
+    """As pip reads it. A bare version stands for all that begin so."""
+    require(isinstance(text, str), f"versions: put {text} in quotes, or 1.10 would be read as 1.1")
+    bare = re.fullmatch(r"v?(\d+(?:\.\d+)*)(?:\.\*)?", text.strip())
+    try:
+        return SpecifierSet(f"=={bare[1]}.*" if bare else text)
+    except InvalidSpecifier:
+        raise BadInput(f"versions: cannot read {text!r}; write '2.9', or a range such as '>=2.4,<2.10'") from None
+
+
 class Waiver:
     def __init__(self, section: Section) -> None:
         self.place, entry = section.place, _Entry(**stated_fields(section, _Entry))
@@ -68,6 +83,8 @@ class Waiver:
             require(entry.reason.strip(), "a waiver needs a `reason`")
             limits = (getattr(entry, key) for key in _Entry.__struct_fields__ if key not in _NOT_LIMITS)
             require(any(limits), "this would waive everything; give an op, dtype, check, attributes or cases")
+            require(entry.max_error is None or 0 < entry.max_error < inf, "`max_error` must be a positive number")
+            self._versions = [_specifier(each) for each in entry.versions]
             chosen = {
                 key: {choose(key, each, known) for each in getattr(entry, key)} for key, known in _CHOICES.items()
             }
@@ -84,7 +101,7 @@ class Waiver:
                 if attributes.keys() <= {*OPERATIONS[op].spec.attributes}
             }
         self.reason, self.expires, self.ids, self._message = entry.reason, entry.expires, {*entry.cases}, entry.message
-        self.expired, self._details = self.expires is not None and self.expires < date.today(), entry.details
+        self.max_error, self._details = entry.max_error, entry.details
         self.filter_error = ""
 
     def is_for(self, details: Mapping[str, str]) -> bool:
@@ -94,6 +111,17 @@ class Waiver:
             any(str(each).lower() in known.get(key.lower(), "") for each in convert(texts, list[Any]))
             for key, texts in self._details.items()
         )
+
+    def why_lapsed(self, details: Mapping[str, str]) -> str:
+        """Why it does not apply today, to this version of the target. Empty if it does."""
+        if self.expires and self.expires < date.today():
+            return f"expired on {self.expires}, and no longer applies"
+        stated = next((text for key, text in details.items() if key.lower() == "version"), "")
+        version = re.search(r"\d+(\.\d+)+", stated) or re.search(r"\d+", stated)
+        if not self._versions or (version and any(version[0] in each for each in self._versions)):
+            return ""
+        found = f"the target's is {version[0]}" if version else "the target's details give none"
+        return f"is for version {' or '.join(map(str, self._versions))}, but {found}"
 
     def covers(self, case: Case) -> bool:
         if (self.ids and case.id not in self.ids) or self._operands - {slot.name for slot in case.inputs}:
@@ -117,6 +145,12 @@ class Waiver:
     def explains(self, result: Result) -> bool:
         return (not self._checks or result.check in self._checks) and self._message in result.message
 
+    def why_too_wrong(self, result: Result) -> str:
+        if self.max_error is None or (result.error is not None and result.error <= self.max_error):
+            return ""
+        found = "has no size" if result.error is None else f"is {result.error:g}"
+        return f"allows an error of {self.max_error:g}, but this one {found}"
+
 
 def read_waivers(path: Path, in_target_file: bool = False) -> list[Waiver]:
     """A target file holds its waivers, or names the file that does."""
@@ -136,17 +170,27 @@ def read_waivers(path: Path, in_target_file: bool = False) -> list[Waiver]:
 
 
 class Waivers:
-    def __init__(self, waivers: Iterable[Waiver]) -> None:
-        self._seen = {waiver: Counter[str]() for waiver in waivers}
+    """Those for a target with these `details`. `shipped` is the file of a bridge's known bugs."""
+
+    def __init__(self, waivers: Iterable[Waiver], details: Mapping[str, str] = {}, shipped: Path | None = None) -> None:
+        self._seen = {waiver: Counter[str]() for waiver in waivers if waiver.is_for(details)}
+        self._lapsed = {waiver: waiver.why_lapsed(details) for waiver in self._seen}
+        self._shipped = shipped
         self._by_op = defaultdict(list)
         for waiver in self._seen:
             for op in waiver.allowed:
                 self._by_op[op].append(waiver)
 
     def applied(self, case: Case, result: Result) -> Result:
+        near_miss = ""
         for waiver in self._by_op[case.op] if result.failed else ():
-            if not waiver.expired and waiver.covers(case) and waiver.explains(result):
-                return structs.replace(result, status="waived", waiver=waiver.reason)
+            if waiver.covers(case) and waiver.explains(result):
+                obstacle = self._lapsed[waiver] or waiver.why_too_wrong(result)
+                if not obstacle:
+                    return structs.replace(result, status="waived", waiver=waiver.reason)
+                near_miss = f"the waiver {waiver.reason!r} {obstacle}"
+        if near_miss:
+            return structs.replace(result, hint="; ".join(filter(None, [result.hint, near_miss])))
         return result
 
     def note(self, case: Case, result: Result) -> None:
@@ -156,12 +200,21 @@ class Waivers:
 
     def stale(self, complete: bool, ops: Collection[str], dtypes: Collection[str]) -> Iterator[str]:
         """A run that was not `complete`, or kept to other `ops` or `dtypes`, cannot show that one matches nothing."""
+        unneeded = []  # the lines of shipped ones, which span both modes and are not the user's to mend
         for waiver, seen in self._seen.items():
-            if waiver.expired:
-                yield f"{waiver.place}: this waiver expired on {waiver.expires}, and no longer applies"
+            path, _, line = waiver.place.rpartition(":")
+            only_passes = seen["pass"] and not seen["needed"]
+            if path == str(self._shipped):
+                if only_passes and complete and not self._lapsed[waiver]:
+                    unneeded.append(line)
+            elif self._lapsed[waiver]:
+                yield f"{waiver.place}: this waiver {self._lapsed[waiver]}"
             elif waiver.filter_error and not seen:
                 yield f"{waiver.place}: this waiver covers no case, and {waiver.filter_error}"
-            elif seen["pass"] and not seen["needed"]:
+            elif only_passes:
                 yield f"{waiver.place}: this waiver covers only passing cases ({seen['pass']:,} in this run)"
             elif not seen["needed"] and complete and waiver.concerns(ops, dtypes):
                 yield f"{waiver.place}: this waiver matches nothing in this run"
+        if unneeded:
+            shipped = counted(len(unneeded), "shipped waiver")
+            yield f"{shipped} covered only passing cases in this run: {self._shipped}:{', '.join(unneeded)}"
