@@ -49,14 +49,26 @@ def _reversed(x: Ball) -> Ball:
     return opposite
 
 
+def _fixed_point(x: Ball) -> tuple[Array, Array] | None:
+    """The scale and zero point of an input, if its kernel may work on the stored integers and narrow each step."""
+    if x.source is None or not x.source.quantization or not x.arithmetic.declared.narrow_intermediates:
+        return None
+    return x.source.quantization.broadcast(x.shape)
+
+
 @operation(SUMMED, rows=_over, infer=_shape)
 def reduce_sum(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
     """The sum over `axes`, in the input's dtype. Integers wrap.
 
-    Bound: that of a sum, in any order.
+    Bound: that of a sum, in any order. With `narrow_intermediates`, the sum of the stored integers and that of the zero
+    points may each be scaled in float32.
     Known as: NEReductionOperation | Reduce | ReduceSum
     """
-    return x.sum(axes, keepdims)
+    y = x.sum(axes, keepdims)
+    if stored := _fixed_point(x):
+        offsets = np.broadcast_to(np.abs(np.multiply(*stored)), x.shape).sum(axes, keepdims=keepdims)
+        return y.widened(2 * x.arithmetic.working.eps * offsets)
+    return y
 
 
 @operation((*FLOAT, *QUANTIZED), rows=_over, infer=_nonempty_shape)
@@ -83,14 +95,15 @@ def reduce_sum_square(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False)
 def reduce_prod(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ball:
     """The product over `axes`. Integers wrap.
 
-    Bound: a rounding for each factor, and underflow, in any order. Free where some order overflows.
+    Bound: a rounding for each factor, and underflow, in any order. Free where some order overflows. With
+    `narrow_intermediates`, a quantized running product may be rounded to the input's step after each factor.
     Known as: NEReductionOperation | Reduce | ReduceProd
     """
 
     def product(array: Array) -> Array:
         return np.asarray(np.prod(array, axes, keepdims=keepdims))
 
-    x, working = x.rounded(), x.arithmetic.working
+    x, working, stored = x.rounded(), x.arithmetic.working, _fixed_point(x)
     y = x.result(product(x.value))
     if x.is_integer:
         return y
@@ -102,7 +115,13 @@ def reduce_prod(x: Ball, *, axes: tuple[int, ...], keepdims: bool = False) -> Ba
     underflows = least < x.arithmetic.dtype.smallest_normal * 2
     error = product(reach) - product(x.magnitude) + growth * product(reach) + underflows * working.tiny * count * most
     vanishes = underflows & isinf(x).any(axes, keepdims=keepdims)
-    return y.widened(error).free_where((most > working.largest) | vanishes)
+    drift = 0.0
+    if stored and count > 1:  # each rounding is multiplied by the factors after it
+        last = np.moveaxis(reach, sorted(axes_of(axes, x.ndim)), range(-len(axes), 0)).reshape(*y.shape, count)
+        drift = stored[0].max() * (1 + np.cumprod(last[..., :1:-1], -1).sum(-1))
+    y = y.widened(error + drift).free_where((most > working.largest) | vanishes)
+    y.extra_steps = drift  # the integers' unit grows with the output's scale, if that is above 1
+    return y
 
 
 @operation(ORDERED, rows=_over, fidelity="selects", infer=_nonempty_shape)

@@ -29,6 +29,7 @@ Rounding = Literal["half_down", "half_up", "floor", "ceil"]
 _NEAREST = {"half_down": (-0.5, np.ceil), "half_up": (0.5, np.floor), "floor": (0, np.floor), "ceil": (0, np.ceil)}
 PIXELS = ("float32", "float16", "uint8", "int16")
 COORDINATE_STEPS = 4  # roundings in float32, whatever the pixels' type: a scale, a product and two sums
+FIXED_ONE = 1024  # 1 in LiteRT's fixed-point coordinates
 BLEND_STEPS = 8  # two weights and three linear interpolations, each at the size of the pixels
 
 
@@ -106,7 +107,7 @@ def sampled(
     return centre.result(centre.value, np.maximum.reduce(distances))
 
 
-def _source(length: int, size: int, coordinates: str) -> Coordinate:
+def _source(length: int, size: int, coordinates: str, fixed_point: bool) -> Coordinate:
     place = np.arange(size, dtype=np.float64)
     if coordinates == "align_corners":
         scale, shift = (length - 1) / max(size - 1, 1), 0.0
@@ -114,6 +115,9 @@ def _source(length: int, size: int, coordinates: str) -> Coordinate:
         scale, shift = length / size, 0.0 if coordinates == "asymmetric" else 0.5
     if coordinates == "pytorch_half_pixel" and size == 1:
         return Coordinate(place)
+    if fixed_point:
+        units = math.floor(scale * FIXED_ONE + 0.5)
+        return Coordinate((place * units + math.floor(shift * units)) / FIXED_ONE - shift)
     slack = 0 if is_power_of_two(scale) or scale == 0 else COORDINATE_STEPS * FLOAT32.eps * (place + shift) * scale
     return Coordinate((place + shift) * scale - shift, slack + FLOAT32.eps * shift * np.any(slack))
 
@@ -163,13 +167,21 @@ def resize(
     reading coordinate 0 for a size of 1.
 
     Bound: that of the blend, and the change in it across a float32 coordinate's error. Where that error spans a pixel
-    boundary, `nearest` may take either pixel.
+    boundary, `nearest` may take either pixel. With `narrow_intermediates`, a bilinear resize of integers may instead
+    round its scale to 10 fractional bits.
     Known as: NEScale | Resize | Resize
     """
+    narrow = (
+        mode == "bilinear" and x.arithmetic.declared.narrow_intermediates and (x.is_integer or x.source is not None)
+    )
     x = channels_first(x, layout).rounded()
-    rows, columns = (_source(length, each, coordinates) for length, each in zip(x.shape[2:], size, strict=True))
-    rows = Coordinate(rows.value[:, None], np.reshape(rows.slack, (-1, 1)))
-    y = _averaged(x.as_real(), size) if mode == "area" else sampled(x, rows, columns, mode, rounding, border, constant)
+
+    def read(fixed_point: bool) -> Any:
+        rows, columns = (_source(*pair, coordinates, fixed_point) for pair in zip(x.shape[2:], size, strict=True))
+        rows = Coordinate(rows.value[:, None], np.reshape(rows.slack, (-1, 1)))
+        return sampled(x, rows, columns, mode, rounding, border, constant)
+
+    y = _averaged(x.as_real(), size) if mode == "area" else Either(read(False), read(True)) if narrow else read(False)
     return Either(*(in_layout(each, layout) for each in (y if isinstance(y, Either) else [y])))
 
 

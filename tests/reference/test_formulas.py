@@ -225,6 +225,28 @@ def test_storage_arithmetic_covers_both_narrow_types(dtype):
     assert not accepts(summed("float32"), 2048, dtype)
 
 
+@pytest.mark.parametrize(
+    ("op", "stored", "quantization", "attributes", "narrowed", "wrong"),
+    [
+        ("reduce_prod", [1, 4, 100], Quantization(0.1), {"axes": (0,)}, 5, 20),
+        ("reduce_sum", [-126] + [-127] * 200_000, Quantization(1.0, -127), {"axes": (0,)}, -125, -110),
+        ("resize", [[[[0, 30000]]]], None, {"size": (1, 3), "coordinates": "asymmetric"}, [0, 20010, 30000], 20005),
+    ],
+)
+def test_integer_kernels_may_declare_fixed_point_intermediates(op, stored, quantization, attributes, narrowed, wrong):
+    x = SimpleTensor.of(stored, "qasymm8_signed" if quantization else "int16", quantization)
+
+    def rejects(output, **declared):
+        y = getattr(formulas, op)(Ball.of(x, arithmetic_for(x.dtype, Declarations(**declared))), **attributes)
+        answers = [expect(each, x.dtype, quantization, "computes") for each in (y if isinstance(y, list) else [y])]
+        output = np.broadcast_to(output, answers[0].lower.shape)
+        return np.logical_and.reduce([each.rejects(output) for each in answers])
+
+    assert rejects(narrowed).any()
+    assert not rejects(narrowed, narrow_intermediates=True).any()
+    assert rejects(wrong, narrow_intermediates=True).all()
+
+
 def test_a_negative_subnormal_may_compare_as_zero():
     x = [-1.0762296e-38]
     assert accepts(formulas.leaky_relu(ball(x, "inference")), x)
