@@ -125,9 +125,15 @@ def _blocks(x: Ball, count: int) -> list[Ball]:
     return [x[..., block * size : (block + 1) * size] for block in range(count)]
 
 
+def _added(a: Ball, b: Ball) -> Ball:
+    """Terms of a gate, which an unfused kernel may group in another way, such as each product with its own bias."""
+    storage = a.arithmetic.storage if a.arithmetic.declared.narrow_intermediates else None
+    return (a + b).widened(storage.eps * (a.magnitude + b.magnitude)) if storage else a + b
+
+
 def _biased(x: Ball, own: Operands, *blocks: int, of: int) -> Ball:
     for block in blocks if "bias" in own else ():
-        x = x + _blocks(own["bias"], of)[block]
+        x = _added(x, _blocks(own["bias"], of)[block])
     return x
 
 
@@ -154,7 +160,7 @@ def rnn(
     """
 
     def step(x: Ball, own: Operands, state: State) -> State:
-        total = _biased(x @ own["w"].T + state[0] @ own["r"].T, own, 0, 1, of=2)
+        total = _biased(_added(x @ own["w"].T, state[0] @ own["r"].T), own, 0, 1, of=2)
         return ({"tanh": tanh, "relu": relu, "sigmoid": sigmoid}[activation](_clipped(total, gate_clip)),)
 
     return _unrolled(step, 1, x, direction, w=w, r=r, bias=bias, h=h)
@@ -184,13 +190,13 @@ def gru(
         (h,) = state
         inputs, weights = _blocks(x @ own["w"].T, 3), _blocks(own["r"].T, 3)
         update, reset = (
-            sigmoid(_clipped(_biased(inputs[gate] + h @ weights[gate], own, gate, 3 + gate, of=6), gate_clip))
+            sigmoid(_clipped(_biased(_added(inputs[gate], h @ weights[gate]), own, gate, 3 + gate, of=6), gate_clip))
             for gate in (0, 1)
         )
         if linear_before_reset:
             total = _biased(inputs[2], own, 2, of=6) + reset * _biased(h @ weights[2], own, 5, of=6)
         else:
-            total = _biased(inputs[2] + (reset * h) @ weights[2], own, 2, 5, of=6)
+            total = _biased(_added(inputs[2], (reset * h) @ weights[2]), own, 2, 5, of=6)
         candidate = tanh(_clipped(total, gate_clip))
         rewritten = 2 * x.arithmetic.working.eps * (h.magnitude + candidate.magnitude)
         return (((1 - update) * candidate + update * h).widened(rewritten),)
@@ -229,7 +235,7 @@ def lstm(
 
     def step(x: Ball, own: Operands, state: State) -> State:
         h, c = state
-        totals = _blocks(x @ own["w"].T + h @ own["r"].T, 4)
+        totals = _blocks(_added(x @ own["w"].T, h @ own["r"].T), 4)
 
         def gate(index: int, cell: Ball | None) -> Ball:
             total = totals[index]

@@ -247,6 +247,14 @@ def test_integer_kernels_may_declare_fixed_point_intermediates(op, stored, quant
     assert rejects(wrong, narrow_intermediates=True).all()
 
 
+def test_an_unfused_recurrent_cell_may_add_each_bias_to_its_own_product():
+    arithmetic = arithmetic_for(DTYPES["float16"], Declarations(narrow_intermediates=True))
+    x, one, bias = np.linspace(1, 8, 500, dtype=np.float16), np.ones((1, 1, 1)), np.float16([[0.7, -0.6]])
+    given = (x.reshape(1, -1, 1), one, one, bias, -x.reshape(1, -1, 1))
+    y, _ = formulas.rnn(*(Ball.of(SimpleTensor.of(each, "float16"), arithmetic) for each in given), activation="relu")
+    assert accepts(y, ((x + bias[0, 0]) + (bias[0, 1] - x)).reshape(y.shape), "float16")
+
+
 def test_a_negative_subnormal_may_compare_as_zero():
     x = [-1.0762296e-38]
     assert accepts(formulas.leaky_relu(ball(x, "inference")), x)
