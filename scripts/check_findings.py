@@ -6,14 +6,55 @@ import signal
 import subprocess
 import sys
 import tempfile
+from decimal import Decimal
 from pathlib import Path
+from typing import NamedTuple
 
 from kernelproof.targets.bridges import _arm
 from kernelproof.targets.c.library import cache_folder
 
 PAGES = Path(__file__).parent.parent / "docs" / "findings"
-BLOCK = re.compile(r"^## ([^\n]*)\n(?:(?!^## ).)*?^```(\w+)\n(.*?)^```", re.MULTILINE | re.DOTALL)
-OUTCOME = re.compile(r"(?:#|//) (?:prints: (.*) \(right: .*\)|crashes: (SIG\w+))\n\Z")
+CLASSES = ("Bug", "Accuracy trade", "Documented")
+FINDING = re.compile(r"([^\n]*)\n\n(.*?)\n\n```(\w+)\n(.*?)```\s*", re.DOTALL)
+OUTCOME = re.compile(r"(?:#|//) (?:prints: (.*) \(right: (.*)\)|crashes: (SIG\w+))\n\Z")
+
+
+class Finding(NamedTuple):
+    section: str
+    heading: str
+    text: str
+    language: str
+    code: str
+
+    @property
+    def kind(self):
+        return next(filter(self.text.startswith, CLASSES), "")
+
+    def defect(self):
+        """Why it would show a maintainer nothing, whatever it prints; empty if it would show something."""
+        if not self.kind:
+            return f"its text does not start with one of {CLASSES}"
+        if "kernelproof" in self.code:
+            return "its reproducer needs kernelproof"
+        if not (outcome := OUTCOME.search(self.code)):
+            return "its reproducer states no outcome"
+        printed, right, crash = outcome.groups()
+        return "the value that it prints is the right one" if not crash and _words(printed) == _words(right) else ""
+
+
+def _words(text):
+    """With each number in one spelling, so that 3024 is 3.024e3. The sign of zero counts."""
+    number = r"-?\d+\.?\d*(?:e[-+]?\d+)?"
+    return re.sub(number, lambda found: f" {Decimal(found[0]).normalize()} ", text).replace(",", " ").split()
+
+
+def findings(page):
+    sections = (each.partition("\n") for each in re.split(r"^## ", page.read_text(), flags=re.MULTILINE)[1:])
+    return [
+        Finding(section, *FINDING.fullmatch(each).groups())
+        for section, _, body in sections
+        for each in re.split(r"^### ", body, flags=re.MULTILINE)[1:]
+    ]
 
 
 def command(language, code, folder):
@@ -29,7 +70,7 @@ def command(language, code, folder):
 
 def difference(language, code):
     """From the stated outcome; empty if there is none."""
-    printed, crash = OUTCOME.search(code).groups()
+    printed, _, crash = OUTCOME.search(code).groups()
     with tempfile.TemporaryDirectory() as folder:
         done = subprocess.run(command(language, code, folder), cwd=folder, capture_output=True, text=True, timeout=600)
     same = done.returncode == -signal.Signals[crash] if crash else printed in done.stdout.strip().splitlines()
@@ -41,12 +82,13 @@ def main():
     every = sorted(page.stem for page in PAGES.glob("*.md"))
     parser.add_argument("targets", nargs="*", choices=[[], *every], metavar="TARGET", help="default: all")
     parser.add_argument("--gpu", action="store_true", help="run those that need one, and not the others")
+    parser.add_argument("--only", default="", metavar="TEXT", help="those with this in their heading")
     arguments, differences = parser.parse_args(), []
     for target in arguments.targets or every:
-        for heading, language, code in BLOCK.findall((PAGES / f"{target}.md").read_text()):
-            if ("# needs: a GPU" in code) == arguments.gpu:
-                differences.append(difference(language, code))
-                print(f"{target}: {heading}: {differences[-1] or 'reproduced'}", flush=True)
+        for each in findings(PAGES / f"{target}.md"):
+            if ("# needs: a GPU" in each.code) == arguments.gpu and arguments.only.lower() in each.heading.lower():
+                differences.append(each.defect() or difference(each.language, each.code))
+                print(f"{target}: {each.heading}: {differences[-1] or 'reproduced'}", flush=True)
     return any(differences)
 
 

@@ -64,7 +64,7 @@ waivers:
     check: crash
     message: SIGABRT
     details: {backend: CpuRef}
-  - reason: CpuRef aborts on the argmax of int64
+  - reason: CpuRef aborts on types that it cannot decode
     op: [argmax, argmin]
     dtype: int64
     check: crash
@@ -86,7 +86,7 @@ waivers:
     dtype: [qasymm8, qasymm8_signed]
     check: values
     details: {backend: CpuRef}
-  - reason: CpuRef aborts on casts of float16 that it does not have
+  - reason: CpuRef aborts on types that it cannot decode
     op: cast
     dtype: [float16, int64]
     check: crash
@@ -113,13 +113,6 @@ waivers:
     dtype: [qasymm8, qasymm8_signed]
     check: crash
     message: SIGABRT
-    details: {backend: CpuAcc}
-  - reason: CpuAcc picks Winograd convolution without fast math
-    op: conv2d
-    dtype: float32
-    check: values
-    fill: [exact, sparse]
-    attributes: {stride: [[1, 1]], dilation: [[1, 1]]}
     details: {backend: CpuAcc}
   - reason: "CpuAcc has the findings of Compute Library: signed softmax saturates the distance from the maximum"
     op: [softmax, log_softmax]

@@ -62,27 +62,15 @@ waivers:
     op: quantize
     check: values
     fill: special
-  - reason: Quantized REDUCE_PROD rounds after each factor
-    op: reduce_prod
-    dtype: qasymm8_signed
-    check: values
   - reason: Quantized MEAN of an image rounds its offset apart
     op: adaptive_avg_pool2d
     dtype: [qasymm8, qasymm8_signed]
     check: values
     details: {kernels: builtin}
-  - reason: Quantized SUM scales before it subtracts the zero point
-    cases: [reduce_sum/qasymm8/x=16x65537/axes=-1/sparse]
-    check: values
   - reason: Quantized SUM over an empty axis leaves the output unwritten
     op: reduce_sum
     dtype: [qasymm8, qasymm8_signed]
     check: unwritten
-  - reason: RESIZE_BILINEAR of int16 has coordinates of 10 bits
-    op: resize
-    dtype: int16
-    check: values
-    attributes: {mode: bilinear}
   - reason: PADV2 loses the sign of zero
     op: pad
     check: values
@@ -141,7 +129,7 @@ waivers:
     check: values
     message: got -3.4028235e+38, expected -inf
     details: {kernels: reference}
-  - reason: The reference SUM over an empty axis ignores the zero point
+  - reason: Quantized SUM over an empty axis leaves the output unwritten
     op: reduce_sum
     dtype: qasymm8_signed
     check: values

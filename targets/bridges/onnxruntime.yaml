@@ -34,13 +34,13 @@ waivers:
     dtype: int64
     check: values
     details: {provider: CPU}
-  - reason: Integer reductions saturate
+  - reason: Integer reductions go through float64
     op: [reduce_sum, reduce_prod, reduce_sum_square]
     dtype: int32
     check: values
     message: "got 2147483647,"
     details: {provider: CPU}
-  - reason: Integer reductions saturate
+  - reason: Integer reductions go through float64
     op: [reduce_sum, reduce_prod, reduce_sum_square]
     dtype: int32
     check: values
@@ -119,12 +119,6 @@ waivers:
     op: group_norm
     check: values
     fill: offset
-    details: {provider: CPU}
-  - reason: QuickGelu in float16 rounds its factor
-    op: silu
-    dtype: float16
-    check: values
-    attributes: {alpha: 1.702}
     details: {provider: CPU}
   - reason: Products of unsigned and signed bytes saturate without VNNI
     op: [conv1d, conv2d, conv3d, depthwise_conv2d, fully_connected, matmul, matmul_integer]

@@ -1,27 +1,35 @@
 # Each reason starts with a heading in docs/findings/torch.md.
 waivers:
   - reason: _int_mm returns garbage for a transposed column
+    versions: '>=2.11,<2.14'
     op: matmul_integer
     check: values
-    arrangement: [transposed, column_major, mixed]
+    filter: 1 in a or 1 in b
     details: {device: cpu}
   - reason: A grouped convolution misreads channels-last filters of width 1
-    cases: ["conv2d/bfloat16/x=1x7x9x9/w=6x3x1x3/bias=6/stride=2,2/groups=3/layout=NHWC/positive/mixed"]
+    versions: '>=2.11,<2.14'
+    op: conv2d
+    check: values
+    filter: groups > 1 and (w[2] == 1 if layout == 'NHWC' else w[3] == 1)
+    arrangement: mixed
     details: {device: cpu}
   - reason: A strided output switches oneDNN off for the process
+    versions: '>=2.11,<2.14'
     op: [matmul, gemm]
     dtype: [bfloat16, float16]
     check: state
     message: switched oneDNN off
     details: {device: cpu}
   - reason: A bfloat16 convolution spreads NaN beyond its window
-    op: [conv1d, conv2d, conv3d]
+    versions: '>=2.11,<2.14'
+    op: [conv1d, conv2d, conv3d, matmul, gemm, fully_connected]
     dtype: bfloat16
     check: values
     fill: [nan, inf, minus_inf, special]
     message: got nan
     details: {device: cpu}
   - reason: fmod and remainder give NaN when the quotient overflows
+    versions: '>=2.11,<2.14'
     op: mod
     dtype: [float32, bfloat16, float64]
     check: values
@@ -29,12 +37,13 @@ waivers:
     message: got nan
     details: {device: cpu}
   - reason: Fake quantization by channel saturates to the wrong end
+    versions: '>=2.11,<2.14'
     op: fake_quantize
     check: values
-    fill: [special, wide]
-    message: got -
-    details: {device: cpu}
+    fill: [special, wide, inf]
+    filter: len(scale) == 1
   - reason: GELU overflows
+    versions: '>=2.11,<2.14'
     op: gelu
     dtype: [float32, float16, bfloat16]
     check: values
@@ -42,76 +51,72 @@ waivers:
     attributes: {approximate: none}
     details: {device: cpu}
   - reason: 8-bit max pooling fails with channels last
+    versions: '>=2.11,<2.14'
     op: [max_pool2d, max_pool3d, max_pool2d_with_indices]
     dtype: [int8, uint8]
     check: exception
     message: input_depth * input_height * input_width
     details: {device: cpu}
   - reason: instance_norm fails on an empty batch
+    versions: '>=2.11,<2.14'
     op: instance_norm
     check: exception
+    filter: 0 in x
     message: index 0 out of range
-  - reason: prod multiplies in 16 bits
-    op: reduce_prod
-    dtype: [float16, bfloat16]
-    check: values
-    fill: [random, near_one]
-    details: {device: cpu}
-  - reason: floor_divide works in 16 bits
-    op: floor_div
-    dtype: [float16, bfloat16]
-    check: values
-    fill: [random, special, wide]
-    details: {device: cpu}
   - reason: Bilinear interpolation of uint8 rounds twice
+    versions: '>=2.11,<2.14'
     op: resize
     dtype: uint8
     check: values
     attributes: {mode: bilinear}
+    max_error: 0.05
     details: {device: cpu}
   - reason: cuDNN's recurrent layers approximate tanh
+    versions: '>=2.11,<2.14'
     op: [rnn, gru, lstm]
     dtype: float32
     check: values
+    max_error: 0.002
     details: {device: cuda}
   - reason: hardswish in float64 multiplies by a float32 sixth
+    versions: '>=2.11,<2.14'
     op: [hard_swish, hard_sigmoid]
     dtype: float64
     check: values
-    details: {device: cuda}
-  - reason: cumsum adds in 16 bits
-    op: cumsum
-    dtype: [float16, bfloat16]
-    check: values
-    details: {device: cuda}
-  - reason: cuFFT computes in float16
-    op: [fft, ifft]
-    dtype: float16
-    check: values
+    max_error: 1e-7
     details: {device: cuda}
   - reason: rms_norm gives NaN beside an infinity
+    versions: '>=2.11,<2.14'
     op: rms_norm
     check: values
     fill: [special, inf, minus_inf]
     message: got nan
     details: {device: cuda}
   - reason: Two functions refuse strided tensors
+    versions: '>=2.11,<2.14'
     op: [channel_shuffle, rnn]
     check: exception
     message: view size is not compatible
     details: {device: cuda}
   - reason: Adaptive pooling with channels last rounds its divisor
+    versions: '>=2.11,<2.14'
     op: adaptive_avg_pool2d
     dtype: [float16, bfloat16]
     check: values
-    attributes: {layout: NHWC}
+    max_error: 0.03
     details: {device: cuda}
   - reason: Attention misreads rows that are not aligned
+    versions: '>=2.11,<2.14'
     op: attention
     dtype: [float16, bfloat16]
     check: leak
     arrangement: [padded, subtensor, unaligned, mixed]
     details: {device: cuda}
   - reason: A convolution stores its partial sums in float16
-    cases: ["conv2d/float16/x=1x513x4x5/w=5x513x1x1/padding=1,1,2,0/positive"]
+    versions: '>=2.11,<2.14'
+    op: [conv1d, conv2d, conv3d]
+    dtype: float16
+    check: values
+    filter: prod(w[1:]) >= 256
+    max_error: 0.005
     details: {device: cuda}

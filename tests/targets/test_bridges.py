@@ -26,12 +26,19 @@ def test_precommit_passes(here, needs, target, operations):
 
 @pytest.mark.parametrize("waivers", sorted(BRIDGES.glob("*.yaml")), ids=lambda path: path.stem)
 def test_each_waiver_is_a_finding_with_a_reproducer(waivers):
-    page = (ROOT / "docs" / "findings" / f"{waivers.stem.replace('_', '-')}.md").read_text()
-    blocks = {heading: code for heading, _, code in CHECKER["BLOCK"].findall(page)}
-    assert [*blocks] == re.findall(r"^## (.*)", page, re.MULTILINE)
-    assert [name for name, code in blocks.items() if not CHECKER["OUTCOME"].search(code) or "kernelproof" in code] == []
-    reasons = {each["reason"] for each in read_yaml(waivers)["waivers"]}
-    assert {each for each in reasons if not each.startswith((*blocks,))} == set()
+    found = CHECKER["findings"](CHECKER["PAGES"] / f"{waivers.stem.replace('_', '-')}.md")
+    assert {each.heading: each.defect() for each in found if each.defect()} == {}
+    headings = tuple(each.heading for each in found)
+    assert [each for each in read_yaml(waivers)["waivers"] if not each["reason"].startswith(headings)] == []
+
+
+@pytest.mark.parametrize(
+    ("printed", "right", "is_refused"),
+    [("3024", "3024", True), ("[1. 2.]", "[1, 2e0]", True), ("3024.0002", "3024", False), ("0.0", "-0.0", False)],
+)
+def test_a_reproducer_must_print_a_wrong_value(printed, right, is_refused):
+    finding = CHECKER["Finding"]("", "", "Bug.", "python", f"# prints: {printed} (right: {right})\n")
+    assert bool(finding.defect()) == is_refused
 
 
 def test_no_bridge_holds_a_tolerance_or_sees_the_reference():

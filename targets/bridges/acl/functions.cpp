@@ -489,7 +489,7 @@ const Mapping<Case> TABLE[] = {
 kp_status kp_configure(const char *key, const char *value) { return configure(key, value, "convolution", convolution); }
 
 // NEConvolutionLayer picks Winograd's algorithm even without `enable_fast_math`.
-const char *kp_declarations() { return convolution == "auto" ? R"({"transforms": true})" : "{}"; }
+const char *kp_declarations() { return convolution == "auto" ? R"({"conv2d": {"transforms": true}})" : "{}"; }
 
 kp_status kp_supports(const char *op, const char *dtype, const char **parameters) {
     const auto *row = row_of(TABLE, op);

@@ -408,6 +408,9 @@ Loaded *load(const kp_call &call) {
 
 kp_status kp_configure(const char *key, const char *value) { return configure(key, value, "backend", backend); }
 
+// Compute Library picks Winograd's algorithm even without `FastMathEnabled`.
+const char *kp_declarations() { return backend == "CpuAcc" ? R"({"conv2d/float32": {"transforms": true}})" : "{}"; }
+
 kp_status kp_supports(const char *op, const char *dtype, const char **parameters) {
     const auto *row = row_of(TABLE, op);
     if (!row || !data_type(dtype).has_value()) return KP_UNSUPPORTED;

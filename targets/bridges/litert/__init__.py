@@ -17,7 +17,10 @@ from kernelproof.targets.bridges.litert.runtime import as_kernel, run
 
 DETAILS = runtime.DETAILS
 # XNNPACK's 16-bit kernels, and the built-in ones through Eigen's types, round after each step.
-DECLARATIONS = {"arithmetic": "storage", "narrow_intermediates": True}
+DECLARATIONS = {
+    "float16, bfloat16": {"arithmetic": "storage"},
+    "reduce_sum, reduce_prod, resize": {"narrow_intermediates": True},  # on integers
+}
 
 
 def _named(names: str, adapt: Mapping) -> dict[str, Mapping]:

@@ -13,7 +13,7 @@ from kernelproof.targets.bridges.mindspore_lite import runtime
 Build = Callable[..., Any]
 
 DETAILS = runtime.DETAILS
-DECLARATIONS = {"transforms": True}  # it picks Winograd's algorithm for square kernels
+DECLARATIONS = {"conv2d": {"transforms": True}}  # it picks Winograd's algorithm for square kernels
 DTYPES = ["float32"]  # the converter turns float16 into this
 
 

@@ -8,7 +8,10 @@ from kernelproof.targets.bridges.onnxruntime.graph import as_kernel
 from kernelproof.targets.bridges.onnxruntime.layers import Build, indexed, int64, unary
 
 DETAILS = graph.DETAILS
-DECLARATIONS = {"float32_constants": True}  # ONNX has no other floating-point attributes
+DECLARATIONS = {
+    "float64": {"float32_constants": True},  # ONNX has no other floating-point attributes
+    "silu/float16": {"arithmetic": "float16"},  # QuickGelu holds its factor in the tensor's type
+}
 
 
 def _named(names: str, adapt: Build) -> dict[str, Build]:

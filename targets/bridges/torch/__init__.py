@@ -11,10 +11,22 @@ from kernelproof.targets.bridges.torch.layers import imaged, reduction
 from kernelproof.targets.bridges.torch.runtime import Function, as_kernel
 
 TORCH_DEVICE, DETAILS = runtime.DEVICE, runtime.DETAILS
-# Many functions, such as the recurrent layers, are chains of kernels that each store their result in the tensors' type.
-DECLARATIONS = {"narrow_intermediates": True}
-if DETAILS["device"] == "cuda":  # cuDNN chooses among its algorithms, and some of them use atomics
-    DECLARATIONS |= {"transforms": True, "deterministic": False}
+CHAINED = {"narrow_intermediates": True}  # several kernels, which each store their result in the tensors' type
+IN_16_BITS = {"arithmetic": "storage"}
+DECLARATIONS = {
+    "rnn, gru, lstm, fully_connected, instance_norm": CHAINED,
+    **(
+        {
+            "conv1d, conv2d, conv3d, conv_transpose2d, depthwise_conv2d": CHAINED,
+            "gemm, group_norm, local_response_norm": CHAINED,
+            "cumsum, fft, ifft": IN_16_BITS,
+            "conv1d, conv2d": {"transforms": True},  # cuDNN chooses among its algorithms
+            "conv_transpose2d, cumsum": {"deterministic": False},
+        }
+        if DETAILS["device"] == "cuda"
+        else {"batch_norm": CHAINED, "floor_div, reduce_prod, resize": IN_16_BITS}
+    ),
+}
 
 
 def _named(names: str, adapt: Function) -> dict[str, Function]:

@@ -163,11 +163,13 @@ def batch_norm(
     x: Tensor, mean: Tensor, variance: Tensor, scale: Tensor, bias: Tensor, *, epsilon: float, layout: str
 ) -> Tensor:
     only(epsilon > 0, "epsilon must be positive")
+    only(x.is_cpu or x.ndim < 8, "cuDNN takes fewer axes")
     return imaged(F.batch_norm, x, layout, mean, variance, scale, bias, eps=epsilon)
 
 
 def instance_norm(x: Tensor, scale: Tensor, bias: Tensor, *, epsilon: float, layout: str) -> Tensor:
     only(first(x, layout).shape[2:].numel() > 1, "a channel needs more than one element")
+    only(x.is_cpu or x.ndim < 8, "cuDNN takes fewer axes")
     return imaged(F.instance_norm, x, layout, weight=scale, bias=bias, eps=epsilon)
 
 

@@ -40,6 +40,7 @@ REFUSALS = re.compile(
             r"MKL FFT doesn't support tensors of type: \w+",
             r"cuFFT only supports dimensions whose sizes are powers of two",
             r"cutlassF: no kernel found to launch|CUBLAS_STATUS_NOT_SUPPORTED",
+            r"smaller than kernel size|channel_shuffle expects input with > 2 dims",
             r"invalid output_size .* must be between",
             r"`zero_point` must be between `quant_min` and `quant_max`",
             r"upper bound and lower bound inconsistent with step sign",
