@@ -1,14 +1,16 @@
 # Each reason starts with a heading in docs/findings/cblas.md.
 waivers:
   - reason: sgemm reads past C
+    versions: '0.9'
     dtype: float32
     check: out_of_bounds
     message: past the end of 'out'
-    details: {library: libblis, version: 0.9.0}
+    details: {library: libblis}
   - reason: sgemm reads past A
+    versions: '0.9'
     op: gemm
     dtype: float32
     attributes: {transpose_b: true}
     check: out_of_bounds
     message: past the end of 'a'
-    details: {library: libblis, version: 0.9.0}
+    details: {library: libblis}

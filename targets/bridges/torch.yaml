@@ -22,7 +22,15 @@ waivers:
     details: {device: cpu}
   - reason: A bfloat16 convolution spreads NaN beyond its window
     versions: '>=2.11,<2.14'
-    op: [conv1d, conv2d, conv3d, matmul, gemm, fully_connected]
+    op: [conv1d, conv2d, conv3d]
+    dtype: bfloat16
+    check: values
+    fill: [nan, inf, minus_inf, special]
+    message: got nan
+    details: {device: cpu}
+  - reason: A bfloat16 product spreads NaN to other rows
+    versions: '>=2.11,<2.14'
+    op: [matmul, gemm, fully_connected]
     dtype: bfloat16
     check: values
     fill: [nan, inf, minus_inf, special]
