@@ -26,6 +26,7 @@ class Declarations(Struct, frozen=True, kw_only=True):
     deterministic: bool = True  # the same call twice gives the same bits
     validates: bool = False  # invalid arguments are rejected
     large_offsets: bool = False  # elements may lie more than 2^32 apart
+    quantized_activations: bool = False  # beside block-quantized weights, they go to int8 by block
 
     @property
     def strict(self) -> bool:

@@ -1,5 +1,6 @@
 """Element types, and the one correct way to round into each."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
@@ -8,12 +9,13 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kernelproof.core.errors import choose
+from kernelproof.core.errors import choose, require
 
 Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
 
 MAX_RANK = 8
+MAX_ELEMENTS = 1 << 28  # of one tensor of a case
 
 
 @dataclass(frozen=True, eq=False)
@@ -112,11 +114,14 @@ DTYPES = {
     **{name: DType(name, np.dtype(storage), "quantized") for name, storage in _QUANTIZED.items()},
     "bool": DType("bool", np.dtype(bool), "bool"),
 }
-# Arm Compute Library's spellings.
+# The spellings of Arm Compute Library, C and others. `float` is left out, since NumPy and PyTorch disagree on it.
 _ALIASES = {
-    **{f"f{bits}": f"float{bits}" for bits in (16, 32, 64)},
+    **{f"{short}{bits}": f"float{bits}" for short in ("f", "fp") for bits in (16, 32, 64)},
     **{f"{short}{bits}": f"{long}{bits}" for short, long in (("s", "int"), ("u", "uint")) for bits in (8, 16, 32, 64)},
     "bf16": "bfloat16",
+    "half": "float16",
+    "single": "float32",
+    "double": "float64",
 }
 
 FLOAT = ("float32", "float16", "bfloat16", "float64")
@@ -134,5 +139,8 @@ def as_dtype(name: Any) -> DType:
         name = np.dtype(name).name
     if isinstance(name, str) and name in DTYPES:
         return DTYPES[name]
-    spelling = choose("dtype", name, [*DTYPES, *_ALIASES])
+    bare = re.sub(r"^(np|numpy|jnp|torch|tf|ml_dtypes)\.", "", str(name).strip(), flags=re.IGNORECASE)
+    # The nearest name would be a trap: the same bits are worth half as much.
+    require("fnuz" not in bare.lower(), f"kernelproof has no {bare}; convert it to float32, which holds every value")
+    spelling = choose("dtype", bare, [*DTYPES, *_ALIASES])
     return DTYPES[_ALIASES.get(spelling, spelling)]

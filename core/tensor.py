@@ -122,6 +122,8 @@ class SimpleTensor:
         """The stored values of an array, shared where it is dense and already of that type."""
         if isinstance(data, cls) and dtype is None and quantization is None:
             return data
+        if hasattr(data, "detach"):  # PyTorch's, which may be in a graph or on a device
+            data = data.detach().cpu().resolve_neg()
         try:
             array = np.asarray(data)
         except TypeError:  # PyTorch hands over bfloat16 and float8 through DLPack alone

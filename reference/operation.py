@@ -1,9 +1,13 @@
 """An operation is declared once, by its reference function. Everything else reads that declaration."""
 
 import inspect
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+import traceback
+import warnings
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial, wraps
+from math import prod
 from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_type_hints
 
 import numpy as np
@@ -12,11 +16,11 @@ from msgspec import structs
 from kernelproof.core.blocks import SMALL, Walk, blockwise, slabwise
 from kernelproof.core.case import TensorSpec
 from kernelproof.core.declarations import Declarations
-from kernelproof.core.dtypes import DTYPES, FLOAT, Array, DType, Shape, as_dtype
+from kernelproof.core.dtypes import DTYPES, FLOAT, MAX_ELEMENTS, Array, DType, Shape, as_dtype
 from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.spec import Operand, OpSpec
 from kernelproof.core.tensor import SimpleTensor
-from kernelproof.reference.algebra.arithmetic import arithmetic_for
+from kernelproof.reference.algebra.arithmetic import Arithmetic, arithmetic_for
 from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.expected import Choice, Either, Expected, Fidelity, Unrounded
 from kernelproof.reference.shapes import InvalidArguments, elementwise, require_bias_scales, require_scales_of
@@ -144,6 +148,8 @@ class Operation:
             shapes = self._shapes(specs, attributes, output_dtypes[0]) if self.rule else None
         except ValueError as error:
             raise self._invalid(error) from None
+        for shape in shapes or ():
+            require(prod(shape) <= MAX_ELEMENTS, f"its output {shape} is past the limit of {MAX_ELEMENTS:,} elements")
         evaluate = partial(self._evaluate, attributes=attributes, output_dtypes=output_dtypes, declared=declared)
         outputs: list[Expected | Unrounded]
         if walk := self._walk(inputs, attributes, output_dtypes[0]):
@@ -171,6 +177,8 @@ class Operation:
         wanted = {name: value for name, value in offered.items() if name in parameters_of(self.function)}
         try:
             results = self.function(*operands, **attributes, **wanted)
+        except MemoryError as error:
+            raise BadInput(f"the reference of {self.spec.name} ran out of memory: {error}") from None
         except (ValueError, IndexError) as error:
             # Without a rule, NumPy's complaints about shapes and axes stand in for one.
             if isinstance(error, InvalidArguments) or not self.rule:
@@ -179,9 +187,24 @@ class Operation:
         outputs = []
         for position, result in enumerate(results if type(results) in (tuple, list) else [results]):
             given = result if isinstance(result, Either) else [result]
-            answers = [each if isinstance(each, Ball | Choice) else Ball(each, 0.0, arithmetic) for each in given]
+            answers = [each if isinstance(each, Ball | Choice) else self._exact(each, arithmetic) for each in given]
             outputs.append(Unrounded(answers, output_dtypes[position], self.fidelity))
         return outputs
+
+    def _exact(self, values: Any, arithmetic: Arithmetic) -> Ball:
+        ball = Ball(values, 0.0, arithmetic)
+        if self.users_file and self.fidelity == "computes" and not ball.is_integer:
+            warnings.warn(
+                f"{self.users_file}: {self.spec.name} returns a plain array, so its bound is 0, and a kernel that "
+                "rounds on the way fails. Compute on the Balls, not on their `.value`; or return `x.exactly(array)`",
+                stacklevel=1,
+            )
+        return ball
+
+    @cached_property
+    def users_file(self) -> str:
+        """Empty if it is bundled."""
+        return "" if self.function.__module__.startswith("kernelproof.") else inspect.getfile(self.function)
 
     def _walk(self, inputs: Inputs, attributes: Mapping[str, Any], dtype: DType) -> Walk | None:
         """How to take large operands a piece at a time. A quantized output is calibrated on the whole tensor."""
@@ -230,6 +253,22 @@ OPERATIONS: dict[str, Operation] = {}
 
 def find_operation(name: object) -> Operation:
     return OPERATIONS[choose("operation", name, OPERATIONS)]
+
+
+@contextmanager
+def users_slips() -> Iterator[None]:
+    """An error in a formula or rule of the user's own is bad input, with its place, and no fault of ours."""
+    try:
+        yield
+    except BadInput:
+        raise
+    except Exception as error:
+        cause = error.__cause__ or error
+        files = {each.users_file for each in OPERATIONS.values()}
+        frames = [frame for frame in traceback.extract_tb(cause.__traceback__) if frame.filename in files]
+        if not frames:
+            raise
+        raise BadInput(f"{frames[-1].filename}:{frames[-1].lineno}: {type(cause).__name__}: {cause}") from None
 
 
 @cache

@@ -10,7 +10,7 @@ import msgspec
 from kernelproof.core.arrangements import ARRANGEMENTS, MIXED
 from kernelproof.core.case import Case, TensorSpec, Tolerance
 from kernelproof.core.conversion import convert
-from kernelproof.core.dtypes import DTYPES, MAX_RANK, DType, Shape, as_dtype
+from kernelproof.core.dtypes import DTYPES, MAX_ELEMENTS, MAX_RANK, DType, Shape, as_dtype
 from kernelproof.core.errors import BadInput, choose, located, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import Operand
@@ -21,7 +21,6 @@ from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.datasets.data.fills import FILLS
 from kernelproof.reference.operation import Given, Operation, call_with, find_operation, parameters_of
 
-MAX_ELEMENTS = 1 << 28
 MAX_PARTS = 64
 
 _Shape = Annotated[tuple[Annotated[int, msgspec.Meta(ge=0)], ...], msgspec.Meta(max_length=MAX_RANK)]

@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from kernelproof.core.conversion import convert
-from kernelproof.core.dtypes import Array, Shape
+from kernelproof.core.dtypes import MAX_ELEMENTS, Array, Shape
 from kernelproof.core.errors import choose, located, require
 from kernelproof.core.stored import Stored
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.core.tensor_files import read_tensors
-from kernelproof.datasets.cases.schema import MAX_ELEMENTS
 from kernelproof.datasets.data.chance import Random
 from kernelproof.models.network import Model, Port, Values
 

@@ -9,10 +9,9 @@ import onnx
 from google.protobuf.message import DecodeError
 from onnx import helper, numpy_helper
 
-from kernelproof.core.dtypes import DTYPES, as_dtype
+from kernelproof.core.dtypes import DTYPES, MAX_ELEMENTS, as_dtype
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.tensor_files import from_proto
-from kernelproof.datasets.cases.schema import MAX_ELEMENTS
 from kernelproof.models.network import Layer, Model, Port, Step, steps_of
 from kernelproof.models.onnx_adapters import ADAPTERS
 from kernelproof.models.onnx_node import Node

@@ -12,11 +12,10 @@ from typing import Any
 import numpy as np
 from ai_edge_litert import interpreter, schema_py_generated
 
-from kernelproof.core.dtypes import DTYPES, Array, DType, Shape
+from kernelproof.core.dtypes import DTYPES, MAX_ELEMENTS, Array, DType, Shape
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
-from kernelproof.datasets.cases.schema import MAX_ELEMENTS
 from kernelproof.models.network import Layer, Model, Port, Step, Values, steps_of
 from kernelproof.models.tflite_adapters import ADAPTERS
 

@@ -29,6 +29,12 @@ STRICT_ULPS = {
     "sigmoid": 10,
     "softplus": 10,
 }
+# Where OpenCL asks more of a type than of float. Only `strict` is held to these.
+_OWN_ULPS = {
+    "float64": {"sqrt": 0},
+    "float16": {"sqrt": 1, "rsqrt": 1, "pow": 4, "erf": 4}
+    | dict.fromkeys(("exp", "expm1", "log", "sin", "cos", "tan", "tanh"), 2),
+}
 REFERENCE_ULPS = 4  # of float64: what NumPy's and SciPy's own functions may be off by
 
 
@@ -69,6 +75,10 @@ class Arithmetic:
     products: Format | None  # factors are narrowed to this before a sum of products
     storage: Format | None  # the tensors' own type, if narrower than the registers
     constants: Format | None  # the type of scalars, if narrower than the registers
+
+    def ulps(self, function: str) -> int:
+        own = _OWN_ULPS.get(self.dtype.name, {}) if self.declared.strict else {}
+        return own.get(function, STRICT_ULPS[function])
 
     def flushed(self, values: Array) -> Array:
         """As a kernel reads them if it takes subnormals for 0, where it may."""

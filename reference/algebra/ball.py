@@ -43,6 +43,7 @@ class Ball:
     __hash__ = object.__hash__
     is_input = False  # equal elements of an input are equal in the kernel too, whatever their error
     source: SimpleTensor | None = None  # of a quantized input
+    factors: tuple[Array, ...] = ()  # the values that it is the product of
     extra_steps: Array | float = 0.0  # allowed to a quantized output, beyond those of its class
 
     def __init__(self, value: Any, error: Array | float, arithmetic: Arithmetic, *, pending: bool = False) -> None:
@@ -206,10 +207,11 @@ class Ball:
 
     def __mul__(self, other: Operand) -> "Ball":
         a, b = self._operands(other)
-        if a.is_exact and b.is_exact:
-            return a.result(a.value * b.value)
-        product = a.result(a.value * b.value, a.magnitude * b.error + (b.magnitude + b.error) * a.error)
-        return product.free_where((np.isinf(a.value) & b._sign_in_doubt()) | (np.isinf(b.value) & a._sign_in_doubt()))
+        product = a.result(a.value * b.value)
+        if not (a.is_exact and b.is_exact):
+            undefined = (np.isinf(a.value) & b._sign_in_doubt()) | (np.isinf(b.value) & a._sign_in_doubt())
+            product = product.widened(a.magnitude * b.error + (b.magnitude + b.error) * a.error).free_where(undefined)
+        return _in_any_order(product, *(self.factors or [a.value]), *(getattr(other, "factors", ()) or [b.value]))
 
     def __truediv__(self, other: Operand) -> "Ball":
         a, b = self._operands(other)
@@ -222,7 +224,8 @@ class Ball:
         # Dividing by zero turns a sign into the whole result, and a computed zero may have either.
         by_zero = (b.value == 0) & (a._sign_in_doubt() | (isinstance(other, Ball) and other.pending))
         undefined = by_zero | b._sign_in_doubt() | ~np.isfinite(a.error + b.error)
-        return quotient.widened(inherited + own).free_where(undefined)
+        quotient = quotient.widened(inherited + own).free_where(undefined)
+        return _in_any_order(quotient, *(self.factors or [a.value]), 1 / b.value)
 
     def __matmul__(self, other: Operand) -> "Ball":
         a = self._as_number()
@@ -334,6 +337,27 @@ class Ball:
         if drops:  # with nothing left but NaN and -inf, the answer is wherever the kernel started
             return largest.free_where(reduce(np.logical_or, np.isnan(self.value)) & ~(value > -np.inf))
         return largest
+
+
+def _in_any_order(product: Ball, *factors: Array) -> Ball:
+    """A kernel may take the small factors first, and lose digits that the large ones magnify; or the reverse."""
+    if product.is_integer or len(factors) < 3:
+        product.factors = factors
+        return product
+    arithmetic = product.arithmetic
+    formats = [arithmetic.working]
+    if arithmetic.storage and arithmetic.declared.narrow_intermediates:
+        formats.append(arithmetic.storage)
+    tiny, largest = max(each.tiny for each in formats), min(each.largest for each in formats)
+    normal = max((each.dtype or FLOAT64).smallest_normal for each in formats)
+    sizes = [magnitude_of(each) for each in factors]
+    least = prod(each.min(initial=1, where=each > 0) for each in sizes)
+    if least < normal or prod(each.max(initial=1) for each in sizes) > largest:  # seldom, so most data pays little
+        small, large = (reduce(np.multiply, (side(each, 1) for each in sizes)) for side in (np.minimum, np.maximum))
+        lost = np.where(small < normal, (len(sizes) - 2) * np.minimum(product.magnitude, tiny * large), 0)
+        product = product.widened(lost).free_where((large > largest) & (small < 1) & np.isfinite(product.value))
+    product.factors = factors
+    return product
 
 
 class _Comparison(Ball):
@@ -462,7 +486,9 @@ def evaluated(name: str, y: Ball, extra_ulps: Array | float = 0) -> Ball:
     """With the error of the kernel's own version of the function. Only `inference` gets the extra."""
     arithmetic, reach = y.arithmetic, y.magnitude + y.error
     ulp = arithmetic.dtype.spacing(reach)
-    own = STRICT_ULPS[name] * ulp
+    if not (ulps := arithmetic.ulps(name)):  # correctly rounded, as NumPy's own is
+        return y
+    own = ulps * ulp
     if not arithmetic.declared.strict:  # relative, so that it vanishes with the result
         own = own + extra_ulps * np.minimum(ulp, arithmetic.working.eps * reach)
     return y.widened(own + REFERENCE_ULPS * FLOAT64.eps * reach + arithmetic.working.tiny)

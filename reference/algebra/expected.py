@@ -27,6 +27,12 @@ class Choice(NamedTuple):
 
     example: Ball
     accepts: Callable[[Array], Array]
+    tied: Callable[[], Array] | None = None  # the elements that have several; by default, any may
+
+    @property
+    def settled(self) -> Ball:
+        """For a later step: the answer where there is only one. Whatever the others decide is free."""
+        return self.example.free_where(self.tied() if self.tied else np.ones(self.example.shape, bool))
 
 
 class Either(list[Ball]):
@@ -132,7 +138,7 @@ def _furthest(value: Array, offset: Array, dtype: DType) -> Array:
 
 def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | None, fidelity: Fidelity) -> Expected:
     """Apply the last rounding. It never changes the order of values, so the ends of the ball stay the ends."""
-    ball, accepts = result if isinstance(result, Choice) else (result, None)
+    ball, accepts = result[:2] if isinstance(result, Choice) else (result, None)
     arithmetic, value, error = ball.arithmetic, ball.value, ball.error
     if value.size > SMALL and dtype.kind == "float" and not accepts:
         return Expected.by_blocks(

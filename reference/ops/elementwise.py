@@ -127,11 +127,15 @@ def _traps(a: Ball, b: Ball) -> Array:
 def div(a: Ball, b: Ball) -> Ball:
     """`a / b`. An integer quotient is rounded towards 0, as in C, ONNX and Compute Library.
 
-    Bound: 3 ULP. Integers are exact, and free for a divisor of 0 and for the lowest integer over -1.
+    Bound: 3 ULP; in `strict`, float64 is correctly rounded. Integers are exact, and free for a divisor of 0 and for the
+    lowest integer over -1.
     Known as: NEElementwiseDivision | Division | Div
     """
     if a.is_integer:
         return a.result((a.value - np.fmod(a.value, b.value)) // b.value).free_where(_traps(a, b))
+    is_given = all(isinstance(each, Ball) and each.is_exact and not each.pending for each in (a, b))
+    if a.arithmetic.declared.strict and a.arithmetic.dtype is FLOAT64 and is_given:
+        return a.result(a.value / b.value)
     return a / b
 
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from kernelproof.core.dtypes import FLOAT, QUANTIZED, Array, DType, Shape
+from kernelproof.core.dtypes import DTYPES, FLOAT, QUANTIZED, Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball, bilinear, summed_by
 from kernelproof.reference.algebra.primitives import isfinite
@@ -243,7 +243,7 @@ def matmul_block_quantized(
     `zero_points` (N, bytes), both packed from the low bits up. `a` is not quantized.
 
     Bound: a sum of products, in which the zero points may be summed apart and the weights stored in the dtype. Free
-    where `a` or a scale is not finite.
+    where `a` or a scale is not finite. With `quantized_activations`, each block of `a` may be rounded to int8 first.
     Known as: - | - | -
     """
     n, k = b.shape[0], a.shape[-1]
@@ -258,4 +258,10 @@ def matmul_block_quantized(
     y = product(scaled(steps - middle).stored())
     apart = product(scaled(steps)) - product(scaled(middle))
     y, apart = (y, apart) if bias is None else (y + bias, apart + bias)
-    return a.result(y.value, np.maximum(y.error, apart.error)).free_where(~isfinite(apart))
+    y = a.result(y.value, np.maximum(y.error, apart.error)).free_where(~isfinite(apart))
+    if a.arithmetic.declared.quantized_activations:
+        step = np.maximum.reduceat(a.magnitude, np.arange(0, k, block_size), -1)[..., block] / 127
+        # Half a step; and the step itself may be held in float16, as in ggml.
+        moved = step / 2 + np.minimum(a.magnitude + step / 2, 127 * DTYPES["float16"].spacing(step))
+        y = y.widened(moved @ scaled(steps - middle).magnitude)
+    return y

@@ -297,4 +297,9 @@ def top_k(x: Ball, *, k: int, axis: int = -1, largest: bool = True) -> tuple[Bal
         fits = (got_low <= most) & (got_high >= least)
         return np.asarray(inside & fits & ~np.take_along_axis(repeats, order.argsort(axis), axis))
 
-    return values.free_where(unordered), Choice(x.exactly(indices).free_where(unordered), accepts)
+    def tied() -> Array:
+        below, above = (np.moveaxis(each, axis, -1)[..., None, :] for each in (low, high))
+        floor, ceiling = (np.moveaxis(each, axis, -1)[..., None] for each in (least, most))
+        return np.moveaxis(np.asarray(((below <= ceiling) & (above >= floor)).sum(-1) > 1), -1, axis)
+
+    return values.free_where(unordered), Choice(x.exactly(indices).free_where(unordered), accepts, tied)

@@ -157,8 +157,9 @@ def rotary_embedding(
 def swiglu(gate: Ball, up: Ball) -> Ball:
     """`gate * sigmoid(gate) * up`.
 
-    Bound: sigmoid's, carried through two products. `inference` kernels may store the first in a 16-bit type.
+    Bound: sigmoid's, carried through two products in any order. `inference` may store the first in a 16-bit type.
     Known as: - | - | SwiGLU
     """
-    overflows = np.abs(gate.value) * up.magnitude > gate.arithmetic.working.largest  # if `up` is taken first
-    return ((gate * sigmoid(gate)).stored() * up).free_where(overflows)
+    gated = gate * sigmoid(gate)
+    storing = gated.stored().error - gated.rounded().error
+    return (gated * up).widened(storing * up.magnitude)

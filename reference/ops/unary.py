@@ -63,7 +63,7 @@ def square(x: Ball, *, overflow: Overflow = "wrap") -> Ball:
 def sqrt(x: Ball) -> Ball:
     """The square root; NaN below 0.
 
-    Bound: 3 ULP.
+    Bound: 3 ULP. In `strict`, float64 is correctly rounded.
     Known as: NEActivationLayer | ElementwiseUnary | Sqrt
     """
     return functions.sqrt(x)

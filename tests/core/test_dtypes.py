@@ -23,6 +23,8 @@ SPELLINGS = {
     "F16": "float16", "F32": "float32", "F64": "float64", "BFLOAT16": "bfloat16", "BF16": "bfloat16",
     "S8": "int8", "S16": "int16", "S32": "int32", "S64": "int64",
     "U8": "uint8", "U16": "uint16", "U32": "uint32", "U64": "uint64",
+    "fp16": "float16", "FP32": "float32", "half": "float16", "double": "float64", "torch.float16": "float16",
+    "np.float32": "float32", "numpy.uint8": "uint8",
 }  # fmt: skip
 # Storage, and whether it is symmetric and per channel.
 QUANTIZED = {

@@ -6,7 +6,7 @@ import operator
 import numpy as np
 import pytest
 
-from kernelproof import Declarations, SimpleTensor, formulas
+from kernelproof import Declarations, SimpleTensor, assert_matches, formulas
 from kernelproof.core.dtypes import as_dtype
 from kernelproof.formulas import Ball, concatenate, scan, take, where
 from kernelproof.reference.algebra.arithmetic import arithmetic_for
@@ -138,3 +138,75 @@ def test_formulas_has_every_bundled_operation_and_hides_no_builtin():
     others = {name for name, each in bundled.items() if vars(formulas)[name] is not each.checked}
     assert others == {"erf", "maximum", "minimum", "sqrt"}  # the bare functions
     assert bundled.keys() - {*formulas.__all__} == bundled.keys() & {*dir(builtins)}
+
+
+@pytest.mark.parametrize("accuracy", ["strict", "inference"])
+def test_a_product_may_be_taken_in_any_order(accuracy):
+    def own(values):
+        return Ball.of(SimpleTensor.of(values), arithmetic_for(as_dtype("float32"), Declarations(accuracy=accuracy)))
+
+    random = np.random.default_rng(0)
+    a, b, c = (random.normal(size=(3, 4000)) * 2.0 ** random.integers(-148, 126, (3, 4000))).astype(np.float32)
+    product, quotient = allowed(own(a) * own(b) * own(c)), allowed(own(a) * own(b) / own(c))
+    certain = np.isfinite(product.value.array) & np.isfinite(quotient.value.array) & (c != 0)
+    for expected, outputs in [(product, [a * c * b, b * c * a]), (quotient, [a / c * b, b / c * a])]:
+        assert not any((expected.rejects(each) & certain).any() for each in outputs)
+    ordinary = np.float32([3.3])
+    assert allowed(own(ordinary) * own(ordinary) * own(ordinary)).rejects(ordinary**3 * np.float32(1.000001)).all()
+
+
+def test_swiglu_may_multiply_by_a_subnormal_first():
+    gate, up = np.meshgrid(np.linspace(-5, 5, 41, dtype=np.float32), np.float32(1e-45) * np.arange(9, dtype=np.float32))
+    assert_matches(gate * up / (1 + np.exp(-gate)), "swiglu", gate, up, declarations={"accuracy": "strict"})
+
+
+def test_int8_activations_need_their_declaration():
+    a = np.linspace(-3, 4, 32, dtype=np.float32)[None]
+    operands = a, np.full((1, 1, 16), 0x9F, np.uint8), np.ones((1, 1), np.float32)
+    step = np.float32(np.float16(4 / 127))
+    y = np.round(a / step) @ np.tile(np.float32([7, 1]), 16)[:, None] * step
+    with pytest.raises(AssertionError, match="declare quantized_activations=true"):
+        assert_matches(y, "matmul_block_quantized", *operands)
+    declared = {"quantized_activations": True}
+    assert_matches(y, "matmul_block_quantized", *operands, declarations=declared)
+    with pytest.raises(AssertionError, match="are wrong"):
+        assert_matches(y * np.float32(1.1), "matmul_block_quantized", *operands, declarations=declared)
+
+
+def test_a_choice_carries_its_ties_into_a_later_step():
+    _, indices = formulas.top_k(ball([[1, 1, 0], [0, 2, 1]]), k=1)
+    chosen = allowed(ball([10, 20, 30])[indices.settled])
+    assert chosen.rejects(np.float32([[10], [10]])).tolist() == [[False], [True]]
+    assert not chosen.rejects(np.float32([[20], [20]])).any()
+
+
+def test_a_formula_that_returns_a_plain_array_gets_a_warning(monkeypatch):
+    monkeypatch.setitem(OPERATIONS, "plain", None)
+
+    @formulas.operation()
+    def plain(x):
+        return x.value / 3
+
+    with pytest.warns(UserWarning, match="test_algebra.py: plain returns a plain array, so its bound is 0"):
+        assert_matches(np.float32([1]), "plain", np.float32([3]))
+
+
+@pytest.mark.parametrize(
+    ("op", "dtype", "ulps"), [("sqrt", "float64", 1), ("div", "float64", 1), ("tanh", "float16", 4)]
+)
+def test_strict_has_the_ulps_of_each_type(op, dtype, ulps):
+    operands = [np.array([0.3, 0.7], dtype), np.array([3, 7], dtype)][: 1 + (op == "div")]
+    right = getattr(np, op.replace("div", "divide"))(*operands)
+    off = right + ulps * np.spacing(right)
+    assert_matches(off, op, *operands, declarations={"arithmetic": "float16"})
+    strict = {"arithmetic": "float16", "accuracy": "strict"}
+    assert_matches(right, op, *operands, declarations=strict)
+    with pytest.raises(AssertionError, match="2 of 2 elements"):
+        assert_matches(off, op, *operands, declarations=strict)
+
+
+def test_an_exact_answer_is_right_however_wide_the_bound():
+    x, zero = np.float32([5]), np.float32([0])
+    assert_matches(zero, "layer_norm", x, x, zero)
+    with pytest.raises(AssertionError, match="inconclusive"):
+        assert_matches(zero + 1e-4, "layer_norm", x, x, zero)

@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 import torch
 
+from kernelproof import assert_matches
+
 ON_GPU = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 TRITON = Path(__file__).parents[2] / "examples" / "triton_softmax" / "target.py"
 RELU = """
@@ -96,3 +98,11 @@ def test_flash_attention_gets_hundreds_of_cases_and_needs_its_second_block_of_qu
     assert sum(line.get("slack", 1) < 0.5 for line in here.results().values()) >= 200
     here.write("target.py", source.replace("return ", "y = ") + "    y[:, :, 128:256] *= 1.05\n    return y")
     here.command("run --target target.py --dtype float16 -x --bundles 0", code=1)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_assert_matches_takes_tensors_that_are_in_a_graph(dtype):
+    x = torch.tensor([-1, 2], dtype=dtype, requires_grad=True)
+    assert_matches(x.relu(), "relu", x)
+    with pytest.raises(AssertionError, match="1 of 2 elements"):
+        assert_matches(x * 1, "relu", x)

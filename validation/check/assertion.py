@@ -1,6 +1,7 @@
 """The verdict alone, for a test of one's own."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from kernelproof.reference.operation import Operation, find_operation
 from kernelproof.validation.check.diagnosis import declaration_hint
 from kernelproof.validation.check.judge import Judge
 from kernelproof.validation.check.mismatch import describe
+
+_CLOSE = Tolerance(ulp=1)
 
 
 def assert_matches(
@@ -95,4 +98,10 @@ def _form(outputs: list[SimpleTensor], expected: list[Expected]) -> str:
 def _values(judge: Judge, outputs: list[Array]) -> str:
     if mismatch := judge.verdict(outputs).mismatch:
         return f"{mismatch}\n{declaration_hint(judge, outputs)}".rstrip()
-    return "inconclusive: for these inputs the bound is wider than the values" if judge.is_inconclusive else ""
+    if not judge.is_inconclusive:
+        return ""
+    # However wide the bound, the reference's own value is a right answer.
+    closely = (replace(each, unspecified=np.zeros_like(each.unspecified)).within(_CLOSE) for each in judge.expected)
+    if any(expected.rejects(output).any() for expected, output in zip(closely, outputs, strict=True)):
+        return "inconclusive: for these inputs the bound is wider than the values"
+    return ""

@@ -11,6 +11,7 @@ from kernelproof.core.case import Case
 from kernelproof.core.errors import require
 from kernelproof.core.provenance import digests, environment, now
 from kernelproof.datasets.cases.loader import is_bundled
+from kernelproof.reference.operation import users_slips
 from kernelproof.validation.check.fixture import Coverage, Fixture
 from kernelproof.validation.check.refusals import Refusals
 from kernelproof.validation.check.result import Result
@@ -70,6 +71,7 @@ class Checker:
     def fixture(self, case: Case) -> Fixture:
         return Fixture(case, self.target, self.settings.seed, self.settings.tolerance)
 
+    @users_slips()
     def run(self, case: Case) -> Result:
         # The bundled precommit cases are so many that each needs only some of the follow-up calls.
         coverage: Coverage = "sampled" if self._is_precommit and is_bundled(case) else "all"
