@@ -8,7 +8,7 @@ from typing import Any
 import yaml
 
 from kernelproof.core.conversion import plain
-from kernelproof.core.errors import BadInput, require
+from kernelproof.core.errors import BadInput, located, require
 
 MAX_BYTES = 4 << 20
 MAX_DEPTH = 20
@@ -72,6 +72,20 @@ def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
         raise BadInput(f"{path}: {error.strerror}") from None
     require(len(content) <= limit, f"{path}: larger than the limit of {limit >> 20} MiB")
     return content
+
+
+def read_text(path: Path, limit: int = MAX_BYTES) -> str:
+    content = read_bytes(path, limit)
+    with located(path):
+        return decoded(content)
+
+
+def decoded(content: bytes) -> str:
+    try:
+        return content.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        raise BadInput(f"line {line} is not UTF-8; save the file as UTF-8") from None
 
 
 def _check_limits(events: Iterable[yaml.Event], path: Path) -> None:

@@ -89,6 +89,11 @@ def exits_replaced(code: Callable[[], int]) -> Iterator[None]:
         libc()["__cxa_finalize"](owner)  # which calls the handler, and forgets it
 
 
+def without_spaces(folder: Path) -> str:
+    """A name for it that holds while this process lives."""
+    return f"/proc/{os.getpid()}/fd/{os.open(folder, os.O_PATH)}" if re.search(r"\s", str(folder)) else str(folder)
+
+
 def machine_memory() -> int:
     return os.sysconf("SC_PHYS_PAGES") * mmap.PAGESIZE
 
@@ -97,6 +102,21 @@ def private_memory(process: int) -> int | None:
     """In bytes; None once it has died."""
     size, resident, shared = map(int, Path(f"/proc/{process}/statm").read_text().split()[:3])
     return (resident - shared) * mmap.PAGESIZE if size else None
+
+
+def children() -> set[int]:
+    """Those that this thread started, and has not waited for."""
+    try:
+        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)  # far quicker, and most often there are none
+        return {*map(int, Path("/proc/thread-self/children").read_bytes().split())}
+    except OSError:
+        return set()
+
+
+def is_alive(process: int) -> bool:
+    with suppress(OSError):
+        return private_memory(process) is not None
+    return False
 
 
 def cores() -> int:

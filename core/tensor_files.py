@@ -2,6 +2,7 @@
 
 import ast
 import mmap
+import re
 import shutil
 import tempfile
 import warnings
@@ -18,11 +19,13 @@ import numpy as np
 from kernelproof.core import linux
 from kernelproof.core.dtypes import DTYPES, MAX_RANK, Array, DType, Shape
 from kernelproof.core.errors import BadInput, located, require
+from kernelproof.core.files import decoded
 
 MAX_UNPACKED = 16 << 30  # bytes, of a member of an archive
 MAX_PARSED = 2 << 30  # bytes, of a file that cannot be mapped
 CALIBRATION = (".out", ".txt")
 IMAGES = (".png", ".jpg", ".jpeg", ".ppm", ".pgm")
+_NETPBM = re.compile(rb"P([2356])" + 3 * rb"(?:\s|#[^\n]*\n)+(\d{1,9})" + rb"\s")
 
 Tensors = dict[str, Array]  # a file's only tensor may have no name
 
@@ -32,6 +35,7 @@ class Form(NamedTuple):
 
     shape: Shape | None = None
     dtype: DType | None = None
+    alpha: bool = False  # whether an image that is not opaque keeps that channel
 
 
 def _checked(shape: Any) -> Shape:
@@ -67,7 +71,14 @@ def _npy(file: IO[bytes], form: Form) -> Tensors:
     dtype = DTYPES["float8_e5m2"].storage if code[1:] == "f1" else np.dtype(code)
     if code[1:2] == "V":  # which is all that NumPy writes for bfloat16 and float8_e4m3fn
         usual = DTYPES["bfloat16" if dtype.itemsize == 2 else "float8_e4m3fn"]
-        dtype = (form.dtype if form.dtype and form.dtype.size == dtype.itemsize else usual).storage
+        stated = form.dtype if form.dtype and form.dtype.size == dtype.itemsize else None
+        if not stated and usual.size == 1:
+            warnings.warn(
+                "an NPY file does not name its 8-bit type. It is read as float8_e4m3fn, which would double the "
+                "values of float8_e4m3fnuz; state the dtype to confirm it",
+                stacklevel=1,
+            )
+        dtype = (stated or usual).storage
     array = _mapped(file, header["shape"], dtype, "F" if header["fortran_order"] else "C")
     return {"": array.byteswap() if code == ">V2" else array}
 
@@ -127,10 +138,8 @@ def _proto(file: IO[bytes], form: Form) -> Tensors:
 
 
 def _calibration(file: IO[bytes], form: Form) -> Tensors:
-    """MindSpore Lite's: a line `name rank d0 d1 ...`, and then a line of values."""
-    lines = (
-        (number, line) for number, line in enumerate(_whole(file).decode("utf-8-sig").splitlines(), 1) if line.strip()
-    )
+    """MindSpore Lite's: a line `name rank d0 d1 ...`, and then the values, on any number of lines."""
+    lines = ((number, line) for number, line in enumerate(decoded(_whole(file)).splitlines(), 1) if line.strip())
     found: Tensors = {}
     for number, line in lines:
         name, *sizes = line.split()
@@ -138,26 +147,65 @@ def _calibration(file: IO[bytes], form: Form) -> Tensors:
         require(fits, f"line {number}: expected `name rank d0 d1 ...`, not {line:.60}")
         require(name not in found, f"line {number}: {name} is given twice")
         shape = _checked(tuple(map(int, sizes[1:])))
-        number, text = next(lines, (number + 1, "")) if prod(shape) else (number, "")
-        with located(f"line {number}"), _explained():
-            values = np.fromstring(text, np.float32, sep=" ")
-            require(values.size == prod(shape), f"{name} of shape {shape} has {values.size:,} values")
-        found[name] = values.reshape(shape)
+        rows, count = [np.zeros(0, np.float32)], 0
+        while count < prod(shape) and (row := next(lines, None)):
+            number, text = row
+            with located(f"line {number}, after {count:,} of the {prod(shape):,} values of {name}"), _explained():
+                rows.append(np.fromstring(text.replace(",", " "), np.float32, sep=" "))
+            count += rows[-1].size
+        require(count == prod(shape), f"line {number}: {name} of shape {shape} has {count:,} values")
+        found[name] = np.concatenate(rows).reshape(shape)
     return found
 
 
 def _image(file: IO[bytes], form: Form) -> Tensors:
-    """As rows, columns and channels: grey, or red, green and blue."""
+    """As rows, columns and channels: grey, or red, green and blue. Each sample is as the file stores it."""
     from PIL import Image, ImageOps
 
+    if header := _NETPBM.match(file.read(4096)):
+        return {"": _netpbm(file, header)}
     try:
         with warnings.catch_warnings(action="error", category=Image.DecompressionBombWarning):
-            image = ImageOps.exif_transpose(Image.open(file, formats=["PNG", "JPEG", "PPM"]))
+            image = Image.open(file, formats=["PNG", "JPEG", "PPM"])
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
         raise BadInput(str(error)) from None
-    if image.mode.startswith("I"):
-        return {"": np.atleast_3d(np.asarray(image).astype(np.uint16))}
-    return {"": np.atleast_3d(np.asarray(image.convert("L" if image.mode in ("1", "L", "LA") else "RGB")))}
+    require(image.mode != "F", "it holds floats, as an image does not")
+    if image.format == "PNG" and _whole(file)[24] == 16:  # the depth, in the header that every PNG starts with
+        pixels = _deep_png(file)
+    else:
+        mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
+        pixels = np.asarray(ImageOps.exif_transpose(image).convert(f"{mode}A" if image.has_transparency_data else mode))
+    pixels = np.atleast_3d(pixels)
+    has_alpha = pixels.shape[2] in (2, 4)
+    if has_alpha and not (form.alpha and pixels[..., -1].min() < np.iinfo(pixels.dtype).max):
+        pixels = pixels[..., :-1]
+    return {"": pixels}
+
+
+def _deep_png(file: IO[bytes]) -> Array:
+    import png
+
+    file.seek(0)
+    try:
+        width, height, rows, _ = png.Reader(file=file).read()
+        return np.array([*rows], np.uint16).reshape(height, width, -1)
+    except png.Error as error:
+        raise BadInput(str(error)) from None
+
+
+def _netpbm(file: IO[bytes], header: re.Match[bytes]) -> Array:
+    """Pillow would rescale it to 8 or 16 bits."""
+    kind, width, height, most = map(int, header.groups())
+    require(0 < most < 1 << 16, f"its largest value, {most}, is not from 1 to 65535")
+    shape, dtype = _checked((height, width, 3 if kind in (3, 6) else 1)), np.dtype(">u2" if most > 255 else "u1")
+    content = _whole(file)[header.end() :]
+    if kind > 3:
+        samples = np.frombuffer(content, dtype, min(prod(shape), len(content) // dtype.itemsize))
+    else:
+        samples = np.fromstring(re.sub(rb"#.*", b"", content), np.int64, sep=" ")
+    require(samples.size == prod(shape), f"it has {samples.size:,} of the {prod(shape):,} samples of {shape}")
+    require(((samples >= 0) & (samples <= most)).all(), f"it has samples past its largest value, {most}")
+    return samples.astype(dtype.newbyteorder("=")).reshape(shape)
 
 
 READERS: dict[str, Callable[[IO[bytes], Form], Tensors]] = {

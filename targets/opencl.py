@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from kernelproof.core import linux
 from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.files import read_bytes
@@ -98,7 +99,8 @@ class OpenCLProgram:
         self.device = self.queue.device
         self.device_name = device_name(self.device)
         program = cl.Program(self.queue.context, read_bytes(self.path).decode("utf-8-sig", "replace"))
-        flags = [*(options.split() if isinstance(options, str) else options), "-I", str(self.path.parent)]
+        folder = linux.without_spaces(self.path.parent)  # runtimes split their options at spaces, quoted or not
+        flags = [*(options.split() if isinstance(options, str) else options), "-I", folder]
         try:
             with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
                 self._kernels = {kernel.function_name: kernel for kernel in program.build(flags).all_kernels()}

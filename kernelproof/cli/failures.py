@@ -18,7 +18,7 @@ from kernelproof.validation.run.exit_codes import ExitCode
 from kernelproof.validation.run.results import read_results
 from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.session import Session
-from kernelproof.validation.run.settings import Settings, read_settings
+from kernelproof.validation.run.settings import Settings, project_defaults, read_settings
 from kernelproof.validation.run.summary import Summary
 from kernelproof.validation.triage.bundle import read_bundle
 from kernelproof.validation.triage.waiver_writing import add_waivers, entries_for
@@ -89,5 +89,9 @@ def waive(arguments: Namespace) -> int:
     entries = list(entries_for(results, suite, arguments.reason, arguments.expires))
     path = Path(settings.waivers[0] if settings.waivers else "waivers.yaml")
     add_waivers(path, entries)
-    print(f"{path}: {len(entries)} new waiver(s) for {len(failures):,} failure(s); apply with --waivers {path}")
+    print(f"{path}: {len(entries)} new waiver(s) for {len(failures):,} failure(s)")
+    if str(path) not in project_defaults().waivers:
+        print(
+            f'apply it with --waivers {path}, or put `waivers = ["{path}"]` under [tool.kernelproof] in pyproject.toml'
+        )
     return ExitCode.OK

@@ -1,21 +1,27 @@
 """The `kernelproof` command: its words, and its exit."""
 
 import argparse
+import errno
 import io
 import os
 import re
 import signal
 import sys
 import traceback
+import warnings
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 from datetime import date
 from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TextIO
 
 from kernelproof.core.errors import BadInput
+from kernelproof.core.text import printable
 from kernelproof.validation.run import flags
 from kernelproof.validation.run.exit_codes import ExitCode
+
+_NO_ROOM = errno.ENOSPC, errno.EDQUOT, errno.EFBIG
 
 
 class _Parser(argparse.ArgumentParser):
@@ -108,21 +114,49 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+class _Printable:
+    """A stream that no text from a kernel or a file can steer a terminal or a CI system through."""
+
+    def __init__(self, stream: TextIO) -> None:
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+        self._stream = stream
+
+    def write(self, text: str) -> int:
+        return self._stream.write(printable(text))
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._stream, name)
+
+
+def _dispatch(arguments: argparse.Namespace) -> int:
+    from kernelproof.reference.operation import users_slips
+
+    module, _, function = arguments.handler.partition(".")
+    try:
+        with users_slips():
+            return int(getattr(import_module(f"{__package__}.{module}"), function)(arguments))
+    finally:
+        sys.stdout.flush()  # here, where a failure can be handled
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     arguments = _parser().parse_args(argv)
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="backslashreplace")
-    try:
-        module, _, function = arguments.handler.partition(".")
-        return int(getattr(import_module(f"{__package__}.{module}"), function)(arguments))
-    except BadInput as error:
-        print(f"ERROR: {error}", file=sys.stderr)
-        return ExitCode.BAD_INPUT
-    except KeyboardInterrupt:
-        return ExitCode.INTERRUPTED
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return 128 + signal.SIGPIPE
-    except Exception:
-        traceback.print_exc()
-        return ExitCode.INTERNAL_ERROR
+    warnings.formatwarning = lambda message, *_: f"warning: {message}\n"
+    with redirect_stdout(_Printable(sys.stdout)):
+        try:
+            return _dispatch(arguments)
+        except BadInput as error:
+            print(printable(f"ERROR: {error}"), file=sys.stderr)
+            return ExitCode.BAD_INPUT
+        except KeyboardInterrupt:
+            return ExitCode.INTERRUPTED
+        except Exception as error:
+            if not isinstance(error, OSError) or error.errno not in (errno.EPIPE, *_NO_ROOM):
+                traceback.print_exc()
+                return ExitCode.INTERNAL_ERROR
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python would flush it again
+            if error.errno == errno.EPIPE:  # the reader, such as `head`, has seen enough
+                return 128 + signal.SIGPIPE
+            print(f"kernelproof: cannot write {error.filename or 'the output'}: {error.strerror}", file=sys.stderr)
+            return ExitCode.INTERRUPTED

@@ -130,7 +130,8 @@ def _read(place: Path, form: Form, others: Tensors) -> Tensors:
     for stem, path in (files := _files(place)).items():
         like = next(iter(others.values())) if len(others) == len(files) == 1 else others.get(_key(stem))
         shape = like.shape if form.shape is None and like is not None else form.shape
-        tensors = read_tensors(path, Form(shape, form.dtype or (None if like is None else DTYPES[like.dtype.name])))
+        dtype = form.dtype or (None if like is None else DTYPES[like.dtype.name])
+        tensors = read_tensors(path, Form(shape, dtype, alpha=True))
         for name, array in tensors.items():
             key = _key(name if not stem else stem if len(tensors) == 1 else f"{stem}/{name}")
             require(found.setdefault(key, array) is array, f"{path}: two tensors are named {key}")

@@ -1,20 +1,25 @@
 """Results for CI systems: JUnit XML, and a summary in Markdown."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from xml.etree import ElementTree
 
+from kernelproof.core.text import one_line, printable
 from kernelproof.validation.run.results import Results
 from kernelproof.validation.run.summary import GROUPS_SHOWN, Summary
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_TAGS = {"pass": "", "fail": "failure", "crash": "error", "timeout": "error", "flaky": "flakyFailure"}
+_TAGS = {
+    "pass": "",
+    "fail": "failure",
+    "crash": "error",
+    "timeout": "error",
+}
 
 
-def junit(runs: Sequence[Results]) -> str:
+def junit(runs: Mapping[str, Results]) -> str:
+    """By their names, since GitLab keeps only the first of two cases that are named alike."""
     root = ElementTree.Element("testsuites")
-    for run in runs:
-        name = run.description.target
+    for name, run in runs.items():
         suite = ElementTree.SubElement(root, "testsuite", name=name, timestamp=run.description.started[:19])
         for result in run.results.values():
             case = ElementTree.SubElement(suite, "testcase", classname=f"{name}.{result.op}", name=result.id)
@@ -25,20 +30,24 @@ def junit(runs: Sequence[Results]) -> str:
                     case, tag, message=f"waived: {result.waiver}" if result.waiver else message
                 )
                 note.text = f"{result}\nrerun: {run.description.rerun(result.id)}" if result.check else None
+                if result.status == "flaky":  # Surefire's tag, which others pass over and so would show a pass
+                    ElementTree.SubElement(case, "flakyFailure", note.attrib).text = note.text
+                    note.set("message", f"flaky: {message}")
         if shortfall := run.shortfall or ("" if run.counts["pass"] else "without a passing case"):
             case = ElementTree.SubElement(suite, "testcase", classname=name, name="the whole run")
             ElementTree.SubElement(case, "error", message=f"the run is {shortfall}")
         suite.set("tests", str(len(suite)))
         for key, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
             suite.set(key, str(len(suite.findall(f"testcase/{tag}"))))
-    return _NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, "unicode", xml_declaration=True)) + "\n"
+    return printable(ElementTree.tostring(root, "unicode", xml_declaration=True)) + "\n"
 
 
 def _text(words: str) -> str:
-    return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"\\{mark[0]}", " ".join(words.split()))
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"\\{mark[0]}", printable(one_line(words)))
 
 
 def _block(text: str) -> str:
+    text = printable(text)
     fence = "`" * max(3, *(len(ticks) + 1 for ticks in re.findall("`*", text)))
     return f"{fence}text\n{text}\n{fence}"
 
@@ -49,9 +58,9 @@ def outcome(run: Results, summary: Summary) -> str:
     return "failed" if summary.failures else "passed" if summary.statuses["pass"] else "no case passed"
 
 
-def _paragraphs(run: Results) -> Iterator[str]:
+def _paragraphs(name: str, run: Results) -> Iterator[str]:
     described, summary = run.description, Summary(run.results.values())
-    yield f"## {_text(described.target)}: {outcome(run, summary)}"
+    yield f"## {_text(name)}: {outcome(run, summary)}"
     facts = filter(None, [described.label, described.mode, f"seed {described.seed}", *described.details.values()])
     yield f"{summary.totals()}. {_text(', '.join(facts))}"
     groups = summary.largest_groups()
@@ -62,5 +71,5 @@ def _paragraphs(run: Results) -> Iterator[str]:
         yield f"There are {len(groups) - GROUPS_SHOWN} more causes."
 
 
-def markdown(runs: Sequence[Results]) -> str:
-    return "\n\n".join(paragraph for run in runs for paragraph in _paragraphs(run)) + "\n"
+def markdown(runs: Mapping[str, Results]) -> str:
+    return "\n\n".join(paragraph for each in runs.items() for paragraph in _paragraphs(*each)) + "\n"

@@ -4,6 +4,7 @@ import shutil
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from msgspec import structs
@@ -26,8 +27,8 @@ def _check(shards: Sequence[Results]) -> None:
         require(of == count, f"{first.path} is one of {count} shards, and {each.path} one of {of}")
         require(numbers[number] == 1, f"{each.path}: shard {number}/{count} is given {numbers[number]} times")
         require(not each.shortfall, f"{each.path} is {each.shortfall}; finish it with --resume")
-    missing = [f"{number}/{count}" for number in range(1, count + 1) if number not in numbers]
-    require(not missing, f"missing shards: {', '.join(missing[:20])}")
+    missing = [*islice((f"{number}/{count}" for number in range(1, count + 1) if number not in numbers), 20)]
+    require(not missing, f"missing shards: {', '.join(missing)}")
     ids = digest_of_ids(id for each in shards for id in each.results)
     require(ids == first.description.selection, "the shards do not hold exactly the cases that the run selected")
 

@@ -140,6 +140,6 @@ def write_reports(folders: Sequence[Path], html: Path | None, junit: Path | None
     _write(html or (folders[0] if folders[0].is_dir() else folders[0].parent) / "report.html", _page(columns))
     for path, export in ((junit, exports.junit), (markdown, exports.markdown)):
         if path:
-            _write(path, export([column.run for column in columns]))
+            _write(path, export({column.name: column.run for column in columns}))
     for column in columns:
         print(f"{column.name}: {column.nights[-1].outcome}; {column.summary.totals()}")

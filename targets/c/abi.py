@@ -13,17 +13,11 @@ from kernelproof.targets.options import given_options
 
 ABI_VERSION = 1
 OK, UNSUPPORTED, INVALID = range(3)
-EXPORTS = {
-    "kp_abi_version": "int32_t kp_abi_version(void)",
-    "kp_supports": "int32_t kp_supports(const char *op, const char *dtype, const char **parameters)",
-    "kp_run": "int32_t kp_run(kp_call *call)",
-    "kp_memory": "void kp_memory(const char *op, const char *dtype, const char *tensor, kp_needs *needs)",
-    "kp_prepare": "int32_t kp_prepare(kp_call *call)",
-    "kp_release": "void kp_release(void *state)",
-    "kp_configure": "int32_t kp_configure(const char *key, const char *value)",
-    "kp_declarations": "const char *kp_declarations(void)",
-}
-_REQUIRED = [*EXPORTS][:3]
+EXPORTS = (
+    *("kp_abi_version", "kp_supports", "kp_run"),
+    *("kp_memory", "kp_prepare", "kp_release", "kp_configure", "kp_declarations"),
+)
+_REQUIRED = EXPORTS[:3]
 
 
 class Outcome(NamedTuple):

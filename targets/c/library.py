@@ -4,7 +4,6 @@ import ctypes
 import hashlib
 import os
 import platform
-import re
 import shlex
 import shutil
 import subprocess
@@ -13,27 +12,13 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from platformdirs import user_cache_path
 
 from kernelproof.core.errors import BadInput, require
+from kernelproof.targets.c.prototypes import parse
 from kernelproof.targets.provenance import USED
 
 INCLUDE_FOLDER = Path(__file__).parent.parent  # holds kernelproof.h
-
-_SCALARS: dict[str, Any] = {
-    "void": None,
-    **{
-        name: getattr(ctypes, f"c_{name}")
-        for name in ("bool", "float", "double", "size_t", "ssize_t", "short", "int", "long")
-    },
-    **{f"{sign}int{bits}_t": getattr(ctypes, f"c_{sign}int{bits}") for sign in ("", "u") for bits in (8, 16, 32, 64)},
-    "char": ctypes.c_byte,
-    "enum": ctypes.c_int,
-    "unsigned": ctypes.c_uint,
-    "ptrdiff_t": ctypes.c_ssize_t,
-}
-
 
 # The libraries of this run, by source and flags. A worker that replaces a crashed one loads the very same files.
 BUILT: dict[str, str] = {}
@@ -88,22 +73,6 @@ def built(source: Path, flags: Sequence[str] = (), cc: Sequence[str] = (), share
     return Path(BUILT[key])
 
 
-class _Pointer(ctypes.c_void_p):
-    @classmethod
-    def from_param(cls, value: Any) -> Any:
-        return ctypes.c_void_p.from_param(value.ctypes.data if isinstance(value, np.ndarray) else value)
-
-
-def _c_type(declaration: str) -> Any:
-    if "*" in declaration or "[" in declaration:
-        return ctypes.c_char_p if re.fullmatch(r"\s*const char\s*\*\s*", declaration) else _Pointer
-    words = [word for word in declaration.split() if word in _SCALARS]
-    require(words, f"unknown C type in {declaration.strip()!r}; write the plain type that it stands for")
-    if words[0] == "unsigned" and words[1:]:
-        return getattr(ctypes, f"c_uint{8 * ctypes.sizeof(_SCALARS[words[1]])}")
-    return _SCALARS[words[0]]
-
-
 class CLibrary:
     """A shared library, by path or by name, or C sources to build with `flags`."""
 
@@ -122,12 +91,8 @@ class CLibrary:
 
     def function(self, prototype: str) -> Callable[..., Any]:
         """The function with this C prototype. An array passes as the address of its first element."""
-        match = re.fullmatch(r"(.*?)(\w+)\s*\((.*)\)[\s;]*", prototype, re.DOTALL)
-        if not match:
-            raise BadInput(f"{prototype!r} is not a C prototype, such as `void relu(int n, const float *x, float *y)`")
-        returns, name, parameters = match.groups()
+        name, returns, parameters = parse(prototype)
         require(self.has(name), f"{self.source} does not export {name}")
         function = self.handle[name]
-        function.restype = ctypes.c_void_p if _c_type(returns) is _Pointer else _c_type(returns)
-        function.argtypes = [_c_type(each) for each in parameters.split(",") if each.strip() not in ("", "void")]
+        function.restype, function.argtypes = returns, parameters
         return function

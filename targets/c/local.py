@@ -1,7 +1,7 @@
 """A library that implements kernelproof.h, loaded into this process."""
 
 from collections.abc import Container
-from ctypes import byref, c_char_p, c_int64
+from ctypes import byref, c_char_p, c_int64, c_void_p
 from pathlib import Path
 from time import perf_counter
 
@@ -14,7 +14,9 @@ from kernelproof.targets.interface import Call
 class LocalLibrary(Library):
     def __init__(self, path: Path) -> None:
         library = CLibrary(path)
-        self.exports = self._api = {name: library.function(text) for name, text in EXPORTS.items() if library.has(name)}
+        self.exports = self._api = {name: library.handle[name] for name in EXPORTS if library.has(name)}
+        for name, function in self._api.items():  # ctypes takes any other to return an int
+            function.restype = c_char_p if name == "kp_declarations" else function.restype
         self.version = self._api.get("kp_abi_version", lambda: ABI_VERSION)()
 
     def configure(self, key: str, value: str) -> int:
@@ -43,4 +45,4 @@ class LocalLibrary(Library):
         return Outcome(status, (packed.message or b"").decode(errors="replace"), packed.state or 0, seconds)
 
     def release(self, state: int) -> None:
-        self._api["kp_release"](state)
+        self._api["kp_release"](c_void_p(state))

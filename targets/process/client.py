@@ -18,6 +18,7 @@ from kernelproof.core import linux
 from kernelproof.core.declarations import Declarations, for_kernel
 from kernelproof.core.errors import BadInput
 from kernelproof.core.spec import Kernel, OpSpec
+from kernelproof.core.text import abridged
 from kernelproof.targets.discovery import TargetSource
 from kernelproof.targets.interface import Support
 from kernelproof.targets.process.host import (
@@ -206,7 +207,7 @@ class IsolatedClient(TargetClient):
             # Valgrind reports each error once in a process.
             reply = Stopped("fail", "sanitizer", report[0], report[1][:STDERR_BYTES], needs_restart=True)
         elif isinstance(reply, Stopped) and reply.status != "unsupported":
-            reply = structs.replace(reply, stderr=log[-STDERR_BYTES:] + reply.stderr)
+            reply = structs.replace(reply, stderr=abridged(log, STDERR_BYTES) + reply.stderr)
         if isinstance(reply, Stopped) and (reply.status in ("crash", "timeout") or reply.needs_restart):
             self.restart()
         return reply

@@ -12,9 +12,11 @@ from kernelproof.core.declarations import Declarations, flattened, overlaid
 from kernelproof.core.dtypes import DTYPES
 from kernelproof.core.errors import BadInput, located
 from kernelproof.core.spec import Kernel, OpSpec
+from kernelproof.core.text import printable
 from kernelproof.targets.c.library import BUILT
 from kernelproof.targets.discovery import TargetSource, load_target
 from kernelproof.targets.interface import Argument, Call, Crash, Fault, Support
+from kernelproof.targets.process.forks import Forks
 from kernelproof.targets.process.fp_state import FpState
 from kernelproof.targets.process.memory import Buffer, SharedMemory
 from kernelproof.targets.provenance import Provenance
@@ -76,6 +78,9 @@ class Refused(Struct, tag=True):
 
     message: str
 
+    def __post_init__(self) -> None:
+        self.message = printable(self.message)
+
 
 class Stopped(Struct, tag=True):
     """A case that ended without an output to judge."""
@@ -86,6 +91,9 @@ class Stopped(Struct, tag=True):
     stderr: str = ""
     signal: str = ""
     needs_restart: bool = False  # the process is fit for no other case
+
+    def __post_init__(self) -> None:
+        self.message, self.stderr = printable(self.message), printable(self.stderr)
 
 
 Request = Load | Ask | AskOffers | RunRequest | Release
@@ -100,11 +108,13 @@ class Host:
     def __init__(self, memory: SharedMemory) -> None:
         self._memory, self._fp_state = memory, FpState()
         self._prepared: list[Any] = []  # at most one
+        self._forks = Forks()
 
     def answer(self, request: Request) -> Reply:
         try:
             reply = self._attempt(request)
         finally:
+            self._forks.settle(wait=isinstance(request, RunRequest))
             changed = self._fp_state.restore()
         if changed and isinstance(reply, Loaded):
             reply.warnings.append(f"loading the target changed {changed}, as -ffast-math does; that was undone")
@@ -148,7 +158,7 @@ class Host:
         self._target = target = load_target(request.source, request.specs)
         with located(f"{request.source.name}: declarations"):
             stated = overlaid(flattened(target.declarations or {}), request.source.declarations, self._specs)
-        details = {str(key): str(value) for key, value in (target.details or {}).items()}
+        details = {printable(str(key)): printable(str(value)) for key, value in (target.details or {}).items()}
         scoped = {key: value for key, value in stated.items() if "." in key}
         general = Declarations(**{key: value for key, value in stated.items() if key not in scoped})
         libraries = sorted({*provenance.libraries(), *BUILT.values()})

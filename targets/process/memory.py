@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from kernelproof.core import linux
 from kernelproof.core.dtypes import DTYPES, Array, Shape
+from kernelproof.core.errors import BadInput
 from kernelproof.core.quantization import Quantization
 
 GUARD = 2 << 20  # bytes: more than a row, and a whole huge page
@@ -49,7 +50,11 @@ class SharedMemory:
         size = max(1 << size.bit_length(), SMALLEST_ARENA)
         if (position, size) not in self._arenas:
             start = os.fstat(self.descriptor).st_size
-            os.ftruncate(self.descriptor, start + GUARD + size + GUARD)
+            try:
+                os.ftruncate(self.descriptor, end := start + GUARD + size + GUARD)
+            except OSError as error:
+                advice = "it is a sparse file, which counts against `ulimit -f`"
+                raise BadInput(f"cannot share {end >> 20} MiB with the target: {error.strerror}; {advice}") from None
             self._arenas[position, size] = start, size
         return self._arenas[position, size]
 

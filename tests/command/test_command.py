@@ -172,6 +172,12 @@ def test_where_the_wrong_elements_lie(index, words):
     assert locate(wrong) == words
 
 
+def test_a_column_is_called_so_with_channels_last():
+    wrong = np.zeros((1, 4, 5, 3), bool)
+    wrong[:, :, -1, 0] = True
+    assert locate(wrong, "NHWC") == "only the first channel and the last column"
+
+
 def test_assert_matches_an_operation():
     a, b = np.random.default_rng(0).normal(size=(2, 9, 9)).astype(np.float32)
     assert_matches(2 * (a.T @ b), "gemm", a, b, alpha=2, transpose_a=True)

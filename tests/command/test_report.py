@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from playwright.sync_api import expect, sync_playwright
 
 from conftest import Workspace
+from kernelproof.evidence.report import write_reports
 from kernelproof.validation.check.mismatch import picture
 
 MARKUP = "</script><img src=x onerror=alert(1)> & `x` [a](b) ```"
@@ -110,3 +111,12 @@ def test_one_wrong_element_in_a_million_is_in_the_picture():
     wrong[2, 499, 0], wrong[:, :32, 484:] = True, True
     assert picture(wrong) == ("0" * 31 + "9", "0" * 31 + "1", *["0" * 32] * 13, "1" + "0" * 31)
     assert picture(np.array(True)) == ("9",)
+
+
+def test_junit_keeps_two_runs_of_a_target_apart_and_shows_a_flaky_case_as_no_pass(here):
+    case = '{"id":"relu/float32/x=1/random","op":"relu","dtype":"float32","status":"flaky","check":"values"}'
+    for name in "ab":
+        here.write(f"{name}/results.jsonl", f'{{"format":1,"complete":true,"target":"t"}}\n{case}\n')
+    write_reports([here.path / "a", here.path / "b"], None, here.path / "j.xml", None)
+    found = ElementTree.parse(here.path / "j.xml").findall("testsuite/testcase[flakyFailure][skipped]")
+    assert len({each.get("classname") for each in found}) == 2

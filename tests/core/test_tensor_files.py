@@ -7,6 +7,7 @@ import ml_dtypes
 import numpy as np
 import pytest
 from PIL import Image
+from png import from_array
 
 from kernelproof import BadInput, SimpleTensor
 from kernelproof.cli.parser import main
@@ -19,6 +20,7 @@ from kernelproof.reference.operation import OPERATIONS
 PIXELS = np.random.default_rng(0).integers(0, 256, (6, 8, 3), np.uint8)
 
 
+@pytest.mark.filterwarnings("ignore:an NPY file does not name")
 @pytest.mark.parametrize("suffix", [".npy", ".npz", ".bin", ".pb"])
 @pytest.mark.parametrize("dtype", [each for each in DTYPES.values() if each.kind != "quantized"], ids=str)
 def test_every_dtype_comes_back(tmp_path, suffix, dtype):
@@ -89,7 +91,7 @@ def png():
         ("a.out", b"x 1 3\n", "has 0 values"),
         ("a.out", b"x 1 3\n1,5 2 3\n", "line 2"),
         ("a.png", png()[:60], "truncated"),
-        ("a.ppm", b"P6 90000 90000 255 abc", "exceeds limit"),
+        ("a.ppm", b"P6 90000 90000 255 abc", "3 of the 24,300,000,000 samples"),
         ("a.csv", b"1", "does not end in one of"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -238,3 +240,42 @@ def test_every_detection_operation_has_its_boxes(here):
     here.target(source.replace("DRAWN", str(drawn)))
     here.command("run --target target.py --bundles 0 --out out", *(f"--op={op}" for op in drawn), code=1)
     assert {line["op"] for line in here.results().values() if line.get("boxes", {}).get("expected")} == {*drawn}
+
+
+def test_an_image_keeps_the_samples_that_its_file_stores(here):
+    pixels = np.uint16([[[1024, 1025, 60000], [1200, 1279, 60100]]])
+    from_array(pixels.reshape(1, -1), "RGB;16").save(here.path / "a.png")
+    here.write("a.ppm", b"P6\n# deep\n2 1\n65535\n" + pixels.astype(">u2").tobytes())
+    here.write("b.ppm", f"P3 2 1 65535\n{' '.join(map(str, pixels.flat))}\n")
+    for name in ("a.png", "a.ppm", "b.ppm"):
+        assert SimpleTensor.load(here.path / name).array.tolist() == pixels.tolist()
+    for most, dtype in ((1023, ">u2"), (100, "u1")):
+        path = here.write("a.pgm", b"P5 2 1 %d\n" % most + np.array([7, most], dtype).tobytes())
+        assert SimpleTensor.load(path).array.ravel().tolist() == [7, most]
+    for name in ("a.png", "a.ppm"):
+        with pytest.raises(BadInput, match=f"{name}: "):
+            SimpleTensor.load(here.write(name, (here.path / name).read_bytes()[:-13]))
+
+
+def test_compare_sees_transparency(here):
+    for alpha in (100, 200, 255):
+        Image.new("RGBA", (2, 2), (1, 2, 3, alpha)).save(here.path / f"{alpha}.png")
+    Image.new("RGB", (2, 2), (1, 2, 3)).save(here.path / "plain.png")
+    assert main(["compare", str(here.path / "100.png"), str(here.path / "200.png")]) == 1
+    assert main(["compare", str(here.path / "255.png"), str(here.path / "plain.png")]) == 0
+    assert SimpleTensor.load(here.path / "100.png").shape == (2, 2, 3)
+
+
+def test_calibration_values_may_have_commas_and_a_row_to_a_line(here):
+    path = here.write("a.out", "x 2 2 3\n1, 2, 3,\n4,5,6\ny 1 1\n7\n")
+    assert SimpleTensor.load(path, name="x").array.tolist() == [[1, 2, 3], [4, 5, 6]]
+    with pytest.raises(BadInput, match=r"a\.out: line 1 is not UTF-8"):
+        SimpleTensor.load(here.write("a.out", "x 1 1\n1".encode("utf-16")))
+
+
+def test_an_unnamed_8_bit_type_is_not_guessed_in_silence(here):
+    np.save(path := here.path / "a.npy", np.array([1], ml_dtypes.float8_e4m3fnuz))
+    with pytest.warns(UserWarning, match="would double the values of float8_e4m3fnuz"):
+        SimpleTensor.load(path)
+    with pytest.raises(BadInput, match="kernelproof has no float8_e4m3fnuz"):
+        SimpleTensor.load(path, "float8_e4m3fnuz")

@@ -156,3 +156,35 @@ def test_a_sanitizers_report_is_the_cases_failure(here, needs, sanitizer, progra
     assert [each.check for each in results] == ["", "sanitizer", "sanitizer", ""]
     assert results[1].message == headline
     assert "relu" in results[1].stderr
+
+
+@pytest.mark.parametrize("child", ["pass", "time.sleep(0.05)"])
+def test_a_kernels_child_reaches_no_other_case(here, child):
+    source = f"""
+        def relu(x):
+            y = np.maximum(x, 0)
+            if x.size == 2 and not os.fork():
+                {child}
+            return y
+        def neg(x, *, out):
+            out[...] = -x
+            time.sleep(0.02)
+    """
+    with here.runner(here.target(source)) as run:
+        results = run("relu", {"x": (2,)}) + run("neg", {"x": (3,)}, {"x": (4,)})
+    assert [each.status for each in results] == ["pass"] * 3
+
+
+def test_a_kernels_last_words_come_through_as_text(here):
+    source = r"""
+        def relu(x):
+            if x.size == 1:
+                raise ValueError("\udc80 \x1b[2J\n  ::error::x")
+            frames = "".join(f"#{n} 0x7f00 in a_function_of_some_library\n" for n in range(500))
+            print("chatter\n" * 900 + "the cause\n" + frames, file=sys.stderr)
+            os.abort()
+    """
+    raised, aborted = here.run(here.target(source), "relu", {"x": (1,)}, {"x": (2,)})
+    assert (raised.check, raised.message) == ("exception", "ValueError: \\udc80 \\x1b[2J\n  :\\:error::x")
+    assert "the cause" in aborted.stderr
+    assert len(aborted.stderr) <= 4000

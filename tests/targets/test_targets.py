@@ -241,3 +241,12 @@ def test_a_kernel_that_does_not_build_shows_its_log(here):
 
 def test_without_a_compiler_the_error_says_what_to_install(here):
     assert "apt install build-essential" in here.command("run --target native --op relu", code=4, CC="no-such-cc")
+
+
+@pytest.mark.slow
+def test_opencl_builds_in_a_folder_with_a_space(here):
+    here.write("my kernels/sign.h", "#define SIGN -")
+    source = '#include "sign.h"\nkernel void neg(global float *x, global float *y) { *y = SIGN *x; }'
+    program = f"p = OpenCLProgram({str(here.write('my kernels/k.cl', source))!r})"
+    target = here.target(f"{program}\ndef neg(x, *, out): p.launch('neg', [1], [1], x, out)")
+    assert [each.status for each in here.run(target, "neg", {"x": (1,)})] == ["pass"]

@@ -3,15 +3,18 @@
 import json
 import shutil
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import hypothesis
 import numpy as np
 import pytest
 
-from kernelproof import BadInput, strategies
+from kernelproof import BadInput, cases, strategies
 from kernelproof.datasets.cases.selection import select
 from kernelproof.datasets.cases.variation import is_valid
+from kernelproof.validation.run.checker import Checker
+from kernelproof.validation.run.settings import Settings
 from kernelproof.validation.triage.bundle import read_bundle
 from kernelproof.validation.triage.fuzz import _batch
 
@@ -179,3 +182,15 @@ def test_replay_uses_the_stored_inputs_and_refuses_damaged_ones(here):
     (bundle / "case.json").write_text('{"format": 2}')
     with pytest.raises(BadInput, match=r"case\.json: format 2"):
         read_bundle(bundle)
+
+
+def test_a_shrunk_case_does_not_suggest_hidden_state(here):
+    """One element is often not negative, and a later call's may be."""
+    with closing(Checker(Settings(target=str(here.target("def relu(x): return x"))))) as checker:
+        tiny = [checker.run(case) for case in cases("relu", [{"x": (1,) * n, "dtype": "float32"} for n in range(8)])]
+        later = [each.hint for each in tiny if "a later call" in each.hint]
+        assert later
+        assert all("it is no hidden state" in hint for hint in later)
+        (case,) = cases("relu", [{"x": (3, 5, 7), "dtype": "float32"}])
+        checker.reproduce(case, checker.run(case), here.path / "bundle", 5)
+    assert len(json.loads((here.path / "bundle/case.json").read_text())["calls"]) == 1

@@ -27,7 +27,7 @@ def test_hundreds_of_failures_go_green_with_one_command_and_one_more_is_red(here
     here.command(f"run --target target.py {OPS} --out out", code=1)
     failed = {id for id, line in here.results().items() if line["status"] == "fail"}
     assert len(failed) > 300
-    here.command("waive out")
+    assert 'waivers = ["waivers.yaml"]` under [tool.kernelproof]' in here.command("waive out")
     assert "warning" not in here.command(f"run --target target.py {OPS} --waivers waivers.yaml --out out")
     assert {id for id, line in here.results().items() if line["status"] == "waived"} == failed
 

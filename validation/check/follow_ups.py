@@ -7,6 +7,7 @@ from dataclasses import replace
 from kernelproof.core.arrangements import ACCEPTED
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.targets.interface import Fault
+from kernelproof.targets.process.client import IsolatedClient
 from kernelproof.targets.process.host import Stopped
 from kernelproof.validation.check.calls import Calls, Ended, Trial
 from kernelproof.validation.check.diagnosis import same_bits
@@ -25,6 +26,8 @@ def _follow(calls: Calls, when: str, trial: Trial) -> None:
             calls.judge(trial)
     except Ended as ended:
         if ended.status != "unsupported":
+            if ended.check == "values" and isinstance(calls.target, IsolatedClient):
+                when += ", but it is no hidden state: a fresh process gets that call wrong too"
             ended.details["hint"] = "; ".join(filter(None, [f"this was {when}", ended.details.get("hint")]))
             raise
         # A kernel may decline the new values, or working in place. The next follow-up starts from the call before.

@@ -62,11 +62,9 @@ class Judge:
         for position, (expected, output) in enumerate(zip(self.expected, outputs, strict=True)):
             wrong = self.wrong(position, output)
             if np.count_nonzero(wrong) > expected.mismatches * wrong.size:
-                return Verdict(
-                    describe(self.operation.output_names(len(outputs))[position], expected, output, wrong),
-                    position,
-                    wrong,
-                )
+                name = self.operation.output_names(len(outputs))[position]
+                layout = str(self.attributes.get("layout", ""))
+                return Verdict(describe(name, expected, output, wrong, layout), position, wrong)
         return Verdict()
 
     def error(self, outputs: Sequence[Array]) -> float | None:

@@ -68,7 +68,7 @@ def _text(value: Any) -> str:
     return f"{float(value):.6g}" if value.dtype.type.__module__ == "ml_dtypes" else str(value)
 
 
-def describe(name: str, expected: Expected, output: Array, wrong: Array) -> Mismatch:
+def describe(name: str, expected: Expected, output: Array, wrong: Array, layout: str = "") -> Mismatch:
     with np.errstate(all="ignore"):
         distance = np.nan_to_num(
             np.abs(output.astype(np.float64) - expected.value.array.astype(np.float64)), nan=np.inf
@@ -85,7 +85,16 @@ def describe(name: str, expected: Expected, output: Array, wrong: Array) -> Mism
         "any equally right answer" if expected.accepts else f"only {value}" if lower == upper else f"{lower} to {upper}"
     )
     return Mismatch(
-        name, int(wrong.sum()), wrong.size, locate(wrong), index, got, value, allowed, wrong.shape, picture(wrong)
+        name,
+        int(wrong.sum()),
+        wrong.size,
+        locate(wrong, layout),
+        index,
+        got,
+        value,
+        allowed,
+        wrong.shape,
+        picture(wrong),
     )
 
 
@@ -124,12 +133,15 @@ def _along(wrong: Array, axis: int) -> Any:
     return wrong.reshape(-1) if wrong.size == wrong.shape[axis] else wrong.any(others)
 
 
-def locate(wrong: Array) -> str:
+def locate(wrong: Array, layout: str = "") -> str:
     """Where the wrong elements lie, in words."""
     if wrong.all():
         return "everywhere"
-    nouns = [(f"index of axis {axis}", f"indices of axis {axis}") for axis in range(wrong.ndim - 2)]
-    nouns += [("row", "rows"), ("column", "columns")] if wrong.ndim > 1 else [("element", "elements")]
+    last = ["row", "column"] if wrong.ndim > 1 else ["element"]
+    if layout == "NHWC" and wrong.ndim > 1:
+        last = ["row", "column", "channel"][-(wrong.ndim - 1) :]
+    nouns = [(f"index of axis {axis}", f"indices of axis {axis}") for axis in range(wrong.ndim - len(last))]
+    nouns += [(noun, f"{noun}s") for noun in last]
     findings = [
         finding for axis, noun in reversed(list(enumerate(nouns))) for finding in _pattern(_along(wrong, axis), *noun)
     ]

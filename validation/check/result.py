@@ -5,6 +5,7 @@ from typing import Literal
 from msgspec import Struct
 
 from kernelproof.core.case import Tolerance
+from kernelproof.core.text import printable
 from kernelproof.validation.check.boxes import Boxes
 from kernelproof.validation.check.mismatch import Mismatch
 
@@ -54,4 +55,5 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
 
     def __str__(self) -> str:
         stderr = [f"| {line}" for line in self.stderr.strip().splitlines()]
-        return "\n".join([self.id, f"{self.check or self.status}: {self.message}", *filter(None, [self.hint]), *stderr])
+        lines = [self.id, f"{self.check or self.status}: {self.message}", *filter(None, [self.hint]), *stderr]
+        return printable("\n".join(lines))

@@ -14,8 +14,8 @@ from kernelproof.core import linux
 from kernelproof.core.case import Tolerance
 from kernelproof.core.conversion import convert
 from kernelproof.core.declarations import flattened
-from kernelproof.core.errors import BadInput, choose, located, require
-from kernelproof.core.files import read_bytes
+from kernelproof.core.errors import BadInput, choose, located, nearest, require
+from kernelproof.core.files import read_text
 from kernelproof.core.modules import import_source
 from kernelproof.datasets.cases.loader import BUNDLED, FOLDER, find_datasets
 from kernelproof.datasets.cases.selection import INCLUDED
@@ -143,16 +143,34 @@ def _spelled(value: Any) -> list[str]:
     return value if isinstance(value, list) else [str(value).removesuffix(".0")]
 
 
-def _project_defaults(start: Path) -> Settings:
+def _own_table(text: str) -> Any:
+    """A table whose name is nearly ours must not be passed over in silence."""
+    try:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise BadInput(
+            f"broken TOML: {error if isinstance(error, ValueError) else 'it is nested too deeply'}"
+        ) from None
+    tables = {f"[{key}]": value for key, value in document.items()}
+    for parent, value in document.items():
+        if isinstance(value, dict) and parent.lower() in ("tool", "tools"):
+            tables |= {f"[{parent}.{key}]": table for key, table in value.items()}
+    own = [name for name in tables if nearest(name.rpartition(".")[2].strip("[]"), ["kernelproof"], cutoff=0.85)]
+    for name in own:
+        is_ours = re.sub("[-_]", "", name.lower()) == "[tool.kernelproof]"
+        require(is_ours, f"{name} would be ignored; did you mean [tool.kernelproof]?")
+    require(len(own) < 2, f"{' and '.join(own)} are one table; join them")
+    return tables[own[0]] if own else {}
+
+
+def project_defaults() -> Settings:
+    start = Path.cwd()
     path = next((file for folder in (start, *start.parents) if (file := folder / "pyproject.toml").is_file()), None)
     if path is None:
         return Settings()
-    content = read_bytes(path)
+    text = read_text(path)
     with located(path):
-        try:
-            table = tomllib.loads(content.decode("utf-8-sig")).get("tool", {}).get("kernelproof", {})
-        except ValueError as error:
-            raise BadInput(f"broken TOML: {error}") from None
+        table = _own_table(text)
         with located("[tool.kernelproof]"):
             settings = convert(table, Settings)
 
@@ -175,7 +193,7 @@ def _project_defaults(start: Path) -> Settings:
 
 def read_settings(arguments: Namespace) -> Settings:
     """Also registers the project's own operations."""
-    settings = _project_defaults(Path.cwd())
+    settings = project_defaults()
     if getattr(arguments, "kernelproof_target", None) not in (None, settings.target) and settings.target:
         # Those were its own target's.
         settings = structs.replace(settings, options={}, declarations={}, waivers=[], launcher="", runner="")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from statistics import median_high
 from textwrap import fill, indent
 
+from kernelproof.core.dtypes import DTYPES
 from kernelproof.core.errors import counted
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.result import FAILURES, Result
@@ -111,7 +112,9 @@ class Summary:
             )
         if name in OPERATIONS:
             return f"the target offers it in none of these dtypes: {', '.join(OPERATIONS[name].spec.dtypes)}"
-        return "the target has no kernel in this dtype for the operations selected"
+        alike = [each.name for each in DTYPES.values() if each.kind == "quantized" and each.storage.name == name]
+        advice = f"; for a quantized kernel, give {' or '.join(alike)}" if alike else ""
+        return f"the target has no kernel in this dtype for the operations selected{advice}"
 
     def largest_groups(self) -> list[Group]:
         return sorted(self.groups.values(), key=lambda group: (-group.members.total(), group.example.id))
@@ -132,10 +135,12 @@ class Summary:
             yield f"\n... and {len(groups) - GROUPS_SHOWN} more causes; `--out DIR` records every case"
 
     def totals(self) -> str:
-        others = [
-            f"{count} {status}" for status, count in sorted(self.statuses.items()) if status not in ("pass", "fail")
-        ]
-        return f"{self.statuses['pass']} passed, {self.failures} failed" + (f" ({', '.join(others)})" if others else "")
+        """Only what stands in brackets is among the failures."""
+        counts = {status: f"{count} {status}" for status, count in sorted(self.statuses.items()) if count}
+        deaths = ", ".join(text for status, text in counts.items() if status in FAILURES and status != "fail")
+        others = [text for status, text in counts.items() if status not in ("pass", *FAILURES)]
+        failed = f"{self.failures} failed ({deaths})" if deaths else f"{self.failures} failed"
+        return ", ".join([f"{self.statuses['pass']} passed", failed, *others])
 
     def _table(self) -> Iterator[str]:
         tested = {

@@ -38,6 +38,9 @@ class _Hunt:
         fixture = self._fixture.on(case)
         result = fixture.run()
         alike = result.failed and check in ("", result.check)
+        # One that is wrong only on a later call's data would suggest hidden state.
+        if alike and self.last and len(self.last[0].trials) == 1:
+            alike = len(fixture.trials) == 1
         if alike and self.last and _is_passable(self.last[0]):
             alike = _is_passable(fixture)
         if alike:

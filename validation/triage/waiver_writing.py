@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from kernelproof.core.case import Case
-from kernelproof.core.errors import BadInput, counted
-from kernelproof.core.files import read_bytes, read_yaml, to_yaml
+from kernelproof.core.errors import BadInput, counted, require
+from kernelproof.core.files import MAX_BYTES, read_text, read_yaml, to_yaml
 from kernelproof.datasets.cases.conditions import Condition, condition, facts
 from kernelproof.datasets.cases.ids import spelled
 from kernelproof.reference.operation import OPERATIONS
@@ -140,14 +140,19 @@ def add_waivers(path: Path, entries: list[Any]) -> None:
     text, margin, count = "waivers:", "  ", 0
     if path.exists():
         count = len(read_waivers(path))
-        text = read_bytes(path).decode("utf-8-sig", "replace").rstrip()
+        text = read_text(path).rstrip()
         text = text if read_yaml(path, may_be_empty=True) else f"{text}\nwaivers:".lstrip()
         margin = next((line.partition("-")[0] for line in text.splitlines() if line.lstrip().startswith("- ")), margin)
     newline = "\r\n" if "\r\n" in text else "\n"
     lines = [text.removesuffix("[]").rstrip(), *(margin + line for line in to_yaml(entries).splitlines()), ""]
+    content = newline.join(lines).encode()
+    named = counted(sum(len(each.get("cases", ())) for each in entries), "failure")
+    cause = f"{named} fit no region, and their ids would take it past the limit of {MAX_BYTES >> 20} MiB"
+    advice = "Fix the largest causes first, or write an entry for a whole operation, with a `max_error`"
+    require(len(content) <= MAX_BYTES, f"cannot add to {path}: {cause}. {advice}")
     draft = path.with_name(f".{path.name}.new")
     try:
-        draft.write_text(newline.join(lines), "utf-8", newline="")
+        draft.write_bytes(content)
         if len(read_waivers(draft)) != count + len(entries):
             raise BadInput("the list did not grow")
         draft.replace(path)

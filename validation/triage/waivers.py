@@ -17,6 +17,7 @@ from kernelproof.core.conversion import convert, stated_fields
 from kernelproof.core.dtypes import as_dtype
 from kernelproof.core.errors import BadInput, choose, counted, located, require
 from kernelproof.core.files import Section, read_yaml
+from kernelproof.core.text import printable
 from kernelproof.datasets.cases.conditions import condition, facts
 from kernelproof.datasets.cases.ids import spelled
 from kernelproof.datasets.cases.selection import attribute_values
@@ -100,7 +101,8 @@ class Waiver:
                 for op in ops or OPERATIONS
                 if attributes.keys() <= {*OPERATIONS[op].spec.attributes}
             }
-        self.reason, self.expires, self.ids, self._message = entry.reason, entry.expires, {*entry.cases}, entry.message
+        self.reason = printable(entry.reason)
+        self.expires, self.ids, self._message = entry.expires, {*entry.cases}, printable(entry.message)
         self.max_error, self._details = entry.max_error, entry.details
         self.filter_error = ""
 
