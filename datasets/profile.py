@@ -17,9 +17,9 @@ from kernelproof.core.files import Section, read_yaml
 from kernelproof.core.spec import Kernel
 from kernelproof.datasets import SUITE_VERSION
 from kernelproof.datasets.cases.ids import spelled
-from kernelproof.datasets.cases.loader import BUNDLED, FOLDER
+from kernelproof.datasets.cases.loader import BUNDLED, FOLDER, SUITE_1
 from kernelproof.datasets.cases.selection import attribute_values, select
-from kernelproof.datasets.generation.plan import DEEPEST, Plan, spaces_of
+from kernelproof.datasets.generation.plan import ALLOWANCES, DEEPEST, Plan, spaces_of
 from kernelproof.reference.operation import OPERATIONS
 
 SHIPPED = {path.stem: path for path in sorted((FOLDER / "profiles").glob("*.yaml"))}
@@ -41,7 +41,7 @@ class Profile(Struct, frozen=True):
     description: str = ""
     requires: list[Requirement] = []
     mode: Literal["precommit", "nightly"] = "nightly"
-    depth: Annotated[int, Meta(ge=1, le=DEEPEST)] = 1
+    depth: Annotated[int, Meta(ge=1, le=DEEPEST)] | None = None
     arrangements: list[str] = field(default_factory=lambda: ["contiguous"])
     max_elements: Annotated[int, Meta(ge=1)] | None = None
     special_values: bool = True
@@ -53,8 +53,12 @@ class Profile(Struct, frozen=True):
     datasets: list[str] = []
     format: int = 1
 
+    @property
+    def own_depth(self) -> int:
+        return self.depth or ALLOWANCES[self.mode].least_depth
+
     def cases(self, folder: Path = Path(), suite: int = SUITE_VERSION) -> list[Case]:
-        return self.plan(folder, suite=suite).through(self.depth)
+        return self.plan(folder, suite=suite).through(self.own_depth)
 
     def plan(self, folder: Path, only: Container[Kernel] | None = None, suite: int = SUITE_VERSION) -> Plan:
         """`folder` is where its own datasets are. Suite 1 had only the listed cases."""
@@ -71,7 +75,7 @@ class Profile(Struct, frozen=True):
             is_required = self._admits(case) and any(_meets(case, *each, suite) for each in wanted[case.op])
             return "" if is_required else "the profile does not require it"
 
-        files = [*BUNDLED, *(folder / name for name in self.datasets)]
+        files = [*(BUNDLED if suite > 1 else SUITE_1), *(folder / name for name in self.datasets)]
         listed = select(self.mode, ops=wanted, files=files)
         required = [case for case in listed if (case.op, case.dtype) in kernels and not refusal(case)]
         return Plan(required, spaces_of(wanted, files, guess=True) if suite > 1 else (), kernels, refusal)

@@ -47,15 +47,16 @@ class_counts: [1, 20, 80, 90]
 photo_sides: [224, 300, 480, 640, 1080]
 
 # Forms over the sizes n, m, p and q, for spaces. The commonest is first.
-any_rank: [[m, n], [n], [p, m, n], [q, p, m, n], [], [q, 2, p, m, n], [2, 1, q, 1, p, 2, m, n]]
+any_rank: [[m, n], [n], [p, m, n], [q, p, m, n], [], [q, 2, p, m, n], [2, q, 2, p, m, n], [2, 1, q, 1, p, 2, m, n]]
 any_broadcast: [any_rank, [1], [m, 1], [1, n], [1, 1], [p, m, 1], [p, 1, n], [1, m, n], [p, 1, 1], [1, m, 1], [1, 1, n], [1, 1, 1],
-                [1, p, 1, 1], [q, p, 1, 1], [q, 1, 1, n], [q, 1, m, 1], [1, p, m, n]]
+                [1, p, 1, 1], [q, p, 1, 1], [q, 1, 1, n], [q, 1, m, 1], [1, p, m, n], [q, 1, m, n], [q, p, 1, n], [q, 1, p, 1, n],
+                [2, 1, 2, 1, m, 1]]
 # To be zipped: the axis is the one of length n.
 along_shapes: [[m, n], [n], [n, m], [m, n], [p, m, n], [p, n, m], [n, p, m], [q, p, m, n], [q, n, p, m], [q, p, n, m], [n, q, p, m],
-               [q, p, n, 2, m], [2, 1, q, 1, n, 2, p, m]]
-along_axes: [-1, 0, 0, 1, 2, 1, -3, -1, 1, -2, 0, 2, 4]
+               [q, p, n, 2, m], [2, n, q, 2, p, m], [2, 1, q, 1, n, 2, p, m]]
+along_axes: [-1, 0, 0, 1, 2, 1, -3, -1, 1, -2, 0, 2, 1, 4]
 # Likewise, with a second reduced size k.
 over_shapes: [[m, n], [n], [n, m], [k, n], [p, n, m], [m, k, n], [k, m, n], [n, m, k], [k, n, m], [p, k, n], [p, m, k, n], [p, k, n, m],
-              [p, m, k, n], [p, n, k, m], [k, p, m, n], [k, p, 2, m, n], [2, 1, p, 1, k, 2, m, n]]
+              [p, m, k, n], [p, n, k, m], [k, p, m, n], [k, p, 2, m, n], [2, k, p, n, 2, m], [2, 1, p, 1, k, 2, m, n]]
 over_axes: [[-1], [0], [0], [0, 1], [1], [-2, -1], [0, 2], [-1, 0], [0, 1], [0, 1, 2], [2, 3], [1, 2],
-            [0, 2, 3], [-3], [3, 0, 1], [0, 2, 4], [0, 4, 7]]
+            [0, 2, 3], [-3], [3, 0, 1], [0, 2, 4], [1, 3], [0, 4, 7]]

@@ -1,7 +1,8 @@
-"""The bundled precommit cases, expanded once in each process. Tests must not change them."""
+"""Suite 1's precommit cases, which are cheap to make. They are shared, so tests must not change them."""
 
 from functools import cache
 
+from kernelproof.datasets.cases.loader import SUITE_1
 from kernelproof.datasets.cases.selection import select
 
 # One operation of each family: the quick share of the tests that run for every operation.
@@ -15,4 +16,4 @@ FEW_OPERATIONS = [
 @cache
 def precommit(*ops):
     """Of these operations, or of all."""
-    return tuple(select(ops=ops))
+    return tuple(select(ops=ops, files=SUITE_1))

@@ -15,7 +15,6 @@ from msgspec import structs
 
 from kernelproof.core.case import Case
 from kernelproof.core.errors import BadInput
-from kernelproof.datasets.cases.selection import interleaved, shard_of
 from kernelproof.targets.process.client import TargetClient
 from kernelproof.validation.check.result import Result
 from kernelproof.validation.run.checker import Checker
@@ -24,6 +23,7 @@ from kernelproof.validation.run.flags import RUN
 from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.session import Session
 from kernelproof.validation.run.settings import read_settings
+from kernelproof.validation.run.walk import Walk
 from kernelproof.validation.run.workers import BATCH, host_of
 
 SUITE_FOLDER = Path(__file__).resolve().parent
@@ -47,7 +47,7 @@ class _Process:
             return
         if config.option.collectonly:
             scope = Scope(self.settings, self.checker.target if self.settings.target else None)
-            self.cases = interleaved(shard_of(scope.cases(), *self.settings.shard_numbers))
+            self.cases = Walk(scope).through(scope.depth)
         else:
             scope = Scope(self.settings, self.checker.target)
             scope.is_pinned = True  # pytest needs every item before it runs any

@@ -11,10 +11,12 @@ from pathlib import Path
 from time import monotonic
 
 from kernelproof.datasets.cases import variation
-from kernelproof.datasets.cases.selection import interleaved, select
 from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.datasets.data.fills import FILLS
+from kernelproof.datasets.generation.plan import first_cases
+from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.run.checker import Checker
+from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.settings import Settings
 from kernelproof.validation.triage.fuzz import drawn_cases
 
@@ -61,7 +63,7 @@ class Bench:
 
 @cache
 def precommit():
-    return [case for case in interleaved(select()) if not case.valid_twin]  # the checks are not mutated
+    return [case for case in first_cases([*OPERATIONS]) if not case.valid_twin]  # the checks are not mutated
 
 
 def _tapes(cases):
@@ -106,9 +108,10 @@ def sanitize(mutants, cases):
 
 
 def fuzzed(seconds, seed):
-    """Drawn cases, each also with another fill, in turn with the nightly ones that precommit lacks."""
+    """Drawn cases, each also with another fill, in turn with the deeper ones that precommit lacks."""
     known, fills = {case.id for case in precommit()}, cycle(FILLS)
-    rest = [each for each in select("nightly") if each.id not in known and variation.work(each) <= MAX_WORK]
+    deeper = Scope(Settings(depth=3)).cases()
+    rest = [each for each in deeper if each.id not in known and variation.work(each) <= MAX_WORK]
     nightly = iter(sorted(rest, key=lambda case: stable_hash(f"{seed}/{case.id}")))
     for case in drawn_cases(precommit(), bool, seed, monotonic() + seconds):
         refilled = variation.case_of(case.op, {**case.row, "fill": next(fills)})

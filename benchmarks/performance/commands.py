@@ -8,8 +8,6 @@ from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
 
-from kernelproof.datasets.cases.selection import select
-
 # Operation, the shapes of its inputs and output at a size, and that size for the smaller tensor.
 LARGE = [
     ("add", lambda n: {"a": [n, 1000], "b": [n, 1000], "out": [n, 1000]}, 3000),
@@ -90,12 +88,9 @@ def larger_tensor():
 
 
 def precommit():
-    """the whole catalogue, and as many empty pytest cases"""
-    empty = empty_cases(count := len(select())).seconds
-    yield f"{count:,} empty cases: {empty:.1f} s"
+    """the whole catalogue"""
     for target in ("native", "numpy"):
-        seconds = run("-n", 2, target=target).seconds
-        yield f"{target}, -n 2: {seconds:.1f} s, {seconds / empty:.1f}x"
+        yield f"{target}, -n 2: {run('-n', 2, target=target).seconds:.1f} s"
 
 
 def one_kernel():
@@ -107,10 +102,9 @@ def one_kernel():
 
 
 def workers():
-    """nightly's listed cases on `numpy`, serial and with -n 2"""
-    words = ["--mode", "nightly", "--depth", 1]
-    serial, parallel = (run(*words, "-n", count, target="numpy").seconds for count in (0, 2))
-    yield f"{len(select('nightly')):,} cases: {serial:.0f} s and {parallel:.0f} s: {serial / parallel:.2f}x"
+    """depth 2 of `native`, serial and with -n 2"""
+    serial, parallel = (run("--depth", 2, "-n", count).seconds for count in (0, 2))
+    yield f"{serial:.0f} s and {parallel:.0f} s: {serial / parallel:.2f}x"
 
 
 def every_float32():

@@ -29,7 +29,7 @@ def failing_results(specimen, mode="precommit", seed=0, depth=None):
     try:
         scope = Scope(settings, checker.target)
         if mode == "fuzz":
-            cases = drawn_cases(scope.plan.listed, checker.takes, seed, monotonic() + FUZZ_SECONDS)
+            cases = drawn_cases(scope.plan.through(1), checker.takes, seed, monotonic() + FUZZ_SECONDS)
         else:
             cases = (case for _ in range(scope.depth) for case in scope.plan.deepen())
         for case in cases:

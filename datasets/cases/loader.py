@@ -24,7 +24,8 @@ from kernelproof.reference.operation import OPERATIONS
 MODES = ("precommit", "nightly", "disabled")
 SPACE = "space"  # in place of a mode
 FOLDER = Path(__file__).parent.parent
-BUNDLED = tuple(path for folder in ("suites", "spaces") for path in sorted((FOLDER / folder).glob("*.yaml")))
+BUNDLED = tuple(path for folder in ("listed", "spaces") for path in sorted((FOLDER / folder).glob("*.yaml")))
+SUITE_1 = tuple(sorted((FOLDER / "suite_1").glob("*.yaml")))  # never edited: its certificates are checked against it
 NETWORKS = {path.stem: path for path in sorted((FOLDER / "networks").glob("*.yaml"))}
 OPTIONAL = {path.stem: path for path in sorted((FOLDER / "optional").glob("*.yaml"))}
 

@@ -1,23 +1,25 @@
 """Choosing the cases of a run."""
 
 import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections import defaultdict, deque
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
-from itertools import zip_longest
+from itertools import islice
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import as_dtype
 from kernelproof.core.errors import BadInput, choose, located
 from kernelproof.datasets.cases.combinators import check_size
 from kernelproof.datasets.cases.ids import spelled
-from kernelproof.datasets.cases.loader import BUNDLED, MODES, Entry, read_entries
+from kernelproof.datasets.cases.loader import BUNDLED, MODES, SUITE_1, Entry, read_entries
 from kernelproof.datasets.cases.schema import case_named, schema_of
 from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.reference.operation import OPERATIONS
+
+T = TypeVar("T")
 
 INCLUDED = {"precommit": MODES[:1], "nightly": MODES[:2], "all": MODES[:2], "disabled": MODES[2:]}
 SMALL_CASE = 10_000  # elements
@@ -31,11 +33,12 @@ def _mentions(path: Path, ops: Iterable[str]) -> bool:
 
 
 def entries_of(ops: Collection[str], files: Iterable[Path]) -> list[Entry]:
+    shipped = {*BUNDLED, *SUITE_1}
     return [
         entry
         for path in files
-        if path not in BUNDLED or _mentions(path, ops)
-        for entry in (_bundled_entries if path in BUNDLED else read_entries)(Path(path))
+        if path not in shipped or _mentions(path, ops)
+        for entry in (_bundled_entries if path in shipped else read_entries)(Path(path))
         if entry.op in ops
     ]
 
@@ -91,18 +94,22 @@ def input_elements(case: Case) -> int:
     return sum(prod(each.shape) for each in case.inputs)
 
 
-def interleaved(cases: Iterable[Case]) -> list[Case]:
+def taking_turns(sources: Iterable[Iterable[T]]) -> Iterator[T]:
+    """The first of each, then the second of each, and so on. Nothing is asked for before its turn."""
+    waiting = deque(map(iter, sources))
+    while waiting:
+        source = waiting.popleft()
+        for item in islice(source, 1):
+            yield item
+            waiting.append(source)
+
+
+def interleaved(cases: Iterable[Case]) -> Iterator[Case]:
     """Operations in turn, each in a fixed shuffle with its small cases first: a plain fault shows at once."""
     by_op = defaultdict(list)
     for case in sorted(cases, key=lambda case: (input_elements(case) > SMALL_CASE, stable_hash(case.id))):
         by_op[case.op].append(case)
-    return [case for turn in zip_longest(*by_op.values()) for case in turn if case]
-
-
-def shard_of(cases: Iterable[Case], number: int, count: int) -> list[Case]:
-    """Dealt out in order of kind and size, so that every shard gets much the same work."""
-    ordered = sorted(cases, key=lambda case: (case.op, case.dtype, input_elements(case), case.id))
-    return ordered[number - 1 :: count]
+    return taking_turns(by_op.values())
 
 
 def _depth(value: Any) -> int:

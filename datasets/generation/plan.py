@@ -1,15 +1,16 @@
-"""A run's cases, a depth at a time. Depth 1 is the listed cases, and each further one doubles the generated work."""
+"""A run's cases, a depth at a time. Each doubles the generated work, and the first has the listed cases too."""
 
 from collections import defaultdict
 from collections.abc import Collection, Container, Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import FLOAT, QUANTIZED
 from kernelproof.core.spec import Kernel
-from kernelproof.datasets.cases.loader import SPACE, Entry
-from kernelproof.datasets.cases.selection import entries_of, input_elements
+from kernelproof.datasets.cases.loader import BUNDLED, SPACE, Entry
+from kernelproof.datasets.cases.selection import entries_of, input_elements, interleaved, select, taking_turns
 from kernelproof.datasets.generation.domain import Refusal
 from kernelproof.datasets.generation.reading import guessed_space, read_space
 from kernelproof.datasets.generation.sequence import CaseSequence
@@ -17,7 +18,7 @@ from kernelproof.datasets.generation.space import FIXED_WORK, Space
 from kernelproof.reference.operation import OPERATIONS
 
 DEEPEST = 16
-STEP = 10 * FIXED_WORK  # the work of depth 2, for a kernel of weight 1
+FIRST_WORK = 20 * FIXED_WORK  # of depth 1, for a kernel of weight 1
 WORK_PER_SECOND = 8_000_000  # of a modest core, with a quick target
 PATIENCE = 4
 WARM_UP = 2  # seconds that say nothing of a target's pace
@@ -30,12 +31,24 @@ class Allowance(NamedTuple):
     least_depth: int = 1
 
 
-ALLOWANCES = {"precommit": Allowance(160_000_000), "nightly": Allowance(1_300_000_000, least_depth=4)}
+ALLOWANCES = {"precommit": Allowance(160_000_000), "nightly": Allowance(1_300_000_000, least_depth=5)}
 
 
-def _weight(dtype: str) -> float:
+def _weight(kernel: Kernel) -> float:
     """Most kernels are written for float32, and those for integers differ little from each other."""
-    return 2 if dtype == "float32" else 1 if dtype in (*FLOAT, *QUANTIZED) else 0.25
+    dtypes = OPERATIONS[kernel.op].spec.dtypes
+    if kernel.dtype == ("float32" if "float32" in dtypes else dtypes[0]):
+        return 2
+    return 1 if kernel.dtype in (*FLOAT, *QUANTIZED) else 0.25
+
+
+def _generated_work(kernel: Kernel, depth: int) -> int:
+    return int(_weight(kernel) * FIRST_WORK) << (depth - 1)
+
+
+def rough_work(case: Case) -> int:
+    """Without a space to say more."""
+    return FIXED_WORK + 2 * input_elements(case)
 
 
 def spaces_of(ops: Collection[str], files: Iterable[Path], guess: bool) -> list[Space]:
@@ -59,31 +72,27 @@ class Plan:
     ) -> None:
         """Cases are generated for the `wanted` kernels, where there is no `refusal`."""
         self.listed = listed
-        self.depth = 0  # that has been given out
+        self.depth = 0  # that has been begun
+        self.work_given = 0
         self._refusal = refusal or (lambda case: "")
         self._seen = {case.id for case in listed}
-        self._listed_work = sum(FIXED_WORK + 2 * input_elements(case) for case in listed)
+        self._listed_work = sum(map(rough_work, listed))
         self._spaces = [
             (kernel, space)
             for space in spaces
             for dtype in space.schema.spec.dtypes
             if (kernel := Kernel(space.op, dtype)) in wanted
         ]
-        # A kernel with no listed case must not go without at depth 1.
-        self._listed_kernels = {Kernel(case.op, case.dtype) for case in listed}
+        self._spaces.sort(key=lambda each: -_weight(each[0]))  # so that every operation has a turn soon
         self._sequences: dict[int, CaseSequence] = {}
 
     @property
     def generated_kernels(self) -> set[Kernel]:
         return {kernel for kernel, _ in self._spaces}
 
-    def _generated_work(self, kernel: Kernel, depth: int) -> int:
-        steps = 2 ** (depth - 1) - (kernel in self._listed_kernels)
-        return int(_weight(kernel.dtype) * STEP * steps)
-
     def work(self, depth: int) -> int:
         """Of all depths up to this one."""
-        return self._listed_work + sum(self._generated_work(kernel, depth) for kernel, _ in self._spaces)
+        return self._listed_work + sum(_generated_work(kernel, depth) for kernel, _ in self._spaces)
 
     def depth_for(self, mode: str) -> int:
         if not self._spaces or mode not in ALLOWANCES:
@@ -96,18 +105,25 @@ class Plan:
         allowed = PATIENCE * max(self.work(goal), ALLOWANCES["precommit"].work) / WORK_PER_SECOND
         return (seconds - WARM_UP) * self.work(self.depth + 1) > allowed * self.work(self.depth)
 
-    def deepen(self) -> list[Case]:
-        """The cases that the next depth adds."""
+    def deepen(self) -> Iterator[Case]:
+        """The cases that the next depth adds, with the kernels in turn. Each is made only when it is asked for."""
         self.depth += 1
-        added = list(self.listed) if self.depth == 1 else []
-        for position, (kernel, space) in enumerate(self._spaces):
-            work = self._generated_work(kernel, self.depth)
-            own = space.of_dtype(kernel.dtype) if work and position not in self._sequences else None
-            if own:
-                self._sequences[position] = CaseSequence(own, "/".join(kernel), self._refusal, self._seen)
-            if position in self._sequences:
-                added += self._sequences[position].up_to(work)
-        return added
+        generated = taking_turns(map(self._generated, range(len(self._spaces))))
+        return chain(generated, self._listed() if self.depth == 1 else ())
+
+    def _listed(self) -> Iterator[Case]:
+        for case in interleaved(self.listed):
+            self.work_given += rough_work(case)
+            yield case
+
+    def _generated(self, position: int) -> Iterator[Case]:
+        kernel, space = self._spaces[position]
+        if self.depth == 1 and (own := space.of_dtype(kernel.dtype)):
+            self._sequences[position] = CaseSequence(own, "/".join(kernel), self._refusal, self._seen)
+        if sequence := self._sequences.get(position):
+            for case, work in sequence.up_to(_generated_work(kernel, self.depth)):
+                self.work_given += work
+                yield case
 
     def through(self, depth: int) -> list[Case]:
         return [case for _ in range(self.depth, depth) for case in self.deepen()]
@@ -123,3 +139,10 @@ class Plan:
         for position, sequence in self._sequences.items():
             if findings := "; ".join(sequence.domain.findings()):
                 yield self._spaces[position][0], findings
+
+
+def first_cases(ops: Collection[str], dtypes: Collection[str] = (), files: Sequence[Path] = BUNDLED) -> list[Case]:
+    """Precommit's depth 1, for kernels that take everything."""
+    kernels = {Kernel(op, dtype) for op in ops for dtype in dtypes or OPERATIONS[op].spec.dtypes}
+    spaces = spaces_of(ops, files, guess=BUNDLED[0] in files)
+    return Plan(select(ops=ops, dtypes=dtypes, files=files), spaces, kernels).through(1)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
-from kernelproof.core.case import Case
 from kernelproof.core.errors import BadInput
 from kernelproof.datasets.data.chance import Picker
 from kernelproof.datasets.generation.domain import Domain, Refusal
@@ -15,6 +14,8 @@ from kernelproof.datasets.generation.strata import STRATA, Explorer, Proposal, S
 WASTED_WORK = FIXED_WORK // 8  # of a row that is invalid, refused or a repeat
 FOOTHOLDS = 300  # to try, before a kernel is taken to refuse everything
 FOOTHOLD_WORK = 2_000_000
+FADING = 300  # cases, after which a stratum's share has halved: many small ones would only repeat each other
+DEEPEST_CUT = 2  # powers of two, off one size at a time
 REPAIR_GROWTH = 4  # a narrow kernel's smallest cases are larger than a stratum expects
 
 
@@ -26,21 +27,24 @@ class _Candidate(NamedTuple):
 
 @dataclass(eq=False)
 class _Lane:
-    """A stratum, with the work that it has had and the next thing that it would do."""
+    """A stratum, with what it has had and the next thing that it would do."""
 
     stratum: Stratum
     explorer: Explorer
     stream: Stream
     spent: int = 0
-    next: _Candidate | None = None
+    cases: int = 0
+    next: _Candidate | None = None  # None until its first turn is near
 
     @property
     def work(self) -> int:
-        return self.next.costed.work if self.next and self.next.costed else WASTED_WORK
+        if not self.next:
+            return max(FIXED_WORK, self.stratum.limit // 16)
+        return self.next.costed.work if self.next.costed else WASTED_WORK
 
     @property
     def due(self) -> float:
-        return (self.spent + self.work) / self.stratum.share
+        return (self.spent + self.work) * (FADING + self.cases) / self.stratum.share
 
 
 class CaseSequence:
@@ -56,39 +60,45 @@ class CaseSequence:
         self._seed = seed
         self._seen = seen
         self._spent = 0
+        self._foothold = self._find_foothold()
         self._lanes: list[_Lane] = []
-        for name, stratum in STRATA.items():
+        for name, stratum in STRATA.items() if self._foothold else ():
             explorer = self._explorer(name)
             self._lanes.append(_Lane(stratum, explorer, stratum.propose(explorer)))
-        self._find_foothold()
-        for lane in list(self._lanes):
-            self._advance(lane, None)
 
-    def up_to(self, work: int) -> Iterator[Case]:
-        """The cases that come next, until all of them since the start would be more than `work`."""
+    def up_to(self, work: int) -> Iterator[Costed]:
+        """The cases that come next, until all of them since the start would be more than `work`.
+
+        The first is a plain one, whatever it costs, so that no kernel goes without.
+        """
+        if self._foothold and self._foothold.case.id not in self._seen:
+            self._seen.add(self._foothold.case.id)
+            self._spent += self._foothold.work
+            yield self._foothold
         while self._lanes:
             lane = min(self._lanes, key=lambda each: each.due)
             if self._spent + lane.work > work:
                 return
-            if case := self._take(lane):
-                yield case
+            if not lane.next:
+                self._advance(lane, None)
+            elif costed := self._take(lane, lane.next):
+                yield costed
 
     def _explorer(self, name: str) -> Explorer:
         return Explorer(self._space, self.domain, Picker(f"{self._seed}/{name}"))
 
-    def _find_foothold(self) -> None:
+    def _find_foothold(self) -> Costed | None:
         explorer = self._explorer("footholds")
         for proposal in islice(footholds(explorer), FOOTHOLDS):
             (point, *_), costed, _ = _fitted(explorer, proposal, FOOTHOLD_WORK)
             if costed and self.domain.admits(point, costed) and self.domain.is_known:
-                return
-        self._lanes.clear()
+                return costed
         if self._space.source and not self.domain.asked:
             raise BadInput(f"{self._space.source}: this space has no valid case: {''.join(self._space.complaints)}")
+        return None
 
-    def _take(self, lane: _Lane) -> Case | None:
-        assert lane.next
-        proposal, costed, is_repaired = lane.next
+    def _take(self, lane: _Lane, candidate: _Candidate) -> Costed | None:
+        proposal, costed, is_repaired = candidate
         if not costed or costed.case.id in self._seen:
             self._charge(lane, WASTED_WORK)
             self._advance(lane, proposal.point if costed else None)
@@ -96,8 +106,9 @@ class CaseSequence:
         if self.domain.admits(proposal.point, costed):
             self._seen.add(costed.case.id)
             self._charge(lane, costed.work)
+            lane.cases += 1
             self._advance(lane, proposal.point)
-            return costed.case
+            return costed
         asked = self.domain.asked
         point = proposal.point if is_repaired else self.domain.nearest(proposal.point)
         self._charge(lane, WASTED_WORK * (1 + self.domain.asked - asked))
@@ -132,5 +143,6 @@ def _fitted(explorer: Explorer, proposal: Proposal, limit: int) -> _Candidate:
         if not cuttable:
             break
         name = explorer.picker.pick(cuttable)
-        point[name] = max(1, point[name] >> (costed.work // limit).bit_length())  # by powers of two, to stay aligned
+        cut = min((costed.work // limit).bit_length(), DEEPEST_CUT)
+        point[name] = max(1, point[name] >> cut)  # by powers of two, to stay aligned
     return _Candidate(proposal, None)

@@ -22,7 +22,7 @@ from kernelproof.reference.operation import OPERATIONS, call_with
 Point = dict[str, int]  # for a size, its value; for a factor, the position of a choice
 
 FIXED_WORK = 25_000  # of any case. The unit is one element of one tensor.
-PRODUCTS_PER_UNIT = 16
+PRODUCTS_PER_UNIT = 64
 GAP_BYTES_PER_UNIT = 32
 PAGE_WORK = 70
 MAX_WORK = 56_000_000  # of one case: three tensors of 2^24 elements, which a few gigabytes can judge

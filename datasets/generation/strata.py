@@ -1,15 +1,16 @@
 """The kinds of point that are worth trying in any space. Each stratum proposes them without end."""
 
-from collections.abc import Callable, Container, Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations, count, cycle, product, zip_longest
+from itertools import combinations, count, cycle, product
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
 from kernelproof.core.dtypes import DTYPES
 from kernelproof.core.quantization import Quantization
 from kernelproof.datasets.cases.combinators import Row
+from kernelproof.datasets.cases.selection import taking_turns
 from kernelproof.datasets.data.chance import Picker
 from kernelproof.datasets.data.fills import CONSTANTS
 from kernelproof.datasets.generation.domain import Domain
@@ -20,6 +21,7 @@ TINY = 1, 2, 3, 1, 2, 3, 5
 SIZE_CLASSES = 1, 2, 3, 7, 8, 16, 17, 35, 64  # one, a few, a vector, vectors, and vectors with a tail
 MINOR_CLASSES = 1, 2, 3, 5
 ALIGNMENTS = 8, 16, 32, 64, 128, 256
+TAILS = (0,), (1, 3, 7, 17), (1, 3, 7, 17), (0, 1, -1, 13)  # none, on every size, or on some
 USUAL = 0.4  # the chance that a factor is left at its first choice
 STRIDED = 0.2  # the chance that a case has an arrangement
 LONG = 1 << 13  # from here on, only the first few fills are used, which are those that keep a long sum informative
@@ -35,6 +37,7 @@ class Proposal(NamedTuple):
     changes: Mapping[str, Any] = MappingProxyType({})  # to the row at that point
 
 
+Seed = Sequence[tuple[str, int]]  # values to be covered together
 Stream = Generator[Proposal, Point | None, None]  # it is sent the point that became a case, if one did
 
 
@@ -71,7 +74,7 @@ def footholds(explorer: Explorer) -> Stream:
     """Where even a kernel with a narrow domain is likely to take something."""
     space, picker = explorer.space, explorer.picker
     plain = dict.fromkeys((*space.minor, *space.factors), 0) | dict.fromkeys(space.minor, 1)
-    for size in (4, *ALIGNMENTS):
+    for size in (5, 4, *ALIGNMENTS):
         yield Proposal(plain | dict.fromkeys(space.major, size))
     while True:
         sizes = {name: picker.pick((1, 16, 64, 128, *space.sizes[name])) for name in space.major}
@@ -102,10 +105,7 @@ def covering(explorer: Explorer, arranged: bool) -> Stream:
     for strength in (2, 3):
         covered: set[frozenset[tuple[str, int]]] = set()
         groups = [names for names in combinations(values, strength) if not arranged or {*names} & {*space.arrangements}]
-        seeds = [
-            product(*([(name, each) for each in picker.shuffled(values[name])] for name in names)) for names in groups
-        ]
-        for seed in (each for turn in zip_longest(*picker.shuffled(seeds)) for each in turn if each):
+        for seed in taking_turns(_combined(picker, values, names) for names in picker.shuffled(groups)):
             for attempt in range(ATTEMPTS):
                 if frozenset(seed) in covered or any(explorer.domain.refuses(*each) for each in seed):
                     break
@@ -119,9 +119,11 @@ def covering(explorer: Explorer, arranged: bool) -> Stream:
                     covered.update(map(frozenset, combinations(items, strength)))
 
 
-def _filled(
-    explorer: Explorer, values: Mapping[str, Sequence[int]], seed: Sequence[tuple[str, int]], covered: Container[Any]
-) -> Point:
+def _combined(picker: Picker, values: Mapping[str, Sequence[int]], names: Sequence[str]) -> Iterator[Seed]:
+    yield from product(*([(name, each) for each in picker.shuffled(values[name])] for name in names))
+
+
+def _filled(explorer: Explorer, values: Mapping[str, Sequence[int]], seed: Seed, covered: Container[Any]) -> Point:
     """The seed, and for each other factor the best of a few values: the one that covers most that is new."""
     items = list(seed)
     for name in explorer.picker.shuffled(name for name in values if name not in dict(seed)):
@@ -138,6 +140,10 @@ def _rungs(powers: Iterable[int]) -> list[int]:
     return near + [factor * 2 ** (power - 2) for power in powers for factor in (5, 6)]
 
 
+def _past(*powers: int) -> list[int]:
+    return [2**power + 1 for power in powers]
+
+
 def ladder(explorer: Explorer, rungs: Sequence[int], others: Sequence[int] = TINY, usual: float = USUAL) -> Stream:
     """Each size in turn on each rung, with the others tiny. A major size has twice the turns."""
     space = explorer.space
@@ -151,8 +157,17 @@ def several_long(explorer: Explorer, count: int, tiles: Sequence[int], minor: bo
     """Some sizes at once past a tile or two: with tails, without, or some of each."""
     space, picker = explorer.space, explorer.picker
     for names in picker.in_turn(list(combinations(space.sizes if minor else space.major, count))):
-        tails = picker.pick(((0,), (1, 3, 7, 17), (1, 3, 7, 17), (0, 1, -1, 13)))
+        tails = picker.pick(TAILS)
         yield explorer.around({name: picker.pick(tiles) + picker.pick(tails) for name in names})
+
+
+def all_long(explorer: Explorer, tiles: Sequence[int]) -> Stream:
+    """Every major size past several tiles, as far as the work allows, and not at the cost of the minor ones."""
+    space, picker = explorer.space, explorer.picker
+    while space.major:
+        tails = picker.pick(TAILS)
+        sizes = {name: picker.pick(tiles) + picker.pick(tails) for name in space.major}
+        yield Proposal(explorer.around(sizes, others=(1, 2, 2, 3)).point, focus=list(space.sizes))
 
 
 def aligned(explorer: Explorer) -> Stream:
@@ -224,18 +239,24 @@ STRATA = {
     "short ladder": Stratum(partial(ladder, rungs=[*range(4, 34), *_rungs(range(5, 8))]), 2, 200_000),
     "middle ladder": Stratum(partial(ladder, rungs=_rungs(range(8, 13))), 3, 300_000),
     "wide ladder": Stratum(partial(ladder, rungs=_rungs(range(6, 14)), others=(1, 4, 8, 16, 17, 32, 64)), 2, 400_000),
-    "long ladder": Stratum(partial(ladder, rungs=_rungs(range(13, 16)), others=(1, 2, 3)), 1.5, 600_000),
-    "past 2^16": Stratum(partial(ladder, rungs=[2**16 + 1, 2**16, 5 * 2**14], others=(1, 1, 2, 3)), 3, 1_500_000),
-    "past 2^20": Stratum(partial(ladder, rungs=_rungs(range(17, 22)), others=(1, 1, 2)), 1, 10_000_000),
+    "long ladder": Stratum(partial(ladder, rungs=_rungs(range(13, 16)), others=(1, 2, 3)), 2, 600_000),
+    # For a size whose work grows faster than itself, such as a filter's side.
+    "costly ladder": Stratum(partial(ladder, rungs=_past(8, 10, 12), others=(1, 2, 2, 3)), 1.5, 10_000_000),
+    "long and wide": Stratum(partial(ladder, rungs=_past(12, 13, 14, 15, 16), others=(8, 16, 17, 33)), 3, 4_000_000),
+    "past 2^16": Stratum(partial(ladder, rungs=[*_past(16, 17), 2**16, 5 * 2**14], others=(1, 1, 2, 3)), 5, 1_500_000),
+    "past 2^17": Stratum(partial(ladder, rungs=_rungs(range(17, 20)), others=(1, 1, 2)), 2, 6_000_000),
+    "past 2^20": Stratum(partial(ladder, rungs=[*_past(20, 21), 5 * 2**18], others=(1, 2, 2)), 5, 16_000_000),
     # Nightly affords one such case for each of three sizes, if none carries an optional operand.
-    "past 2^24": Stratum(partial(ladder, rungs=[2**24 + 1], others=(1,), usual=1), 4, MAX_WORK),
+    "past 2^24": Stratum(partial(ladder, rungs=_past(24), others=(1,), usual=1), 6, MAX_WORK),
     "two long": Stratum(partial(several_long, count=2, tiles=(16, 32, 64, 128), minor=True), 1.5, 300_000),
-    "two longer": Stratum(partial(several_long, count=2, tiles=(64, 128, 256, 256, 512)), 2, 1_000_000),
-    "two longest": Stratum(partial(several_long, count=2, tiles=(256, 1024, 2048)), 1, 10_000_000),
-    "three long": Stratum(partial(several_long, count=3, tiles=(16, 32, 64, 128, 256)), 1.5, 1_000_000),
+    "two longer": Stratum(partial(several_long, count=2, tiles=(64, 128, 256, 256, 512)), 3, 1_000_000),
+    "two longest": Stratum(partial(several_long, count=2, tiles=(256, 1024, 2048)), 3, 12_000_000),
+    "three long": Stratum(partial(several_long, count=3, tiles=(16, 32, 64, 128, 256)), 2.5, 1_000_000),
+    "all long": Stratum(partial(all_long, tiles=(128, 256, 256, 512)), 3, 3_000_000),
+    "all longest": Stratum(partial(all_long, tiles=(256, 512, 1024, 2048)), 2, 30_000_000),
     "aligned": Stratum(aligned, 2, 400_000),
     "models": Stratum(models, 2, 600_000),
-    "whole layers": Stratum(models, 1, 20_000_000),
+    "whole layers": Stratum(models, 3, 20_000_000),
     "constants": Stratum(constants, 0.7, 100_000),
     "scales": Stratum(scales, 1.5, 100_000),
     "anywhere": Stratum(anywhere, 2, 200_000),

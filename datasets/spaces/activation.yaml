@@ -2,9 +2,7 @@ relu, leaky_relu, elu, sigmoid, tanh, gelu, softplus, silu, mish, hard_sigmoid, 
   space:
     sizes: {n: model_widths, m: token_counts}
     minor_sizes: {p: batch_sizes, q: head_counts}
-    chain:
-      - {x: any_rank}
-      - {dtype: [float16, bfloat16], x: [65536], x.fill: every}
+    x: any_rank
     fill: [random, wide, special, negative, tiny, halves, nan, inf, minus_inf]
 
 relu:

@@ -12,8 +12,8 @@ conv2d, depthwise_conv2d, conv_transpose2d, im2col, col2im:
     minor_sizes: {r: filter_sides}
     kernel: [[r, s], [3, 3], [1, 1], [r, r]]
     # The last cuts the image into patches.
-    stride: [[1, 1], [2, 2], [1, 2], [3, 1], [2, 3], [4, 4], kernel]
-    dilation: [[1, 1], [2, 2], [1, 2], [2, 1], [3, 1], [1, 3], [6, 6]]
+    stride: [[1, 1], [2, 2], [1, 2], [3, 1], [2, 3], [4, 4], [9, 5], kernel]
+    dilation: [[1, 1], [2, 2], [1, 2], [2, 1], [3, 1], [1, 3], [6, 6], [18, 12]]
     padding:
       - [0, 0, 0, 0]
       - [1, 1, 1, 1]
@@ -22,6 +22,7 @@ conv2d, depthwise_conv2d, conv_transpose2d, im2col, col2im:
       - [2, 0, 1, 3]
       - [1, 2, 0, 0]
       - [0, 0, 2, 1]
+      - [5, 9, 17, 8]
       - ["kernel[0]", "kernel[0]", "kernel[1]", "kernel[1]"]
     # With h x v places at a stride of 1; likewise but for the padding, which the kernel may then need; and one window.
     image:
@@ -72,7 +73,7 @@ conv1d, conv2d, conv3d, conv_transpose2d:
 conv1d, conv2d, conv3d:
   space:
     chain: [{}, {dtype: quantized, w.dtype: qsymm8_per_channel}]
-    work: prod(out) * channels * prod(kernel) // 16 + prod(out) // max(filters, 1) * channels * prod(kernel) // 2 + 100 * prod(kernel)
+    work: prod(out) * channels * prod(kernel) // 64 + prod(out) // max(filters, 1) * channels * prod(kernel) // 4 + 100 * prod(kernel)
 
 depthwise_conv2d:
   space:

@@ -50,7 +50,4 @@ clip:
       - {dtype: [float, quantized, int8, int16, int32, int64], chain: [{low: -1, high: 1}, {low: -2}]}
       - {dtype: [float, quantized], low: -0.3, high: 2.1}
       - {dtype: float, low: -.inf, high: .inf}
-    product:
-      chain:
-        - {x: any_rank}
-        - {dtype: [float16, bfloat16], x: [65536], x.fill: every}
+    x: any_rank

@@ -1,3 +1,6 @@
+sets:
+  tables: [[n, m], [n], [n, m], [p, n, m], [p, n, m], [p, n, m], [n, p, m], [q, p, n, m], [q, p, n, 2, m], [2, 1, q, 1, n, 2, p, m]]
+
 # n is the indexed axis, and t counts the indices.
 gather, gather_elements, gather_nd, scatter_nd:
   space:
@@ -11,7 +14,7 @@ gather, gather_elements, gather_nd, scatter_nd:
 gather:
   space:
     chain:
-      - {x: [n, m], indices: [[t], [p, t], [], [q, p, t]]}
+      - {x: [n, m], indices: [[t], [p, t], [], [q, p, t], [q, 2, p, t], [2, q, 2, p, 2, t]]}
       - {x: [n], indices: [[t], [p, t]]}
       - zip:
           x: [[m, n], [p, n, m], [p, m, n], [n, p, m], [q, p, n, m], [q, p, n, 2, m], [2, 1, q, 1, n, 2, p, m]]
@@ -35,8 +38,9 @@ gather_nd:
   space:
     chain:
       - zip:
-          x: &tables [[n, m], [n], [n, m], [p, n, m], [p, n, m], [p, n, m], [n, p, m], [q, p, n, m], [q, p, n, 2, m], [2, 1, q, 1, n, 2, p, m]]
+          x: tables
           indices: [[t, 1], [t, 1], [t, 2], [t, 2], [t, 3], [3], [q, t, 1], [2, t, 2], [t, 4], [t, 5]]
+      - {x: [[n, m], [p, n, m]], indices: [[q, 2, t, 1], [q, 2, 3, t, 2], [2, q, 1, 2, 3, t, 1]]}
       - zip:
           x: [[p, n, m], [p, n, m], [q, p, n, m], [q, p, n, m]]
           indices: [[p, t, 1], [p, t, 2], [q, p, 1], [q, p, t, 2]]
@@ -46,7 +50,7 @@ scatter_nd:
   space:
     # Without a reduction, no place may repeat.
     zip:
-      x: *tables
+      x: [tables, [n, m], [p, n, m]]
       indices:
         - ["min(t, n) if reduction == 'none' else t", 1]
         - ["min(t, n) if reduction == 'none' else t", 1]
@@ -58,6 +62,8 @@ scatter_nd:
         - [2, "min(t, q * p // 2) if reduction == 'none' else t", 2]
         - ["min(t, n) if reduction == 'none' else t", 4]
         - ["min(t, n) if reduction == 'none' else t", 5]
+        - [q, 2, "min(t, n // max(2 * q, 1)) if reduction == 'none' else t", 1]
+        - [2, q, 1, 2, "min(t, p * n // max(4 * q, 1)) if reduction == 'none' else t", 2]
     fill: [random, exact, near_one, positive, special]
 
 one_hot:

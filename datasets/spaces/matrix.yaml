@@ -7,8 +7,8 @@ matmul, matmul_integer:
   space:
     minor_sizes: {p: head_counts, q: batch_sizes}
     zip:
-      batch_a: [[], [p], [p], [], [1], [p], [q, p], [q, 1], [p], [q, p], [q, p], [q, 1, p], [2, 1, q, 1, p, 2]]
-      batch_b: [[], [p], [], [p], [p], [1], [q, p], [1, p], [q, 1], [], [p], [2, 1], [q, 2, 1, 2]]
+      batch_a: [[], [p], [p], [], [1], [p], [q, p], [q, 1], [p], [q, p], [q, p], [q, p], [1, p], [q, 1, p], [2, q, 2, p], [2, 1, q, 1, p, 2]]
+      batch_b: [[], [p], [], [p], [p], [1], [q, p], [1, p], [q, 1], [], [p], [q, 1], [q, p], [2, 1], [2, q, 2, p], [q, 2, 1, 2]]
 
 matmul:
   space:
@@ -29,7 +29,7 @@ fully_connected, matmul_block_quantized:
 fully_connected:
   space:
     - chain:
-        - {batch: [[], [p], [q, p]]}
+        - {batch: [[], [p], [q, p], [q, 2, p], [2, q, 1, 2, p]]}
         - {batch: [[], [q, p]], flatten: true}
     - chain:
         - {weights: [NK, KN]}
@@ -51,8 +51,8 @@ matmul_integer:
 
 matmul_block_quantized:
   space:
-    batch: [[], [p], [q, p]]
+    batch: [[], [p], [q, p], [q, 2, p]]
     bits: [2, 8]
-    block_size: [16, 64, 128, 256]
+    block_size: [16, 64, 128, 256, 512, 1024]
     fill: [exact, sparse, positive, random, negative, special]
-    work: 6 * n * k + prod(out) * (4 + k // 4) + 2 * prod(a)
+    work: 6 * n * (k + block_size) + prod(out) * (4 + k // 16) + 2 * prod(a)

@@ -7,8 +7,8 @@ max_pool2d, avg_pool2d, l2_pool2d, max_pool2d_with_indices:
   space:
     # [h, v] makes a global pool of the second image.
     kernel: [[r, s], [2, 2], [3, 3], [r, r], [h, v], [1, 1]]
-    stride: [[1, 1], [2, 2], kernel, [1, 2], [3, 1], [2, 3], [3, 2], [4, 4]]
-    dilations: [[1, 1], [2, 2], [1, 2], [2, 1]]
+    stride: [[1, 1], [2, 2], kernel, [1, 2], [3, 1], [2, 3], [3, 2], [4, 4], [9, 5]]
+    dilations: [[1, 1], [2, 2], [1, 2], [2, 1], [3, 5]]
     # Every window must hold part of the input.
     padding: &paddings
       - [0, 0, 0, 0]

@@ -2,9 +2,7 @@ abs, neg, sign, square, sqrt, rsqrt, reciprocal, exp, expm1, log, log1p, sin, co
   space:
     sizes: {n: model_widths, m: token_counts}
     minor_sizes: {p: batch_sizes, q: head_counts}
-    chain:
-      - {x: any_rank}
-      - {dtype: [float16, bfloat16], x: [65536], x.fill: every}
+    x: any_rank
     fill: [random, wide, special, tiny, near_one, halves, nan, inf, minus_inf]
 
 abs, neg, square:

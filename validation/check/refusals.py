@@ -10,7 +10,7 @@ from kernelproof.targets.process.host import Stopped
 from kernelproof.validation.check.fixture import Fixture
 from kernelproof.validation.check.obstacles import obstacle
 
-TRUST = 8  # calls taken at one order of size, after which a kernel that has never refused is not asked again
+SMALL = 1 << 8  # elements, below which all sizes are of one order
 
 
 class Refusals:
@@ -18,7 +18,7 @@ class Refusals:
 
     def __init__(self, target: TargetClient) -> None:
         self._target = target
-        self._taken = Counter[tuple[Kernel, int]]()
+        self._asked = Counter[tuple[Kernel, int]]()  # at each order of size
         self._fussy: set[Kernel] = set()
         self._broken: set[Kernel] = set()
 
@@ -31,15 +31,18 @@ class Refusals:
     def __call__(self, case: Case) -> str:
         """Why the kernel does not take the case; empty if it does, or probably does."""
         kernel = Kernel(case.op, case.dtype)
-        size = kernel, input_elements(case).bit_length() // 4
-        is_trusted = kernel not in self._fussy and self._taken[size] >= TRUST
-        if (reason := self.stated(case)) or is_trusted or kernel in self._broken:
+        order = kernel, max(input_elements(case), SMALL).bit_length() // 4
+        if reason := self.stated(case):
             return reason
+        self._asked[order] += 1
+        # A kernel that has never refused is called less and less: for the 1st case, the 2nd, the 4th, the 8th...
+        is_trusted = kernel not in self._fussy and self._asked[order].bit_count() > 1
+        if is_trusted or kernel in self._broken:
+            return ""
         ended = Fixture(case, self._target).probe()
         if ended and ended.status == "unsupported":
             self._fussy.add(kernel)
             return ended.message
         if ended and ended.status in ("crash", "timeout"):  # the case itself will say so, and once is slow enough
             self._broken.add(kernel)
-        self._taken[size] += 1
         return ""

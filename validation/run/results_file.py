@@ -1,7 +1,7 @@
 """Writing a run's results as they come."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -24,7 +24,8 @@ DERIVED = ("repro", "found.yaml", "report.html", "certificate.json", "certificat
 class ResultsFile:
     """Each line is on disk as soon as it is known. An earlier run's files are kept, under a number."""
 
-    def __init__(self, folder: Path, description: Description, resume: bool = False) -> None:
+    def __init__(self, folder: Path, description: Description, resumed: Set[str] | None = None) -> None:
+        """With `resumed`, it goes on from the results that are there, which must be of those cases."""
         self.path = folder / RESULTS
         self.has_failed = False
         self._started = description.started
@@ -35,9 +36,11 @@ class ResultsFile:
             self._lock = os.open(folder, os.O_RDONLY)
             linux.lock(self._lock)
             # Whatever follows the last line break is a line that was cut short.
-            kept = self.path.read_bytes().rfind(b"\n") + 1 if resume and self.path.exists() else 0
+            kept = self.path.read_bytes().rfind(b"\n") + 1 if resumed is not None and self.path.exists() else 0
             if kept:
                 _, found, self.earlier = read_results(self.path)
+                if not found.selection and self.earlier.keys() <= (resumed or set()):  # it was stopped within a depth
+                    found = structs.replace(found, selection=description.selection)
                 changed = found.differences(description, (*SAME_RUN, "shard", "libraries"))
                 require(not changed, f"{self.path} cannot be resumed: this run differs from it in {changed}")
                 self._started = found.started
@@ -96,9 +99,9 @@ class ResultsFile:
 
 
 def depth_reached(folder: Path) -> int:
-    """By the run there, if there is one."""
+    """By the run there; 0 if there is none."""
     try:
         with (folder / RESULTS).open("rb") as file:
             return msgspec.json.decode(file.readline(), type=Description).depth
     except (OSError, msgspec.DecodeError):
-        return 1
+        return 0

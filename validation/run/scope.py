@@ -40,7 +40,7 @@ class Scope:
 
     @_never_collected()
     def __init__(self, settings: Settings, target: TargetClient | None = None) -> None:
-        self._settings = settings
+        self.settings = settings
         self._ops = {choose("operation", op, OPERATIONS) for op in settings.ops}
         self._dtypes = {as_dtype(name).name for name in settings.dtypes}
         ops = self._ops or {*OPERATIONS}
@@ -54,18 +54,18 @@ class Scope:
         elif settings.profile:
             profile, folder = read_profile(settings.profile)
             self.plan = profile.plan(folder, self._selected)
-            self.depth = profile.depth
+            self.depth = profile.own_depth
         else:
             self.plan = self._plan(Refusals(target) if target else None)
             self.depth = settings.depth or self.plan.depth_for(settings.run_mode)
         self.is_pinned = bool(settings.depth or settings.profile or settings.shard)
 
     def _listed(self, files: Iterable[Path], ops: Collection[str]) -> list[Case]:
-        settings = self._settings
+        settings = self.settings
         return select(settings.mode, ops=ops, dtypes=self._dtypes, ids=settings.cases, files=files)
 
     def _plan(self, refusal: Refusal | None) -> Plan:
-        files = self._settings.dataset_paths()
+        files = self.settings.dataset_paths()
         wanted = self._selected & self._offered
         ops = {each.op for each in wanted}
         bundled = [path for path in files if path in BUNDLED]
@@ -75,13 +75,13 @@ class Scope:
         listed += [case for case in own if case.id not in ids]
         if bundled:
             self.not_offered = self._selected - wanted
-        spaces = spaces_of(ops, files, guess=bool(bundled)) if self._settings.run_mode != "disabled" else []
+        spaces = spaces_of(ops, files, guess=bool(bundled)) if self.settings.run_mode != "disabled" else []
         return Plan(listed, spaces, wanted, refusal)
 
     @cached_property
     def must_test(self) -> tuple[str, ...] | None:
         """The operations that are named or offered, and the dtypes that are named, unless they are left out."""
-        settings = self._settings
+        settings = self.settings
         if settings.allow_untested:
             return None
         offered = {each.op for each in self._offered if not self._dtypes or each.dtype in self._dtypes}

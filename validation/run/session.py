@@ -15,14 +15,13 @@ from rich.progress import Progress
 
 from kernelproof.core.case import Case
 from kernelproof.core.errors import BadInput, counted
-from kernelproof.core.provenance import digest_of_ids
-from kernelproof.datasets.cases.selection import interleaved, shard_of
 from kernelproof.validation.check.result import Result
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.exit_codes import ExitCode
 from kernelproof.validation.run.results_file import ResultsFile, depth_reached
 from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.summary import Summary
+from kernelproof.validation.run.walk import Walk
 from kernelproof.validation.triage.reproduce import Reproduced
 
 SHRINK_SECONDS = 15  # for all causes together
@@ -42,7 +41,7 @@ class Session:
     """Without a `scope`, its cases are not known beforehand. `said` goes into the description."""
 
     def __init__(self, checker: Checker, scope: Scope | None = None, **said: str) -> None:
-        self.scope = scope
+        self._walk = Walk(scope) if scope else None
         self.checker = checker
         self.settings = checker.settings
         self.summary = Summary()
@@ -53,55 +52,37 @@ class Session:
         self._failed: dict[str, Case] = {}
         self._deaths: float | None = 0  # None once the target has finished a case
         self._file: ResultsFile | None = None
-        self._was_too_slow = False
-        self._depths: dict[str, int] = {}  # of this shard's cases
-        self._selection: list[str] = []  # of all shards
-        self._waiting: list[Case] = []
+        self._left_over: list[Case] = []  # of the depths that an earlier run began
 
         self.description = structs.replace(checker.describe(with_digests=bool(self.settings.out)), **said)
         for warning in checker.target.loaded.warnings:
             print(f"warning: {warning}", file=sys.stderr)
-        if scope:
-            earlier = depth_reached(self.folder) if self.settings.resume else 1
-            for _ in range(min(earlier, scope.depth)):
-                self._deepen(scope)
+        begun = self._walk.through(depth_reached(self.folder)) if self._walk and self.settings.resume else []
+        self._describe()
         if self.settings.out:
-            self._file = ResultsFile(self.folder, self.description, self.settings.resume)
-            for case in self._waiting:
+            resumed = {case.id for case in begun} if self.settings.resume else None
+            self._file = ResultsFile(self.folder, self.description, resumed)
+            for case in begun:
                 if case.id in self._file.earlier:
                     self._count(case, self._file.earlier[case.id])
+                else:
+                    self._left_over.append(case)
 
-    def _deepen(self, scope: Scope) -> None:
-        cases = scope.plan.deepen()
-        if not self.settings.profile:
-            cases += scope.plan.refused()  # so that the results say what a kernel does not take
-        share = shard_of(cases, *self.settings.shard_numbers)
-        self._waiting += interleaved(share)
-        self._depths |= dict.fromkeys((case.id for case in share), scope.plan.depth)
-        self._selection += (case.id for case in cases)
-        self.description = structs.replace(
-            self.description,
-            depth=scope.plan.depth,
-            must_test=scope.must_test,
-            cases=len(self._depths),
-            selection=digest_of_ids(self._selection),
-        )
+    def _describe(self) -> None:
+        if walk := self._walk:
+            self.description = structs.replace(self.description, must_test=walk.scope.must_test, **walk.reached())
         if self._file:
             self._file.describe(self.description)
 
-    def cases_by_depth(self) -> Iterator[list[Case]]:
-        """Those that are left. A depth is generated only once the one before has been taken."""
-        assert self.scope
-        start = monotonic()
-        while True:
-            cases, self._waiting = self._waiting, []
-            yield [case for case in cases if case.id not in self._done]
-            if self.scope.plan.depth >= self.scope.depth:
-                return
-            if not self.scope.is_pinned and self.scope.plan.is_too_slow(monotonic() - start, self.scope.depth):
-                self._was_too_slow = True
-                return
-            self._deepen(self.scope)
+    def cases_by_depth(self) -> Iterator[Iterable[Case]]:
+        """Those that are left to run. Each is generated only when it is asked for."""
+        yield self._left_over
+        yield from map(self._described, self._walk or ())
+
+    def _described(self, cases: Iterable[Case]) -> Iterator[Case]:
+        self._describe()
+        yield from cases
+        self._describe()
 
     @property
     def title(self) -> str:
@@ -111,16 +92,14 @@ class Session:
     @property
     def header(self) -> str:
         resumed = f" ({len(self._done):,} done already)" if self._done else ""
-        assert self.scope
-        return f"kernelproof: {self.description.mode} at depth {self.scope.depth}{resumed}, {self.title}"
+        depth = f" at depth {self._walk.scope.depth}" if self._walk else ""
+        return f"kernelproof: {self.description.mode}{depth}{resumed}, {self.title}"
 
     @property
     def is_complete(self) -> bool:
-        if self.description.cases is None:
-            return not self._file or not self._file.has_failed
-        assert self.scope
-        is_deep_enough = self._was_too_slow or self.description.depth == self.scope.depth
-        return is_deep_enough and self.description.cases == len(self._done)
+        if self._walk:
+            return self._walk.has_ended and len(self._walk.depths) == len(self._done)
+        return not self._file or not self._file.has_failed
 
     @cached_property
     def folder(self) -> Path:
@@ -130,13 +109,13 @@ class Session:
         """Takes results until there are no more, or there is a reason to stop."""
         shown = sys.stderr.isatty() and not self.settings.in_process
         with Progress(console=Console(stderr=True), transient=True, disable=not shown) as bar:
-            task = bar.add_task("", total=None)
+            task = bar.add_task("", total=1 if self._walk else None)
             try:
                 for case, result in results:
                     self.record(case, result)
                     if shown:
-                        done, total = len(self._done), self.description.cases
-                        bar.update(task, completed=done, total=total, description=self.summary.totals())
+                        progress = self._walk.progress if self._walk else None
+                        bar.update(task, completed=progress, description=self.summary.totals())
                     if self.stop:
                         break
             except KeyboardInterrupt:
@@ -151,7 +130,7 @@ class Session:
     def record(self, case: Case, result: Result) -> None:
         if result.id in self._done:
             return
-        if (depth := self._depths.get(result.id, 1)) > 1:
+        if self._walk and (depth := self._walk.depths.get(result.id, 1)) > 1:
             result = structs.replace(result, depth=depth)
         if self._file:
             try:
@@ -220,32 +199,31 @@ class Session:
 
     def lines(self) -> Iterator[str]:
         settings = self.settings
-        is_listed = self.description.cases is not None
-        yield from self._scope_lines()
-        yield from self.summary.lines(settings.command if is_listed else None)
-        whole = is_listed and self.is_complete and not (settings.cases or settings.shard or settings.profile)
+        if self._walk:
+            yield from self._scope_lines(self._walk)
+        yield from self.summary.lines(settings.command if self._walk else None)
+        whole = bool(self._walk) and self.is_complete and not (settings.cases or settings.shard or settings.profile)
         shipped = self.checker.target.source.known_bugs  # those span both modes and several versions of a library
         for warning in self.checker.waivers.stale(whole, settings.ops, settings.dtypes):
             if not (shipped and warning.startswith(str(shipped))):
                 yield f"warning: {warning}"
 
-    def _scope_lines(self) -> Iterator[str]:
-        if not self.scope:
-            return
-        if self._was_too_slow:
-            depths = f"depth {self.description.depth} of {self.scope.depth}"
-            yield f"stopped at {depths}, since the target is slow; `--depth {self.scope.depth}` runs them all"
-        if missing := self.scope.not_offered:
+    def _scope_lines(self, walk: Walk) -> Iterator[str]:
+        scope = walk.scope
+        if walk.was_too_slow:
+            depths = f"depth {self.description.depth} of {scope.depth}"
+            yield f"stopped at {depths}, since the target is slow; `--depth {scope.depth}` runs them all"
+        if missing := scope.not_offered:
             ops = {each.op for each in missing} - self.summary.counts.keys()
             others = sum(each.op not in ops for each in missing)
             yield f"not offered: {counted(len(ops), 'operation')}, and {counted(others, 'dtype')} of the others"
-        for kernel, findings in () if self.settings.profile else self.scope.plan.domains():
+        for kernel, findings in () if self.settings.profile else scope.plan.domains():
             yield f"{kernel.op} ({kernel.dtype}) was found to take only: {findings}"
 
     def print_ending(self, prefix: str = "") -> None:
         print(f"\n{prefix}{self.summary.totals()} in {monotonic() - self._start:.1f} s", flush=True)
         if self.stop:
             print(f"kernelproof: {self.stop.reason}", file=sys.stderr)
-        if self.description.cases and not self.is_complete:
+        if self._walk and not self.is_complete:
             advice = "; add --resume to finish it" if self.settings.out else ""
             print(f"kernelproof: incomplete, at {len(self._done):,} cases{advice}", file=sys.stderr)

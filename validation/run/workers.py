@@ -6,9 +6,10 @@ import re
 import sys
 import tempfile
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 from queue import SimpleQueue
 from time import monotonic
@@ -110,22 +111,25 @@ class Workers:
         channel.setcallback(lambda reply: self._replies.put((worker, reply)), endmarker=None)
         self._workers.append(worker)
 
-    def results(self, cases: Sequence[Case]) -> Iterator[tuple[Case, Result]]:
-        waiting = deque(cases)
-        size = max(1, min(BATCH, len(cases) // BATCH))
-        while waiting or any(worker.owed for worker in self._workers):
+    def results(self, cases: Iterable[Case]) -> Iterator[tuple[Case, Result]]:
+        waiting, given = iter(cases), 0
+        while True:
+            size = min(BATCH, 1 + given // BATCH)  # so that a few cases are shared evenly too
             for worker in self._workers:
-                while waiting and len(worker.owed) <= size:  # a second batch hides the wait for the next
-                    batch = [waiting.popleft() for _ in range(min(size, len(waiting)))]
+                # A second batch hides the wait for the next.
+                while len(worker.owed) <= size and (batch := list(islice(waiting, size))):
+                    given += len(batch)
                     worker.owed += batch
                     with suppress(OSError):  # its loss is among the replies
                         worker.channel.send(pickle.dumps(batch))
+            if not any(worker.owed for worker in self._workers):
+                return
             worker, reply = self._next_reply()
             if isinstance(reply, _Checked):
                 yield from ((worker.owed.popleft(), result) for result in reply.results)
             else:
                 print(f"warning: lost {worker.host}; a worker on this machine takes its place", file=sys.stderr)
-                waiting.extendleft(reversed(worker.owed))
+                waiting = chain(worker.owed, waiting)
                 self._start("popen")
 
     def _next_reply(self) -> tuple[_Worker, _Checked | _Bundled | None]:

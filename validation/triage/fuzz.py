@@ -14,8 +14,8 @@ from hypothesis.configuration import set_hypothesis_home_dir
 from kernelproof.core.case import Case
 from kernelproof.core.errors import BadInput
 from kernelproof.core.files import to_yaml
-from kernelproof.datasets.cases import strategies
 from kernelproof.datasets.data.chance import stable_hash
+from kernelproof.datasets.generation import strategies
 
 BATCH = 16  # cases of one operation in a turn; fewer in the first, so that a short session reaches every operation
 

@@ -12,7 +12,9 @@ from kernelproof.core.dtypes import as_dtype
 from kernelproof.core.errors import require
 from kernelproof.datasets.cases import variation
 from kernelproof.datasets.cases.combinators import Row
+from kernelproof.datasets.cases.loader import SUITE_1
 from kernelproof.datasets.cases.selection import select
+from kernelproof.datasets.generation.plan import first_cases
 from kernelproof.reference.operation import find_operation
 
 MAX_WORK = 1 << 19
@@ -42,9 +44,9 @@ def cases(
     """
     spec = find_operation(op).spec
     names = [as_dtype(each).name for each in dtypes] or spec.dtypes
-    known = [
-        case for case in (select(ops=[op]) if like is None else like) if case.op == spec.name and not case.valid_twin
-    ]
+    if like is None:  # with suite 1, whose cases a `where` may have been written for
+        like = [*first_cases([spec.name], names), *select(ops=[spec.name], files=SUITE_1)]
+    known = [case for case in like if case.op == spec.name and not case.valid_twin]
     starts = [case for case in known if case.dtype in names and where(case) and variation.work(case) <= MAX_WORK]
     require(starts, f"no case of {spec.name} to start from; give it a dataset")
     # An entry that lists many sizes is no more likely than one that lists few.
