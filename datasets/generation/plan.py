@@ -18,7 +18,7 @@ from kernelproof.datasets.generation.space import FIXED_WORK, Space
 from kernelproof.reference.operation import OPERATIONS
 
 DEEPEST = 16
-FIRST_WORK = 20 * FIXED_WORK  # of depth 1, for a kernel of weight 1
+FIRST_WORK = 24 * FIXED_WORK  # of depth 1, for a kernel of weight 1
 WORK_PER_SECOND = 8_000_000  # of a modest core, with a quick target
 PATIENCE = 4
 WARM_UP = 2  # seconds that say nothing of a target's pace

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Container, Generator, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from itertools import combinations, count, cycle, product
+from itertools import combinations, count, cycle, permutations, product
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -85,12 +85,25 @@ def footholds(explorer: Explorer) -> Stream:
 def small_scope(explorer: Explorer) -> Stream:
     names = list(explorer.space.sizes)
     picker = explorer.picker
-    for empty in picker.in_turn(names):
+    while names:
         yield explorer.around(dict(zip(picker.shuffled(names), count(2))))
         yield explorer.around(dict.fromkeys(names, picker.pick((1, 2, 3, 4, 8))))
-        yield explorer.around({empty: 0})
         for _ in range(3):
             yield explorer.around({}, others=(1, 2, 3), usual=0)
+
+
+def empty(explorer: Explorer) -> Stream:
+    for name in explorer.picker.in_turn(list(explorer.space.sizes)):
+        yield explorer.around({name: 0}, others=(2, 3, 5), usual=0.1)
+
+
+def strided(explorer: Explorer) -> Stream:
+    """Each arrangement that the kernel takes in turn, on all tensors at once."""
+    positions = range(1, len(explorer.space.factors.get("arrangement", ())))
+    while taken := [each for each in positions if not explorer.domain.refuses("arrangement", each)]:
+        for position in explorer.picker.shuffled(taken):
+            point = explorer.around({}, others=(1, 2, 3, 5, 9, 17), usual=0.2).point
+            yield Proposal(point | dict.fromkeys(explorer.space.arrangements, 0) | {"arrangement": position})
 
 
 def covering(explorer: Explorer, arranged: bool) -> Stream:
@@ -159,6 +172,15 @@ def several_long(explorer: Explorer, count: int, tiles: Sequence[int], minor: bo
     for names in picker.in_turn(list(combinations(space.sizes if minor else space.major, count))):
         tails = picker.pick(TAILS)
         yield explorer.around({name: picker.pick(tiles) + picker.pick(tails) for name in names})
+
+
+def oblong(explorer: Explorer) -> Stream:
+    """One size past many tiles and another past one, with the rest mostly 1: the paths for vectors live here."""
+    picker = explorer.picker
+    for long, wide in picker.in_turn(list(permutations(explorer.space.major, 2))):
+        tails = picker.pick(TAILS)
+        sizes = {long: picker.pick((1024, 2048, 4096)), wide: picker.pick((32, 64, 64, 128))}
+        yield explorer.around({name: size + picker.pick(tails) for name, size in sizes.items()}, others=(1, 1, 1, 2, 3))
 
 
 def all_long(explorer: Explorer, tiles: Sequence[int]) -> Stream:
@@ -234,6 +256,8 @@ class Stratum(NamedTuple):
 
 STRATA = {
     "small scope": Stratum(small_scope, 1.5, 100_000),
+    "empty": Stratum(empty, 1.2, 100_000),
+    "strided": Stratum(strided, 2, 100_000),
     "pairs": Stratum(partial(covering, arranged=False), 4, 150_000),
     "arranged pairs": Stratum(partial(covering, arranged=True), 2, 100_000),
     "short ladder": Stratum(partial(ladder, rungs=[*range(4, 34), *_rungs(range(5, 8))]), 2, 200_000),
@@ -250,6 +274,7 @@ STRATA = {
     "past 2^24": Stratum(partial(ladder, rungs=_past(24), others=(1,), usual=1), 6, MAX_WORK),
     "two long": Stratum(partial(several_long, count=2, tiles=(16, 32, 64, 128), minor=True), 1.5, 300_000),
     "two longer": Stratum(partial(several_long, count=2, tiles=(64, 128, 256, 256, 512)), 3, 1_000_000),
+    "oblong": Stratum(oblong, 2.5, 700_000),
     "two longest": Stratum(partial(several_long, count=2, tiles=(256, 1024, 2048)), 3, 12_000_000),
     "three long": Stratum(partial(several_long, count=3, tiles=(16, 32, 64, 128, 256)), 2.5, 1_000_000),
     "all long": Stratum(partial(all_long, tiles=(128, 256, 256, 512)), 3, 3_000_000),
