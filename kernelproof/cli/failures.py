@@ -2,6 +2,7 @@
 
 import shlex
 from argparse import Namespace
+from collections import Counter
 from contextlib import closing
 from math import inf
 from pathlib import Path
@@ -11,6 +12,7 @@ from msgspec import structs
 
 from kernelproof.core.errors import require
 from kernelproof.datasets.cases.selection import cases_named, select
+from kernelproof.datasets.generation.plan import first_cases
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.discovery import TargetSource
 from kernelproof.validation.run.checker import Checker
@@ -81,11 +83,14 @@ def waive(arguments: Namespace) -> int:
         print(f"{arguments.folder} has no failure to waive")
         return ExitCode.OK
     ops = {each.op for each in failures} & OPERATIONS.keys()
-    # A run may have been narrow, so the listed cases also show where a waiver must not reach.
-    mode = "precommit" if run.description.mode in ("precommit", "fuzz") else "nightly"
     files = settings.dataset_paths()
-    suite = select(mode, ops=ops, files=files) if ops else []
-    suite += cases_named((each.id for each in results if each.op in ops), files)
+    suite = cases_named((each.id for each in results if each.op in ops), files)
+    # Where only a few cases were run, those of depth 1 and the listed ones show where a waiver must not reach.
+    first = first_cases(ops, files=files) if ops else []
+    ran, usual = (Counter((case.op, case.dtype) for case in each) for each in (suite, first))
+    suite += [case for case in first if 2 * ran[case.op, case.dtype] < usual[case.op, case.dtype]]
+    mode = "precommit" if run.description.mode in ("precommit", "fuzz") else "nightly"
+    suite += select(mode, ops=ops, files=files) if ops else []
     entries = list(entries_for(results, suite, arguments.reason, arguments.expires))
     path = Path(settings.waivers[0] if settings.waivers else "waivers.yaml")
     add_waivers(path, entries)

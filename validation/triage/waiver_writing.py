@@ -1,7 +1,7 @@
 """Writing the waivers for a run's failures."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from datetime import date
 from functools import partial
 from itertools import chain
@@ -16,7 +16,7 @@ from kernelproof.datasets.cases.conditions import Condition, condition, facts
 from kernelproof.datasets.cases.ids import spelled
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.result import Result
-from kernelproof.validation.triage.waivers import factors, read_waivers
+from kernelproof.validation.triage.waivers import factors, read_waivers, tensor_factors
 
 MAX_FILTERS = 3  # with more, they would describe these failures and not their cause
 SMALL_ERROR = 0.1  # where most are so small, the gross ones get an entry of their own, and do not lift the cap
@@ -31,11 +31,14 @@ class _Condition(NamedTuple):
     holds: Callable[[Case], bool]
 
 
-def _shared_values(failed: Sequence[Case]) -> Iterator[_Condition]:
-    for key in factors(failed[0]):
-        values = {spelled(factors(case)[key]): factors(case)[key] for case in failed}
-        listed = [values[name] for name in sorted(values)]
-        yield _Condition(key, listed, lambda case, key=key, values=values: spelled(factors(case)[key]) in values)  # type: ignore[misc]
+def _shared_values(failed: Sequence[Case], read: Callable[[Case], dict[str, Any]]) -> Iterator[_Condition]:
+    def holds(key: str, values: Container[str], case: Case) -> bool:
+        return spelled(read(case).get(key)) in values
+
+    rows = [*map(read, failed)]
+    for key in (key for key in rows[0] if all(key in row for row in rows)):
+        values = {spelled(row[key]): row[key] for row in rows}
+        yield _Condition(key, [values[name] for name in sorted(values)], partial(holds, key, values))
 
 
 def _size_filters(failed: Sequence[Case], others: Sequence[Case]) -> Iterator[str]:
@@ -72,10 +75,10 @@ def _shared_sizes(failed: Sequence[Case], others: Sequence[Case]) -> Iterator[_C
 
 def _region(failed: Sequence[Case], others: Sequence[Case]) -> dict[str, Any] | None:
     """A few conditions that every failure meets and no other case does, if there are such. The dtype is always one."""
-    dtype, *candidates = _shared_values(failed)
+    dtype, *candidates = _shared_values(failed, factors)
     others = [case for case in others if dtype.holds(case)]
     if any(all(each.holds(case) for each in candidates) for case in others):
-        candidates += _shared_sizes(failed, others)
+        candidates += [*_shared_values(failed, tensor_factors), *_shared_sizes(failed, others)]
     chosen = [dtype]
     while others:
         best = min(candidates, key=lambda each: sum(map(each.holds, others)))
@@ -131,7 +134,8 @@ def entries_for(results: Sequence[Result], suite: Sequence[Case], reason: str, e
             "check": check,
             "max_error": _cap(failures) if check == "values" else None,
         }
-        entry |= general | {"attributes": stated}
+        tensors = {key: stated.pop(key) for key in [*stated] if "." in key}
+        entry |= general | {"tensors": tensors, "attributes": stated}
         yield {key: value for key, value in entry.items() if value}
 
 

@@ -31,8 +31,7 @@ _CHOICES: dict[str, Collection[str]] = {
     "fill": FILLS,
     "arrangement": (*ARRANGEMENTS, "mixed"),
 }
-
-
+_OF_A_TENSOR = ("dtype", "arrangement", "fill")
 _NOT_LIMITS = ("reason", "expires", "details", "versions")
 
 
@@ -44,6 +43,7 @@ class _Entry(Struct):
     check: list[str] = []
     attributes: dict[str, Any] = {}
     operands: list[str] = []
+    tensors: dict[str, Any] = {}
     fill: list[str] = []
     arrangement: list[str] = []
     filter: str = ""
@@ -63,6 +63,19 @@ def factors(case: Case) -> dict[str, Any]:
     """What a waiver can tell cases of one operation apart by, besides their ids."""
     presented = {"fill": case.row.get("fill", "random"), "arrangement": case.row.get("arrangement", "contiguous")}
     return {"dtype": case.dtype, **presented, **case.attributes}
+
+
+def tensor_factors(case: Case) -> dict[str, str]:
+    """Such as `out.arrangement`, whichever key of the row gave it."""
+    slots = (*case.inputs, *case.outputs)
+    return {f"{each.name}.{key}": getattr(each, key) for each in reversed(slots) for key in _OF_A_TENSOR}
+
+
+def _tensor_values(stated: Mapping[str, Any], tensors: Collection[str]) -> Iterator[tuple[str, set[str]]]:
+    for name, values in stated.items():
+        chosen = choose("key", name, [f"{tensor}.{key}" for tensor in tensors for key in _OF_A_TENSOR])
+        key, texts = chosen.partition(".")[2], convert(values, list[str])
+        yield chosen, {as_dtype(each).name if key == "dtype" else choose(key, each, _CHOICES[key]) for each in texts}
 
 
 def _specifier(text: Any) -> SpecifierSet:
@@ -95,6 +108,8 @@ class Waiver:
             attributes = {choose("attribute", name, sorted(known)): value for name, value in entry.attributes.items()}
             named = {each.name for op in ops or OPERATIONS for each in OPERATIONS[op].spec.operands}
             self._operands = {choose("operand", name, sorted(named)) for name in entry.operands}
+            outputs = {name for op in ops or OPERATIONS for name in OPERATIONS[op].spec.outputs}
+            self._tensors = dict(_tensor_values(entry.tensors, sorted(named | outputs)))
             self._filter = condition(entry.filter, known | named) if entry.filter else None
             self.allowed = {
                 op: {key: values for key, values in chosen.items() if values} | attribute_values(op, attributes)
@@ -130,6 +145,8 @@ class Waiver:
             return False
         values = factors(case)
         if not all(spelled(values[key]) in allowed for key, allowed in self.allowed[case.op].items()):
+            return False
+        if any(tensor_factors(case).get(key) not in allowed for key, allowed in self._tensors.items()):
             return False
         try:
             return not self._filter or bool(self._filter(facts(case)))
