@@ -13,6 +13,7 @@ import pytest
 from kernelproof import BadInput, Declarations, assert_matches, cases, formulas
 from kernelproof.core.case import TensorSpec
 from kernelproof.datasets.cases import variation
+from kernelproof.datasets.cases.loader import SUITE_1
 from kernelproof.datasets.cases.selection import select
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.formulas import Ball, Given, operation
@@ -26,7 +27,7 @@ SMALL = 4000  # elements
 @cache
 def precommit():
     by_operation = {}
-    for case in select():
+    for case in select(files=SUITE_1):
         by_operation.setdefault(case.op, []).append(case)
     return by_operation
 

@@ -15,11 +15,13 @@ from pathlib import Path
 
 import pytest
 import yaml
-from catalogue import precommit
 
 from conftest import Workspace
-from kernelproof.datasets.cases.selection import shard_of
+from kernelproof.datasets.generation.plan import rough_work
 from kernelproof.validation.run.results import read_results
+from kernelproof.validation.run.scope import Scope
+from kernelproof.validation.run.settings import Settings
+from kernelproof.validation.run.walk import Walk
 
 WORKFLOWS = Path(__file__).parents[2] / "examples" / "workflows"
 # It fails some cases, crashes on a few, and declines others.
@@ -157,12 +159,13 @@ def test_three_shards_merge_into_the_whole(here, plain):
 
 @pytest.mark.parametrize("count", [2, 7])
 def test_shards_are_complete_and_balanced(count):
-    cases = precommit("conv2d", "relu", "gemm")
-    shards = [shard_of(cases, number + 1, count) for number in range(count)]
+    def cases_of(shard):
+        return Walk(Scope(Settings(ops=["conv2d", "relu"], dtypes=["float32"], depth=2, shard=shard))).through(2)
+
+    cases, shards = cases_of(""), [cases_of(f"{number + 1}/{count}") for number in range(count)]
     assert sorted(case.id for shard in shards for case in shard) == sorted(case.id for case in cases)
-    for op in ("conv2d", "relu", "gemm"):
-        sizes = [sum(case.op == op for case in shard) for shard in shards]
-        assert max(sizes) - min(sizes) <= 1
+    loads = [sum(map(rough_work, shard)) for shard in shards]
+    assert max(loads) - min(loads) <= max(map(rough_work, cases))
 
 
 @pytest.mark.slow_except(shard=["4/3"])
