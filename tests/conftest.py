@@ -50,7 +50,7 @@ class Workspace:
         return self.write(name, header + dedent(source))
 
     def shallow(self, folder="."):
-        """Keeps a project's runs to the listed cases."""
+        """Keeps a project's runs to depth 1."""
         path = self.path / folder / "pyproject.toml"
         path.write_text(path.read_text().replace("[tool.kernelproof]", "[tool.kernelproof]\ndepth = 1"))
 

@@ -91,7 +91,7 @@ def score(chosen, arguments):
             errors.append(f"Right kernel failed: {specimen.name}\n{failure}\n{rerun}")
     summarize(judges, rows)
     if others:
-        print("\nThe baselines had the shapes, dtypes and attributes of the listed cases; --help has the details.")
+        print("\nThe baselines had the shapes, dtypes and attributes of the cases of depth 1; --help has the details.")
     print("", *errors, sep="\n")
     return not errors
 
