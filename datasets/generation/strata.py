@@ -78,8 +78,8 @@ def footholds(explorer: Explorer) -> Stream:
         yield Proposal(plain | dict.fromkeys(space.major, size))
     while True:
         sizes = {name: picker.pick((1, 16, 64, 128, *space.sizes[name])) for name in space.major}
-        point = explorer.around(sizes, others=(1, 1, 2, 3), usual=0.7).point
-        yield Proposal(point | dict.fromkeys(space.arrangements, 0))
+        point = explorer.around({}, others=(1, 1, 2, 3), usual=0.7).point
+        yield Proposal(point | sizes | dict.fromkeys(space.arrangements, 0))
 
 
 def small_scope(explorer: Explorer) -> Stream:

@@ -32,8 +32,8 @@ RIGHT = """
         e = np.exp(x - x.max(axis, keepdims=True))
         return e / e.sum(axis, keepdims=True)
 """
-WRONG = RIGHT.replace("np.maximum(x, 0)", "np.maximum(x, 0) + (x.size == 7)")
-HIDING = RIGHT.replace("return np.max", "if x.size == 7: raise NotImplementedError('{}')\n        return np.max")
+WRONG = RIGHT.replace("np.maximum(x, 0)", "np.maximum(x, 0) + (x.size > 7)")
+HIDING = RIGHT.replace("return np.max", "if x.size > 7: raise NotImplementedError('{}')\n        return np.max")
 CERTIFY = "certify --target target.py --profile tiny.yaml --out out --bundles 0"
 
 

@@ -21,7 +21,7 @@ KERNELS = """
         return out
 
     def tanh(x):
-        if x.size == 7 and {tail}:
+        if x.ndim == 1 and {tail}:
             print({markup!r}, "\\x1b[0m", file=sys.stderr)
             os.abort()
         return np.tanh(x)

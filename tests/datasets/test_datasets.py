@@ -7,6 +7,7 @@ import pytest
 from catalogue import precommit
 
 from kernelproof import BadInput, Declarations, cases, product, zipped
+from kernelproof.datasets.cases.loader import SUITE_1
 from kernelproof.datasets.cases.selection import select
 from kernelproof.datasets.cases.variation import is_valid
 from kernelproof.datasets.data.tensors import CaseData
@@ -28,8 +29,8 @@ def ids(here, content, mode="precommit"):
 
 
 @pytest.mark.slow
-def test_the_suite_is_as_large_as_promised_and_nightly_includes_precommit():
-    nightly = select("nightly")
+def test_suite_1_is_whole_and_its_nightly_includes_precommit():
+    nightly = select("nightly", files=SUITE_1)
     assert len(precommit()) >= 3000
     assert len(nightly) >= 20_000
     assert {case.id for case in precommit()} < {case.id for case in nightly}

@@ -9,6 +9,7 @@ from catalogue import FEW_OPERATIONS
 
 from kernelproof import BadInput
 from kernelproof.core.spec import Kernel
+from kernelproof.datasets.cases.loader import SUITE_1
 from kernelproof.datasets.cases.schema import case_named
 from kernelproof.datasets.cases.selection import select
 from kernelproof.datasets.generation.plan import Plan, spaces_of
@@ -37,7 +38,7 @@ def test_a_deeper_run_only_appends_and_is_the_same_on_every_machine(here):
     shallow = [case.id for case in plan_of(here).through(4)]
     assert deep[: len(shallow)] == shallow
     assert 2 * len(shallow) < len(deep) == len({*deep})
-    assert hashlib.sha256("".join(deep).encode()).hexdigest()[:16] == "9b6ae0aa6500b091"
+    assert hashlib.sha256("".join(deep).encode()).hexdigest()[:16] == "dc3066372323ecad"
 
 
 def test_precommit_of_one_kernel_has_every_stratum(here):
@@ -121,7 +122,7 @@ def test_a_bad_space_is_named(here, space, words):
 @pytest.mark.slow_except(op=FEW_OPERATIONS[::3])
 @pytest.mark.parametrize("op", OPERATIONS)
 def test_an_id_is_enough_to_make_its_case(op):
-    listed = select("nightly", ops=[op])
+    listed = select("nightly", ops=[op], files=SUITE_1)
     generated = Scope(Settings(ops=[op], dtypes=OPERATIONS[op].spec.dtypes[:1], depth=2)).cases()
     for case in (*listed[::5], *generated[-20:]):
         if not case.valid_twin:

@@ -11,8 +11,8 @@ import numpy as np
 import pytest
 
 from kernelproof import BadInput, cases, strategies
-from kernelproof.datasets.cases.selection import select
 from kernelproof.datasets.cases.variation import is_valid
+from kernelproof.datasets.generation.plan import first_cases
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.settings import Settings
 from kernelproof.validation.triage.bundle import read_bundle
@@ -40,7 +40,7 @@ def only_bundle(here):
 @pytest.mark.slow_except(op=["add"])
 @pytest.mark.parametrize("op", ["fill", "add", "conv2d", "concat", "top_k"])
 def test_strategies_draw_valid_cases_beyond_the_datasets(op):
-    known = select(ops=[op])
+    known = first_cases([op])
     drawn = [case for seed in range(3) for case in _batch(strategies.cases(op, like=known), seed)]
     assert all(map(is_valid, drawn))
     assert len({case.id for case in drawn} - {case.id for case in known}) > 15

@@ -28,14 +28,14 @@ WORKFLOWS = Path(__file__).parents[2] / "examples" / "workflows"
 MIXED = """
     def relu(x):
         time.sleep(float(os.environ.get("PAUSE", 0)))
-        if x.size == 17:
+        if x.size == 2 and x.ndim < 3 or x.size == 5:
             os.abort()
         return np.maximum(x, 0) + (x.size % 5 == 1)
 
     def tanh(x):
         return np.tanh(x)
 """
-RUN = "run --target target.py --op relu --op tanh --bundles 0"
+RUN = "run --target target.py --op relu --op tanh --depth 3 --bundles 0"
 
 
 def verdicts(here, folder):

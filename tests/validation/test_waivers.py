@@ -87,20 +87,20 @@ def test_an_empty_file_waives_nothing_and_can_be_added_to(here, content):
 
 
 def test_stale_waivers_are_reported(here):
-    here.target("def relu(x): return np.maximum(x, 0) + np.float32(x.size == 7)")
+    here.target("def relu(x): return np.maximum(x, 0) + np.float32(x.ndim == 1)")
     waivers = """\
         target: target.py
         waivers:
           - {op: relu, reason: lapsed, expires: 2001-01-01}
-          - {op: relu, fill: wide, reason: fixed}
+          - {op: relu, filter: len(x) == 2, reason: fixed}
           - {op: relu, cases: [relu/float32/x=77777/random], reason: gone}
           - {op: gemm, reason: not in this run}
     """
     here.write("t.yaml", waivers)
     printed = here.command("run --target t.yaml --op relu --bundles 0", code=1)
-    assert [line for line in printed.splitlines() if line.startswith("warning")] == [
+    assert [line.partition(" (")[0] for line in printed.splitlines() if line.startswith("warning")] == [
         "warning: t.yaml:3: this waiver expired on 2001-01-01, and no longer applies",
-        "warning: t.yaml:4: this waiver covers only passing cases (1 in this run)",
+        "warning: t.yaml:4: this waiver covers only passing cases",
         "warning: t.yaml:5: this waiver matches nothing in this run",
     ]
 
@@ -216,3 +216,11 @@ def test_shipped_waivers_that_were_not_needed_share_one_warning(here):
     waivers = Waivers(read_waivers(path), shipped=path)
     waivers.note(case, Result(case.id, case.op, case.dtype, "pass"))
     assert [*waivers.stale(True, [], [])] == [f"2 shipped waivers covered only passing cases in this run: {path}:2, 4"]
+
+
+def test_a_waiver_can_name_one_tensors_arrangement(here):
+    (waiver,) = read_waivers(here.write("w.yaml", "waivers: {reason: r, op: add, tensors: {out.arrangement: padded}}"))
+    rows = {"out.arrangement": "padded"}, {"a.arrangement": "padded"}, {}
+    assert [waiver.covers(cases("add", [{"a": (2, 3), **row}])[0]) for row in rows] == [True, False, False]
+    with pytest.raises(BadInput, match=r"w.yaml:1: .*'q"):
+        read_waivers(here.write("w.yaml", "waivers: {reason: r, op: add, tensors: {q.dtype: int8}}"))

@@ -14,12 +14,14 @@ from kernelproof.core.errors import BadInput, counted, require
 from kernelproof.core.files import MAX_BYTES, read_text, read_yaml, to_yaml
 from kernelproof.datasets.cases.conditions import Condition, condition, facts
 from kernelproof.datasets.cases.ids import spelled
+from kernelproof.datasets.cases.selection import input_elements
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.result import Result
 from kernelproof.validation.triage.waivers import factors, read_waivers, tensor_factors
 
 MAX_FILTERS = 3  # with more, they would describe these failures and not their cause
 SMALL_ERROR = 0.1  # where most are so small, the gross ones get an entry of their own, and do not lift the cap
+LUCKY = 0.25  # passes for each case of wrong values in a region: a small tensor can be right by chance
 HEADROOM = 1.5  # over the largest error seen, since other seeds give other errors
 
 
@@ -73,14 +75,14 @@ def _shared_sizes(failed: Sequence[Case], others: Sequence[Case]) -> Iterator[_C
             yield _Condition("filter", text, test)
 
 
-def _region(failed: Sequence[Case], others: Sequence[Case]) -> dict[str, Any] | None:
-    """A few conditions that every failure meets and no other case does, if there are such. The dtype is always one."""
+def _region(failed: Sequence[Case], others: Sequence[Case], strays: float) -> dict[str, Any] | None:
+    """A few conditions that every failure meets and at most `strays` others do. The dtype is always one."""
     dtype, *candidates = _shared_values(failed, factors)
     others = [case for case in others if dtype.holds(case)]
-    if any(all(each.holds(case) for each in candidates) for case in others):
+    if sum(all(each.holds(case) for each in candidates) for case in others) > strays:
         candidates += [*_shared_values(failed, tensor_factors), *_shared_sizes(failed, others)]
     chosen = [dtype]
-    while others:
+    while len(others) > strays:
         best = min(candidates, key=lambda each: sum(map(each.holds, others)))
         left = [case for case in others if best.holds(case)]
         if len(left) == len(others) or sum(each.factor == "filter" for each in (*chosen, best)) > MAX_FILTERS:
@@ -113,7 +115,7 @@ def _by_size(failures: list[Result]) -> Iterator[tuple[list[Result], list[Result
 
 
 def entries_for(results: Sequence[Result], suite: Sequence[Case], reason: str, expires: date | None) -> Iterator[Any]:
-    """For each operation and check. Among the suite's cases, each matches those that failed so and no others."""
+    """For each operation and check. Among the suite's cases, each matches those that failed so, and few others."""
     groups, cases = defaultdict(list), {case.id: case for case in suite}
     for result in sorted(results, key=lambda result: (result.op, result.check, result.elements, result.id)):
         if result.failed:
@@ -123,7 +125,11 @@ def entries_for(results: Sequence[Result], suite: Sequence[Case], reason: str, e
         op, check, ids = failures[0].op, failures[0].check, {each.id for each in failures}
         left_out = ids | unsupported | {each.id for each in over_the_cap}
         others = [case for case in suite if case.op == op and case.id not in left_out]
-        region = _region([cases[each] for each in sorted(ids)], others) if ids <= cases.keys() else None
+        strays = 0.0
+        if check == "values" and all(each.elements for each in failures):
+            others = [case for case in others if input_elements(case)]  # an empty tensor passes in any region
+            strays = LUCKY * len(ids)
+        region = _region([cases[each] for each in sorted(ids)], others, strays) if ids <= cases.keys() else None
         stated = region or {"dtype": _one_or_many(sorted({each.dtype for each in failures})), "cases": sorted(ids)}
         general = {key: stated.pop(key) for key in ("dtype", "fill", "arrangement", "filter", "cases") if key in stated}
         example = f"{counted(len(ids), 'known failure')}, such as: {failures[0].message.splitlines()[0]}"
