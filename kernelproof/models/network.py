@@ -20,6 +20,11 @@ from kernelproof.reference.operation import find_operation
 
 Values = dict[str, Array]  # by the names of a model's tensors
 
+# Kinds of layer, in either format's terms, that work nothing out from their inputs' values.
+MEASURES = {"Shape", "Size", "SHAPE", "RANK"}
+DRAWS = {"RandomNormal", "RandomNormalLike", "RandomUniform", "RandomUniformLike"}
+VIEWS = {"Identity", "Dropout", "Reshape", "Flatten", "Squeeze", "Unsqueeze", "RESHAPE", "SQUEEZE", "EXPAND_DIMS"}
+
 
 class Step(NamedTuple):
     """A call of one of our operations. Its outputs are views of its layer's; one that the layer omits is None."""
@@ -36,8 +41,8 @@ def steps_of(adapter: Callable[..., Any], *arguments: Any) -> list[Step]:
         return [found] if isinstance(found, Step) else [*found]
     except BadInput:
         raise
-    except (TypeError, AttributeError, IndexError, ZeroDivisionError, ValueError) as error:  # an old or a damaged form
-        raise BadInput(f"we cannot read this form: {error}") from None
+    except (TypeError, AttributeError, IndexError, ZeroDivisionError, ValueError, KeyError):
+        raise BadInput("it is in an old or a damaged form that we cannot map") from None
 
 
 class BoundStep(NamedTuple):
@@ -46,6 +51,7 @@ class BoundStep(NamedTuple):
     case: Case
     inputs: dict[int, SimpleTensor]
     quantizations: dict[str, Quantization]
+    place: tuple[int, int] = (0, 0)  # steps with the same one are other ways to one result
 
     def reference(self) -> list[Array]:
         data = CaseData(self.case, 0, 0, self.inputs, self.quantizations)
@@ -109,6 +115,18 @@ class Model(ABC):
     def start(self, feed: Values) -> None:  # noqa: B027
         """Before each pass through the layers."""
 
+    def computing_layers(self) -> set[int]:
+        """The positions of those that work on data. The rest are views, or follow from constants and shapes alone."""
+        data, found = set(self.ports), set()
+        for position, layer in enumerate(self.layers):
+            if layer.kind in DRAWS:
+                data.update(filter(None, layer.outputs))
+            elif layer.kind not in MEASURES and not data.isdisjoint(layer.inputs):
+                data.update(filter(None, layer.outputs))
+                if layer.kind not in VIEWS:
+                    found.add(position)
+        return found
+
     def real(self, name: str, array: Array) -> Array:
         return array.astype(np.float64)
 
@@ -140,9 +158,11 @@ def pass_through(model: Model, layer: Layer, values: Values, perform: Perform) -
         outputs, written = model.blanks(layer, inputs), list[Array]()
         for step in model.steps(layer, inputs, outputs):
             places = [each.array if isinstance(each, SimpleTensor) else each for each in step.outputs]
-            results = perform(bound := bind(step))
+            continues = any(each is step.outputs[0] for each in step.operands)
+            address = next((each.ctypes.data for each in places if each is not None), 0)
+            results = perform(bound := bind(step)._replace(place=(address, len(written) if continues else 0)))
             is_done = places[0] is not None and any(np.shares_memory(each, places[0]) for each in written)
-            if results is None and is_done and not any(each is step.outputs[0] for each in step.operands):
+            if results is None and is_done and not continues:
                 continue
             for place, result in zip(places, results or bound.reference(), strict=False):
                 if place is not None:

@@ -124,7 +124,20 @@ def cast(n: Node) -> Step:
 
 
 def pad(n: Node) -> Step:
-    return n.call("pad", n[0], padding=by_axis(n[1]), value=n.get(2, 0), axes=n.get(3, ()), mode=n["mode"])
+    padding, value = by_axis(n.get(1, n["pads"] or n["paddings"])), np.ravel(n.get(2, n.get("value", 0)))[0].item()
+    return n.call("pad", n[0], padding=padding, value=value, axes=n.get(3, ()), mode=n["mode"])
+
+
+def slice_(n: Node) -> Step:
+    """Before opset 10, the ranges were attributes."""
+    ranges = {name: n.get(position, n.get(name, ())) for position, name in enumerate(("starts", "ends", "axes"), 1)}
+    return n.call("slice", n[0], **ranges, steps=n.get(4, ()))
+
+
+def top_k(n: Node) -> Step:
+    k = np.ravel(n.get(1, n["k"]))[0].item()
+    n.implied("sorted")  # which only allows an order
+    return n.call("top_k", n[0], k=k, axis=n["axis"], largest=bool(n.get("largest", 1)), out=n.outputs)
 
 
 def split(n: Node) -> Step:
@@ -276,7 +289,8 @@ def lp_pool(n: Node) -> Step:
 
 
 def global_average_pool(n: Node) -> list[Step]:
-    return [n.call("adaptive_avg_pool2d", n[0], output_size=(1, 1)), pool(n, "avg")]
+    adaptive = [n.call("adaptive_avg_pool2d", n[0], output_size=(1, 1))] if n[0].ndim == 4 else []
+    return [*adaptive, pool(n, "avg")]
 
 
 def max_unpool(n: Node) -> Step:
@@ -298,6 +312,9 @@ def recurrent(op: str, states: int, attributes: Any = lambda n: {}) -> Adapter:
             first, last = ([each if each is None else each.swapaxes(0, 1) for each in side] for side in (first, last))
         require(n[4] is None or (n[4] == len(x)).all(), "our sequences have one length")
         n.implied("hidden_size")
+        usual = {"rnn": ["tanh"], "gru": ["sigmoid", "tanh"], "lstm": ["sigmoid", "tanh", "tanh"]}[op]
+        stated = [each.decode().lower() for each in n.get("activations", ())]
+        require(stated == usual * (len(stated) // len(usual)), f"we have no such cell with {', '.join(stated)}")
         operands = (x, n[1], n[2], n[3], *first, *n.inputs[7:])
         shared = {"direction": n["direction"], "gate_clip": n.get("clip", 0.0)}
         return n.call(op, *operands, **shared, **attributes(n), out=[out, *last])
@@ -361,27 +378,32 @@ NEAREST = {"round_prefer_floor": "half_down", "round_prefer_ceil": "half_up", "f
 
 
 def resized(n: Node, scales: Any, sizes: Any) -> list[int]:
-    """The height and the width."""
-    shape, axes = list(n[0].shape), n.get("axes", range(4))
-    if sizes and (policy := n["keep_aspect_ratio_policy"]) != "stretch":
+    """Of the axes after the second."""
+    shape, axes = list(n[0].shape), n.get("axes", range(n[0].ndim))
+    require(len(shape) in (3, 4), "we resize rows and planes")
+    if not sizes:
+        sizes = [floor(shape[axis] * scale) for axis, scale in zip(axes, scales, strict=True)]
+    elif (policy := n.get("keep_aspect_ratio_policy", "stretch")) != "stretch":
         ratios = [size / shape[axis] for axis, size in zip(axes, sizes, strict=True)]
-        ratio = translated(policy, not_larger=min, not_smaller=max)(ratios)
-        sizes = [floor(ratio * shape[axis] + 0.5) for axis in axes]
-    if not sizes and n["coordinate_transformation_mode"] != "align_corners":  # which does not use the scale
-        whole = all(shape[axis] * scale % 1 == 0 for axis, scale in zip(axes, scales, strict=True))
-        require(whole, "our scale is the ratio of the sizes")
-    for axis, each in zip(axes, sizes or scales, strict=True):
-        shape[axis] = each if sizes else floor(shape[axis] * each)
-    require(tuple(shape[:2]) == n[0].shape[:2], "we resize only the last two axes")
+        scales = [translated(policy, not_larger=min, not_smaller=max)(ratios)] * len(sizes)
+        sizes = [floor(scales[0] * shape[axis] + 0.5) for axis in axes]
+    if scales and n["coordinate_transformation_mode"] != "align_corners":  # which does not use the scale
+        whole = np.allclose(np.take(shape, axes) * scales, sizes, rtol=1e-7, atol=0)
+        require(whole, "its scale is not the ratio of the sizes, as ours is")
+    for axis, size in zip(axes, sizes, strict=True):
+        shape[axis] = size
+    require(tuple(shape[:2]) == n[0].shape[:2], "we resize only the axes after the second")
     return shape[2:]
 
 
 def resize(n: Node) -> Step:
+    if n.version < 11:
+        return upsample(n)
     size, mode = resized(n, n.get(2), n.get(3)), translated(n["mode"], nearest="nearest", linear="bilinear")
     if (coordinates := n["coordinate_transformation_mode"]) != "tf_crop_and_resize":
-        return n.call(
-            "resize", n[0], size=size, mode=mode, coordinates=coordinates, rounding=NEAREST[n["nearest_mode"]]
-        )
+        n.implied("input 1", "cubic_coeff_a", "extrapolation_value")  # which only the other modes read
+        how = {"mode": mode, "coordinates": coordinates, "rounding": NEAREST[n["nearest_mode"]]}
+        return planar(n.call("resize", n[0], size=size, **how))
     region = n[1].reshape(2, -1)[:, [list(n.get("axes", range(4))).index(axis) for axis in (2, 3)]].reshape(1, 4)
     x, out = (np.moveaxis(each, 1, -1) for each in (n[0], n.output()))
     outside = n["extrapolation_value"]
@@ -389,8 +411,12 @@ def resize(n: Node) -> Step:
 
 
 def upsample(n: Node) -> Step:
-    size = resized(n, n.get(1), None)
-    return n.call("resize", n[0], size=size, mode=n["mode"], coordinates="asymmetric", rounding="floor")
+    """And Resize at opset 10, which ONNX Runtime rounds up when it shrinks."""
+    scales = n.get(1, n["scales"])
+    size, mode = resized(n, scales, None), translated(n["mode"], nearest="nearest", linear="bilinear")
+    require(mode != "nearest" or min(scales) >= 1 or max(scales) <= 1, "it both grows and shrinks")
+    rounding = "floor" if min(scales) >= 1 else "ceil"
+    return planar(n.call("resize", n[0], size=size, mode=mode, coordinates="asymmetric", rounding=rounding))
 
 
 def grid_sample(n: Node) -> Iterator[Step]:
@@ -398,9 +424,9 @@ def grid_sample(n: Node) -> Iterator[Step]:
     require(n[0].ndim == 4, "remap reads planes")
     sides, grid = np.array(n[0].shape[:1:-1]), n[1].astype(np.float64)
     maps = (grid + 1) / 2 * (sides - 1) if n["align_corners"] else ((grid + 1) * sides - 1) / 2
-    mode = translated(n["mode"], linear="bilinear")
+    mode = translated(n["mode"], linear="bilinear", bilinear="bilinear")
     border = translated(n["padding_mode"], zeros="constant", border="replicate")
-    for x, at, out in zip(n[0], maps, n.output(), strict=True):
+    for x, at, out in zip(n[0], maps.astype(np.float32), n.output(), strict=True):
         yield n.call("remap", x, at[..., 0], at[..., 1], mode=mode, border=border, out=out)
 
 
@@ -417,7 +443,8 @@ def roi_align(n: Node) -> Step:
 
 def non_max_suppression(n: Node) -> Step:
     """ONNX lists (batch, class, box). We have a row for each batch and class, which ends in -1s."""
-    capacity, iou, score = (n[position].item() for position in (2, 3, 4))
+    capacity, iou, score = (np.ravel(n.get(at, usual))[0].item() for at, usual in ((2, 0), (3, 0.0), (4, -np.inf)))
+    capacity = min(capacity, n[0].shape[1]) if capacity > 1 << 16 else capacity  # exporters write the largest integer
     out = np.full((*n[1].shape[:2], capacity), -1)
     for at in np.ndindex(out.shape[:2]):
         chosen = n.output()[(n.output()[:, :2] == at).all(1), 2]
@@ -512,7 +539,7 @@ ADAPTERS: dict[str, Adapter] = {
     "ReduceProd": reduction("reduce_prod"),
     "ReduceSum": reduction("reduce_sum"),
     "ReduceSumSquare": reduction("reduce_sum_square"),
-    "TopK": lambda n: n.call("top_k", n[0], k=n[1].item(), axis=n["axis"], largest=bool(n["largest"]), out=n.outputs),
+    "TopK": top_k,
     # Shape
     "Concat": lambda n: n.call("concat", n.inputs, axis=n["axis"]),
     "ConstantOfShape": lambda n: n.call("fill", shape=n.get(0), value=np.ravel(n.get("value", 0))[0].item()),
@@ -523,7 +550,7 @@ ADAPTERS: dict[str, Adapter] = {
     "Range": lambda n: n.call("range", start=n.get(0), limit=n.get(1), delta=n.get(2)),
     "Reshape": lambda n: n.call("reshape", n[0], shape=n.get(1), allow_zero=bool(n["allowzero"])),
     "Shape": direct("shape", start="start", end="end"),
-    "Slice": lambda n: n.call("slice", n[0], starts=n.get(1), ends=n.get(2), axes=n.get(3, ()), steps=n.get(4, ())),
+    "Slice": slice_,
     "Split": split,
     "SplitToSequence": split_to_sequence,
     "Tile": lambda n: n.call("tile", n[0], repeats=n.get(1)),

@@ -12,19 +12,16 @@ from onnx import helper, numpy_helper
 from kernelproof.core.dtypes import DTYPES, MAX_ELEMENTS, as_dtype
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.tensor_files import from_proto
-from kernelproof.models.network import Layer, Model, Port, Step, steps_of
+from kernelproof.models.network import DRAWS, Layer, Model, Port, Step, steps_of
 from kernelproof.models.onnx_adapters import ADAPTERS
 from kernelproof.models.onnx_node import Node
+from kernelproof.models.onnx_stand_ins import STAND_INS
 
 SHAPE_LIKE = 64  # elements: an input that is no larger may decide an output's shape
 
-
-def _as_reshape(n: Node) -> Step:
-    n.implied("axes", "input 1")
-    return n.call("reshape", n[0], shape=n.output().shape, allow_zero=0 in n.output().shape)
-
-
-_ADAPTERS = {**ADAPTERS, "Squeeze": _as_reshape, "Unsqueeze": _as_reshape}
+_ADAPTERS = ADAPTERS | STAND_INS
+# Until opset 22, ONNX inferred one window too many for `ceil_mode`, though runtimes drop it.
+_POOLS = dict.fromkeys(("MaxPool", "AveragePool", "LpPool"), 22)
 
 
 def _reads(node: Any) -> list[str]:
@@ -53,6 +50,8 @@ class OnnxModel(Model):
             if node.op_type == "Constant" and [each.name for each in node.attribute] == ["value"]:
                 self.constants[node.output[0]] = from_proto(node.attribute[0].t, path.parent)
                 continue
+            if node.op_type in DRAWS and all(each.name != "seed" for each in node.attribute):
+                node.attribute.append(helper.make_attribute("seed", float(number)))  # the same at each evaluation
             layer = Layer(
                 node.name or f"{node.op_type} {number}",
                 node.op_type,
@@ -100,7 +99,7 @@ class OnnxModel(Model):
         }
         data = {name: numpy_helper.from_array(each) for name, each in given.items() if each.size <= SHAPE_LIKE}
         try:
-            schema = onnx.defs.get_schema(node.op_type, self._opsets.get("", 0))
+            schema = onnx.defs.get_schema(node.op_type, max(self._opsets.get("", 0), _POOLS.get(node.op_type, 0)))
             opsets = [helper.make_opsetid(*each) for each in self._opsets.items()]
             found = onnx.shape_inference.infer_node_outputs(schema, node, types, data, opset_imports=opsets)
         except (onnx.defs.SchemaError, onnx.checker.ValidationError, onnx.shape_inference.InferenceError) as error:

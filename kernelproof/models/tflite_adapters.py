@@ -40,6 +40,27 @@ def activated(adapter: Callable[..., Any]) -> Adapter:
     return steps
 
 
+def through_float32(adapter: Callable[..., Step], o: Any, out: Tensor, *inputs: Tensor | None) -> Iterator[Step]:
+    """For a mix of types that no operation of ours takes: float data with 8-bit weights, or 16-bit data with them."""
+    reals = []
+    for x in inputs:
+        reals.append(SimpleTensor(x.shape, "float32") if x is not None and x.quantization else x)
+        if reals[-1] is not x:
+            yield Step("dequantize", [x], {}, [reals[-1]])
+    real = SimpleTensor(out.shape, "float32") if out.quantization else out
+    yield adapter(o, real, *reals)
+    if out.quantization:
+        yield step("quantize", out, real)
+
+
+def weighted(adapter: Callable[..., Step]) -> Adapter:
+    def steps(o: Any, out: Tensor, x: Tensor, w: Tensor, *bias: Tensor | None) -> Step | Iterator[Step]:
+        is_mixed = w.quantization and x.dtype.size != w.dtype.size
+        return through_float32(adapter, o, out, x, w, *bias) if is_mixed else adapter(o, out, x, w, *bias)
+
+    return steps
+
+
 def _window(o: Any, image: Sequence[int], kernel: Sequence[int]) -> dict[str, Any]:
     stride, dilation = (o.strideH, o.strideW), (getattr(o, "dilationHFactor", 1), getattr(o, "dilationWFactor", 1))
     padding: list[int] = []
@@ -123,13 +144,13 @@ ADAPTERS: dict[str, Adapter] = {
     **{op.upper(): activated(direct(op)) for op in ("add", "sub", "mul", "div")},
     **dict.fromkeys(("RESHAPE", "SQUEEZE", "EXPAND_DIMS"), reshape),
     "AVERAGE_POOL_2D": pool("avg_pool2d"),
-    "BATCH_MATMUL": batch_matmul,
+    "BATCH_MATMUL": weighted(batch_matmul),
     "CAST": direct("cast"),
     "CONCATENATION": activated(lambda o, out, *tensors: step("concat", out, tensors, axis=o.axis)),
-    "CONV_2D": conv,
-    "DEPTHWISE_CONV_2D": depthwise,
+    "CONV_2D": weighted(conv),
+    "DEPTHWISE_CONV_2D": weighted(depthwise),
     "DEQUANTIZE": lambda o, out, x: step("dequantize" if x.quantization else "cast", out, x),
-    "FULLY_CONNECTED": fully_connected,
+    "FULLY_CONNECTED": weighted(fully_connected),
     "GATHER": lambda o, out, x, indices: step("gather", out, x, indices, axis=o.axis, batch_dims=o.batchDims),
     "GELU": lambda o, out, x: step("gelu", out, x, approximate="tanh" if o and o.approximate else "none"),
     "LEAKY_RELU": lambda o, out, x: step("leaky_relu", out, x, alpha=o.alpha),

@@ -54,6 +54,8 @@ class _Tensor:
         )
         self.dtype: DType | None = None if source.sparsity else DTYPES.get(_TYPES.get(source.type, "").lower())
         self.quantization, given = None, source.quantization
+        # The bias of 16-bit data has more bits than any quantized dtype of ours, so it is taken as real numbers.
+        self._wide_scales = _listed(given.scale) if given and self.dtype is DTYPES["int64"] else []
         if self.dtype and self.dtype.name in _QUANTIZED and given and (scales := _listed(given.scale)):
             zero_points, self.dtype = _listed(given.zeroPoint) or [0], DTYPES[_QUANTIZED[self.dtype.name]]
             self.quantization = Quantization(scales[0], zero_points[0])
@@ -64,8 +66,10 @@ class _Tensor:
                     DTYPES["qsymm8_per_channel"] if self.dtype.size == 1 and not any(zero_points) else self.dtype
                 )
 
-    def holding(self, array: Array) -> SimpleTensor:
+    def holding(self, array: Array, is_constant: bool) -> SimpleTensor:
         require(self.dtype, f"the tensor {self.name!r} is sparse, or of a type that we lack")
+        if self._wide_scales and is_constant:
+            return SimpleTensor.of(array * np.array(self._wide_scales), "float32")
         return SimpleTensor.of(array, self.dtype, self.quantization)
 
 
@@ -158,7 +162,7 @@ class TfliteModel(Model):
     def steps(self, layer: Layer, inputs: Sequence[Any], outputs: Sequence[Any]) -> list[Step]:
         require(layer.kind in ADAPTERS and len(outputs) == 1, "kernelproof has no such operation")
         named = zip((*layer.outputs, *layer.inputs), (*outputs, *inputs), strict=True)
-        tensors = [self._tensors[name].holding(each) if name else None for name, each in named]
+        tensors = [self._tensors[name].holding(each, name in self.constants) if name else None for name, each in named]
         return steps_of(ADAPTERS[layer.kind], layer.source, *tensors)
 
     def evaluate(self, layer: Layer, inputs: Sequence[Any]) -> list[Any]:

@@ -13,13 +13,14 @@ from msgspec import structs
 
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import Array
-from kernelproof.core.errors import BadInput
+from kernelproof.core.errors import BadInput, counted
 from kernelproof.models.feeding import feeds
 from kernelproof.models.network import BoundStep, Layer, Model, Values, pass_through, unmapped_lines, walk
 from kernelproof.models.reading import read_model
 from kernelproof.validation.check.fixture import Fixture
-from kernelproof.validation.check.result import Result
+from kernelproof.validation.check.result import UNTESTED, Result
 from kernelproof.validation.run.checker import Checker
+from kernelproof.validation.run.exit_codes import ExitCode
 from kernelproof.validation.run.session import Session
 from kernelproof.validation.run.settings import Settings
 from kernelproof.validation.triage.bundle import write_bundle
@@ -54,7 +55,9 @@ class _Validation:
         self._session = session
         self._checker = session.checker
         self._model = model
-        self.unmapped = defaultdict[tuple[str, str], list[str]](list)
+        self._computing = model.computing_layers()
+        self.unchecked = defaultdict[tuple[str, str], list[str]](list)  # layers that compute, by kind and reason
+        self.passed_over = 0  # other layers that were not checked
         self.faulty = defaultdict[str, list[str]](list)  # what to say of each layer
         self._bundles = 0
 
@@ -81,21 +84,33 @@ class _Validation:
             self.faulty[f"{layer.name} ({layer.kind})"].append(self._session.replay_line(folder))
 
     def _layer(
-        self, layer: Layer, exact: Values, own: Values, place: str
+        self, layer: Layer, computes: bool, exact: Values, own: Values, place: str
     ) -> Generator[tuple[Case, Result], None, _Row]:
         judged: list[tuple[Fixture, Result]] = []
 
+        places: list[tuple[int, int]] = []
+
         def judge(bound: BoundStep) -> list[Array] | None:
+            places.append(bound.place)
             judged.append(found := self._try(bound))
             return [each.array for each in found[0].trials[0].blanks] if found[0].trials else None
 
         if reason := pass_through(self._model, layer, exact, judge):
-            self.unmapped[layer.kind, reason].append(layer.name)
             judged.clear()
         pass_through(self._model, layer, own, self._on_target)
         error, results = _error(layer, exact, own, self._model), []
         # Of several ways to one result, a target needs only one.
-        judged = [each for each in judged if each[1].status != "unsupported"] or judged
+        supported = [places[at] for at, each in enumerate(judged) if each[1].status != "unsupported"]
+        judged = [
+            each
+            for each, own_place in zip(judged, places, strict=False)
+            if each[1].status != "unsupported" or own_place not in supported
+        ]
+        gaps = (f"{result.status}: {result.message}" for _, result in judged if result.status in UNTESTED)
+        if (reason := reason or next(gaps, "")) and computes:
+            self.unchecked[layer.kind, reason].append(layer.name)
+        elif reason:
+            self.passed_over += 1
         for number, (fixture, result) in enumerate(judged):
             result = self._checker.waivers.applied(fixture.case, result)
             id = f"{result.id}/{place}.{number}" if number else f"{result.id}/{place}"
@@ -112,7 +127,8 @@ class _Validation:
             rows = []
             for number, (layer, (exact, own)) in enumerate(walk(self._model, feed, copies=2), 1):
                 try:
-                    rows.append((yield from self._layer(layer, exact, own, f"{prefix}layer={number}")))
+                    computes = number - 1 in self._computing
+                    rows.append((yield from self._layer(layer, computes, exact, own, f"{prefix}layer={number}")))
                 except _Unusable as error:
                     raise BadInput(str(error)) from None
             print(*_growth(rows, self._model.outputs), sep="\n", flush=True)
@@ -147,10 +163,16 @@ def validate_model(
         print(f"kernelproof: {path.name}, {len(model.layers):,} layers, {session.title}", flush=True)
         validation = _Validation(session, model)
         session.run(validation.results(samples))
+        skipped = len({name for names in validation.unchecked.values() for name in names})
+        if skipped and not (settings.allow_untested or settings.cases or session.summary.failures):
+            reason = f"the run is not green, since it left {counted(skipped, 'computing layer')} unchecked"
+            session.halt(ExitCode.UNTESTED, f"{reason} (--allow-untested accepts that)")
         code = session.finish()
     print("", *session.summary.overview(), sep="\n")
-    for line in unmapped_lines(validation.unmapped):
+    for line in unmapped_lines(validation.unchecked):
         print(f"not checked: {line}")
+    if validation.passed_over:
+        print(f"not checked, but not computing on data: {counted(validation.passed_over, 'layer')}")
     for layer, lines in validation.faulty.items():
         print(f"\nFAULTY {layer}", *(f"  {line}" for text in lines for line in text.splitlines()), sep="\n")
     session.print_ending(f"{len(validation.faulty):,} faulty layer(s); ")

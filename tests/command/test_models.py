@@ -9,9 +9,10 @@ import pytest
 from ai_edge_litert import interpreter
 from onnx import numpy_helper, parser
 from PIL import Image
-from tflite_models import mobile_network
+from tflite_models import Builder, mobile_network
 
 from kernelproof import BadInput
+from kernelproof.cli import main
 from kernelproof.datasets.cases.loader import NETWORKS
 from kernelproof.datasets.cases.selection import select
 from kernelproof.models.feeding import feeds
@@ -68,6 +69,106 @@ def test_the_mapped_onnx_model_gives_its_runtimes_answer(here, opset):
     np.testing.assert_allclose(last["scores"], onnxruntime.InferenceSession(path).run(None, feed)[0], rtol=1e-4)
 
 
+SCALES = "<float[4] s = {1, 1, 2, 3}>"
+LSTM = 'hidden_size = 2, activations = ["Sigmoid", "Tanh", "Tanh"]'
+# The opset, the inputs, any constants, and the node.
+FORMS = [
+    (7, "float[1,2,5,7] x", "", 'Upsample<scales = [1.0, 1.0, 2.0, 3.0], mode = "linear">(x)'),
+    (9, "float[1,2,5,7] x", SCALES, 'Upsample<mode = "linear">(x, s)'),
+    (10, "float[1,2,5,7] x", SCALES, "Resize(x, s)"),
+    (10, "float[1,2,6,8] x", "<float[4] s = {1, 1, 0.5, 0.75}>", "Resize(x, s)"),
+    (11, "float[1,2,5,7] x", "<float[0] r = {}, float[4] s = {1, 1, 2, 3}>", 'Resize<mode = "linear">(x, r, s)'),
+    (12, "float[1,2,5,7] x", "<float[0] r = {}, int64[4] n = {1, 2, 8, 4}>", "Resize(x, r, r, n)"),
+    (13, "float[1,2,5] x", "<float[3] s = {1, 1, 4}>", 'Resize<mode = "linear">(x, , s)'),
+    (
+        18,
+        "float[1,1,4,8] x",
+        "<int64[2] n = {4, 4}>",
+        'Resize<axes = [2, 3], keep_aspect_ratio_policy = "not_larger">(x, , , n)',
+    ),
+    (10, "float[2,3] x", "", "Pad<pads = [1, 0, 2, 1], value = 0.5>(x)"),
+    (9, "float[2,7] x", "", "y, i = TopK<k = 3>(x)"),
+    (9, "float[4,7] x", "", "Slice<starts = [1], ends = [-2], axes = [1]>(x)"),
+    (11, "float[1,9,4] b, float[1,2,9] c", "<int64[1] n = {5}, float[1] u = {0.3}>", "NonMaxSuppression(b, c, n, u)"),
+    (14, "float[3,1,4] x, float[1,8,4] w, float[1,8,2] r", "", f"LSTM<{LSTM}>(x, w, r)"),
+    (16, "float[1,2,5,7] x, float[1,3,4,2] g", "", 'GridSample<mode = "bilinear">(x, g)'),
+    (13, "float[2,3,7] x", "", "GlobalAveragePool(x)"),
+    (13, "float[2,3,2,4,5] x", "", "GlobalAveragePool(x)"),
+    (13, "float[3] a, float[3] b, float[2,3] c", "", "Sum(a, b, c)"),
+    (13, "float[3] a, float[2,1] b, float[3] c", "", "Max(a, b, c)"),
+    (10, "float[2,3] x", "", "y, mask = Dropout<ratio = 0.3>(x)"),
+    (13, "float[2,3] x", "<float r = {0.3}>", "Dropout(x, r)"),
+    (14, "float[2,3,4] x", "<int64 k = {1}>", "Trilu<upper = 0>(x, k)"),
+    (13, "float[2,3] x", "", "IsNaN(x)"),
+    (
+        19,
+        "float[1,1,5,5] x",
+        "",
+        "MaxPool<kernel_shape = [2, 2], strides = [3, 3], pads = [1, 1, 1, 1], ceil_mode = 1>(x)",
+    ),
+]
+
+
+def one_node(here, opset, inputs, constants, node):
+    node = node if node.startswith("y, ") else f"y = {node}"
+    model = parser.parse_model(
+        f'<ir_version: 8, opset_import: ["": {opset}]> g ({inputs}) => (y) {constants} {{{node}}}'
+    )
+    return here.write("one.onnx", model.SerializeToString())
+
+
+def mapped(path):
+    """Why its one layer was not mapped, if it was not; the output; and the inputs."""
+    model = read_model(path)
+    (feed,) = feeds(model, {})
+    model.start(feed)
+    values = {**model.constants, **feed}
+    return pass_through(model, model.layers[0], values, lambda bound: None), values.get("y"), feed
+
+
+@pytest.mark.parametrize("form", FORMS, ids=lambda form: f"{re.search('[A-Z][A-Za-z]+', form[3])[0]}-{form[0]}")
+def test_each_form_of_a_node_gives_its_runtimes_answer(here, form):
+    reason, ours, feed = mapped(path := one_node(here, *form))
+    assert reason == ""
+    np.testing.assert_allclose(ours, onnxruntime.InferenceSession(path).run(None, feed)[0], atol=2e-6, strict=True)
+
+
+def test_a_resize_whose_scale_is_not_ours_is_not_mapped(here):
+    node = 'Resize<axes = [2, 3], mode = "linear", keep_aspect_ratio_policy = "not_larger">(x, , , n)'
+    assert "scale is not the ratio" in mapped(one_node(here, 18, "float[1,1,5,7] x", "<int64[2] n = {4, 4}>", node))[0]
+
+
+@pytest.mark.parametrize(("dtype", "bias", "scale"), [("float32", "float32", None), ("int16", "int64", 2**-14)])
+def test_8_bit_weights_beside_wider_data_give_litert_s_answer(here, dtype, bias, scale):
+    b = Builder()
+    x, y = b.tensor("x", [2, 16], dtype, scale), b.tensor("y", [2, 5], dtype, scale and 8 * scale)
+    w = b.tensor("w", [5, 16], "int8", 2**-7, data=b.random.integers(-127, 128, (5, 16)))
+    c = b.tensor("c", [5], bias, scale and scale / 128, data=b.random.normal(size=5) / (scale / 128 if scale else 1))
+    b.graph.inputs, b.graph.outputs = [x], [b.layer("FULLY_CONNECTED", [x, w, c], y, "FullyConnected")]
+    reason, ours, feed = mapped(path := here.write("m.tflite", b.content()))
+    (model := read_model(path)).start(feed)
+    (theirs,) = model.evaluate(model.layers[0], [])
+    assert reason == ""
+    assert np.abs(ours - theirs.astype(float)).max() < (1.5 if scale else 0.05) < np.std(theirs) / 10
+
+
+@pytest.mark.parametrize(
+    ("nodes", "code", "words"),
+    [
+        ("y = Softsign(a)", 5, "not checked: Softsign, 1 layer"),
+        ("y = Tanh(a)", 5, "not checked: Tanh, 1 layer(s) such as 'Tanh 2': unsupported"),
+        ("s = Shape(a) t = Abs(s) y = Reshape(a, t)", 0, "not computing on data: 3 layers"),
+    ],
+)
+def test_a_skipped_layer_that_computes_is_never_green(here, capsys, nodes, code, words):
+    text = f'<ir_version: 8, opset_import: ["": 17]> g (float[3] x) => (y) {{a = Relu(x) {nodes}}}'
+    path = here.write("m.onnx", parser.parse_model(text).SerializeToString())
+    command = ["model", str(path), "--in-process", "--target", str(here.target("def relu(x): return np.maximum(x, 0)"))]
+    assert main(command) == code
+    assert words in capsys.readouterr().out
+    assert main([*command, "--allow-untested"]) == 0
+
+
 def test_each_mapped_tflite_layer_gives_litert_s_answer(here):
     model = read_model(here.write("m.tflite", content := mobile_network().content()))
     (feed,) = feeds(model, {})
@@ -99,7 +200,7 @@ def test_each_mapped_tflite_layer_gives_litert_s_answer(here):
 )
 def test_a_right_target_passes(here, target, name, passes):
     tiny(here), here.write("m.tflite", mobile_network().content())
-    assert "not checked: " in here.command(f"model {name} --target {target} --out out")
+    assert "not checked: " in here.command(f"model {name} --target {target} --out out --allow-untested")
     results = here.results().values()
     assert len({line["layer"] for line in results if line["status"] == "pass"}) == passes
     assert max(line["end_to_end"] for line in results) < (0.2 if "tflite" in name else 1e-5)

@@ -41,7 +41,8 @@ LEFT_OUT = [
     Reason(
         FEATURE,
         "a scale that is not the ratio of the sizes",
-        "resize_downsample_scales_nearest resize_downsample_scales_linear resize_*_half_pixel_symmetric",
+        "resize_downsample_scales_nearest resize_downsample_scales_linear resize_*_half_pixel_symmetric "
+        "resize_downsample_sizes_nearest_not_smaller",
     ),
     Reason(FEATURE, "coordinates whose halves round to even", "gridsample_nearest*"),
     Reason(FEATURE, "a reflected border", "gridsample_reflection_padding"),

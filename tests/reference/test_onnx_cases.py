@@ -11,7 +11,7 @@ from onnx_cases.nodes import AGREES, collect, outcome
 from kernelproof.models.onnx_adapters import ADAPTERS
 from kernelproof.reference.operation import OPERATIONS
 
-AGREEING = 915  # with the version of onnx in constraints.txt
+AGREEING = 914  # with the version of onnx in constraints.txt
 
 
 def judged(node):
