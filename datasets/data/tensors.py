@@ -97,6 +97,10 @@ class CaseData:
             stored = dtype.round(quantization.to_steps(real) if quantization else real)
             return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)
 
+        given = self.operation.given.get(slot.name, Given())
+        if self._blank and not quantization and not given.integers:  # a narrow kernel may be asked hundreds of times
+            return SimpleTensor(slot.shape, dtype, data_layout=layout, data=np.ones(slot.shape, dtype.storage))
+
         try:
             inner = normalize_axis_tuple(self._rows.get(slot.name, range(len(slot.shape))), len(slot.shape))
         except ValueError as error:
@@ -112,7 +116,6 @@ class CaseData:
         if slot.name != shaped and not self._blank and slot.fill == self.case.inputs[0].fill:
             fill = FILLS["random"]
         values = fill.draw(context).reshape([slot.shape[axis] for axis in order]).transpose(np.argsort(order))
-        given = self.operation.given.get(slot.name, Given())
         if given.integers and dtype.kind != "float" and (given.in_steps or not quantization):
             values = given.integers(np.rint(values).clip(low, high))
         stored = dtype.round(values if dtype.kind == "float" else np.rint(values).clip(low, high) + zero_point)

@@ -2,6 +2,7 @@
 
 import re
 import runpy
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,10 @@ import pytest
 from kernelproof.core.files import read_yaml
 from kernelproof.targets.bridges import _arm
 from kernelproof.targets.discovery import BRIDGES
+from kernelproof.validation.check.fixture import Fixture
+from kernelproof.validation.run.checker import Checker
+from kernelproof.validation.run.scope import Scope
+from kernelproof.validation.run.settings import Settings
 
 ROOT = Path(__file__).parents[2]
 CHECKER = runpy.run_path(str(ROOT / "scripts" / "check_findings.py"))
@@ -22,6 +27,14 @@ def test_precommit_passes(here, needs, target, operations):
         needs(_arm.library_file(_arm.default_sysroot(), "arm_compute"))
     here.command(f"run --target {target} --out out")
     assert len({line["op"] for line in here.results().values() if line["status"] == "pass"}) >= operations
+
+
+def test_a_dtype_that_a_library_lacks_costs_a_call_and_not_hundreds(monkeypatch):
+    calls, probe = [], Fixture.probe
+    monkeypatch.setattr(Fixture, "probe", lambda self: calls.append(self.case.id) or probe(self))
+    with closing(Checker(Settings(target="onnxruntime", ops=["conv2d"], dtypes=["bfloat16"]))) as checker:
+        Scope(checker.settings, checker.target).cases()
+    assert len(calls) == 2  # with a bias and without
 
 
 @pytest.mark.parametrize("waivers", sorted(BRIDGES.glob("*.yaml")), ids=lambda path: path.stem)
