@@ -7,7 +7,11 @@ relu, leaky_relu, elu, sigmoid, tanh, gelu, softplus, silu, mish, hard_sigmoid, 
 
 relu:
   space:
-    chain: [{fill: [random, wide, special, tiny]}, {dtype: [float, float8], fill: [nan, inf, minus_inf]}]
+    chain:
+      - {fill: [random, wide, special, tiny]}
+      - {dtype: [float, float8], fill: [nan, inf, minus_inf]}
+      # Some libraries take it only if the output is quantized as the input is.
+      - {dtype: [qasymm8, qasymm8_signed], x.quantization: &alike {scale: 0.03125, zero_point: 90}, out.quantization: *alike}
 
 # A slope above 1 or below 0 is no `max(x, alpha * x)`.
 leaky_relu, elu:

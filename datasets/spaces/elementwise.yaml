@@ -51,3 +51,13 @@ clip:
       - {dtype: [float, quantized], low: -0.3, high: 2.1}
       - {dtype: float, low: -.inf, high: .inf}
     x: any_rank
+
+# Many libraries take these only if the output is quantized as the input is.
+minimum, maximum, select:
+  space:
+    chain:
+      - {}
+      - dtype: [qasymm8, qasymm8_signed]
+        a.quantization: &alike {scale: 0.03125, zero_point: 90}
+        b.quantization: *alike
+        out.quantization: *alike

@@ -47,7 +47,7 @@ matmul_integer:
     - chain: [{}, {a_zero_point: [[], [1], [m], "(batch_a[0], m, 1) if len(batch_a) == 1 else (m, 1)"]}]
     - chain: [{}, {b_zero_point: [[], [1], [n], "(batch_b[0], 1, n) if len(batch_b) == 1 else (1, n)"]}]
     # Pairs of products at the limits saturate a 16-bit multiply-add, and a long sum of them wraps.
-    - fill: [random, limits, exact, sparse, positive, negative, special]
+    - fill: [exact, random, limits, sparse, positive, negative, special]
 
 matmul_block_quantized:
   space:

@@ -71,3 +71,12 @@ adaptive_avg_pool2d:
     image: [[h, v], [h * r, v * s]]
     output_size: [[r, s], [1, 1], [h, v], [7, 7], [h, 1], [2 * h + 1, s]]
     work: batch * channels * (output_size[0] * image[1] + output_size[1] * image[0]) + 100 * sum(output_size) + 2 * prod(x)
+
+# Many libraries take these only if the output is quantized as the input is.
+avg_pool2d, avg_pool3d, adaptive_avg_pool2d:
+  space:
+    chain:
+      - {}
+      - dtype: [qasymm8, qasymm8_signed]
+        x.quantization: &alike {scale: 0.03125, zero_point: 90}
+        out.quantization: *alike

@@ -11,7 +11,12 @@ resize:
     zip: {x: [[p, c, h, v], [p, h, v, c]], layout: layouts}
     # Libraries have paths for whole factors.
     size: [[i, j], [2 * h, 2 * v], [h, v], ["(h + 1) // 2", "(v + 1) // 2"], [4 * h, 3 * v], [h, j], [i, 1], [2 * h - 1, 2 * v - 1]]
-    chain: [{}, {border: constant, constant: [0, 7]}, {border: undefined}]
+    chain:
+      - {}
+      - {border: constant, constant: [0, 7]}
+      - {border: undefined}
+      # Many libraries take it only if the output is quantized as the input is.
+      - {dtype: [qasymm8, qasymm8_signed], x.quantization: &alike {scale: 0.03125, zero_point: 90}, out.quantization: *alike}
     work: 12 * prod(out) + (2 * (h * size[0] + v * size[1]) + p * c * size[0] * v * (8 + h + size[1]) // 16 + 40 * (h + v + sum(size)) if mode == 'area' else 0)
 
 warp_affine, warp_perspective, remap:

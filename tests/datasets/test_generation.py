@@ -9,7 +9,7 @@ from catalogue import FEW_OPERATIONS
 
 from kernelproof import BadInput
 from kernelproof.core.spec import Kernel
-from kernelproof.datasets.cases.loader import SUITE_1
+from kernelproof.datasets.cases.loader import BUNDLED, SUITE_1
 from kernelproof.datasets.cases.schema import case_named
 from kernelproof.datasets.cases.selection import select
 from kernelproof.datasets.generation.plan import Plan, spaces_of
@@ -150,3 +150,11 @@ def test_an_id_that_no_dataset_lists_is_selected():
 def test_an_id_that_is_not_well_formed_is_explained(id, words):
     with pytest.raises(BadInput, match=words):
         select(ids=[id])
+
+
+@pytest.mark.parametrize("op", ["avg_pool2d", "resize", "relu", "maximum", "select"])
+def test_a_kernel_that_cannot_requantize_gets_cases(op):
+    def refusal(case):
+        return "" if case.outputs[0].quantization == (case.inputs[0].quantization or "calibrated") else "no"
+
+    assert len(Plan([], spaces_of([op], BUNDLED, False), {(op, "qasymm8_signed")}, refusal).through(4)) > 5
