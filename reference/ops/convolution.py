@@ -88,10 +88,10 @@ def _biased(y: Ball, bias: Ball | None) -> Ball:
     return y if bias is None else y + along(bias, 1, y.ndim)
 
 
-def _transformed(y: Ball, x: Ball, w: Ball, window: Window, summed: Shape) -> Ball:
+def _transformed(y: Ball, x: Ball, w: Ball, kernel: Shape, stride: Shape, summed: Shape) -> Ball:
     """Transforms mix pixels, and filters, before they multiply, so an output's error goes with the largest of all."""
     arithmetic = x.arithmetic
-    if not arithmetic.declared.transforms or x.source is not None or max(window.stride) > 1 or prod(window.kernel) == 1:
+    if not arithmetic.declared.transforms or x.source is not None or max(stride) > 1 or prod(kernel) == 1:
         return y
     norm = np.abs(x.value).max(initial=0) * np.abs(w.value).sum(summed).max(initial=0)
     reach = TRANSFORM_GAIN * norm
@@ -105,7 +105,7 @@ def _correlated(
     x, w = channels_first(x, layout), channels_first(w, layout)
     window = Window(w.shape[2:], stride, padding, dilation)
     y, over_padding = convolution(x, w, window, groups)
-    y = _transformed(_biased(y, bias), x, w, window, tuple(range(1, w.ndim)))
+    y = _transformed(_biased(y, bias), x, w, window.kernel, window.stride, tuple(range(1, w.ndim)))
     if np.any(over_padding):  # a kernel may multiply by the padding, or skip it
         y = y.free_where(over_padding)
     return in_layout(y, layout)
@@ -329,7 +329,7 @@ def conv_transpose2d(
     y = _biased(bilinear(spread, x, w), bias)
     if x.arithmetic.declared.narrow_intermediates:  # a product for each place, and the sum after it
         y = accumulated_in_memory(y, 2 * _overlaps(window, places, image) + 2)
-    y = _transformed(y, x, w, window, (1, 3, 4))
+    y = _transformed(y, x, w, kernel, (1, 1), (1, 3, 4))  # with zeros between the pixels, any stride is 1
     y = y.free_where(~isfinite(w).all((1, 3, 4)).reshape(filters, 1, 1))
     return activated(in_layout(y, layout), activation, activation_args)
 

@@ -198,7 +198,8 @@ def gru(
         else:
             total = _biased(_added(inputs[2], (reset * h) @ weights[2]), own, 2, 5, of=6)
         candidate = tanh(_clipped(total, gate_clip))
-        rewritten = 2 * x.arithmetic.working.eps * (h.magnitude + candidate.magnitude)
+        storage = x.arithmetic.storage if x.arithmetic.declared.narrow_intermediates else None
+        rewritten = 2 * (storage or x.arithmetic.working).eps * (h.magnitude + candidate.magnitude)
         return (((1 - update) * candidate + update * h).widened(rewritten),)
 
     return _unrolled(step, 3, x, direction, w=w, r=r, bias=bias, h=h)

@@ -255,6 +255,16 @@ def test_an_unfused_recurrent_cell_may_add_each_bias_to_its_own_product():
     assert accepts(y, ((x + bias[0, 0]) + (bias[0, 1] - x)).reshape(y.shape), "float16")
 
 
+def test_an_unfused_gru_may_store_the_difference_that_it_blends():
+    arithmetic = arithmetic_for(DTYPES["float16"], Declarations(narrow_intermediates=True))
+    x, h = np.meshgrid(np.linspace(2, 6, 200, dtype=np.float16), np.linspace(-0.02, 0.02, 50, dtype=np.float16))
+    w = np.ones((1, 3, 1))
+    given = (x.reshape(1, -1, 1), w, 0 * w, np.zeros((1, 6)), h.reshape(1, -1, 1))
+    y, _ = formulas.gru(*(Ball.of(SimpleTensor.of(each, "float16"), arithmetic) for each in given))
+    update, candidate = (function(x.astype(float)).astype(np.float16) for function in (scipy.special.expit, np.tanh))
+    assert accepts(y, ((h - candidate) * update + candidate).reshape(y.shape), "float16")
+
+
 def test_a_negative_subnormal_may_compare_as_zero():
     x = [-1.0762296e-38]
     assert accepts(formulas.leaky_relu(ball(x, "inference")), x)

@@ -92,3 +92,11 @@ def test_a_convolution_through_an_fft_needs_its_declaration():
     y[0, 1, 2, 3] += 0.1
     with pytest.raises(AssertionError, match="1 of 396"):
         assert_matches(y, "conv2d", x, w, declarations={"transforms": True})
+
+
+def test_a_transposed_convolution_may_go_through_an_fft_at_any_stride():
+    x, w = np.float32([[[[1, -2, 3]]]]), np.float32([[[[0, 5, 0]]]])
+    spaced = np.float32([1, 0, -2, 0, 3])
+    y = np.fft.irfft(np.fft.rfft(spaced, 7) * np.fft.rfft(w, 7), 7)
+    with pytest.raises(AssertionError, match="consistent with a Winograd or FFT convolution"):
+        assert_matches(y, "conv_transpose2d", x, w, stride=(1, 2))
