@@ -2,8 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from math import ceil
 from pathlib import Path
 
+import numpy as np
+
+from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import BadInput
 
 
@@ -30,3 +34,11 @@ def only(condition: object, reason: str) -> None:
     """The case is unsupported unless the condition holds."""
     if not condition:
         raise NotImplementedError(reason)
+
+
+def range_arguments(start: float, limit: float, delta: float, out: Array) -> list[Array]:
+    """For a library that takes them in the output's type, where they may describe a range of another length."""
+    held = [np.array(each).astype(out.dtype) for each in (start, limit, delta)]
+    first, last, step = (each.item() for each in held)
+    only(step and max(ceil((last - first) / step), 0) == len(out), "the arguments do not fit the output's type")
+    return held

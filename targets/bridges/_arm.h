@@ -132,6 +132,13 @@ public:
         return starts;
     }
 
+    // For a finding that spoils every other case: its waiver would excuse any result of the kernel.
+    void require_same_scale() const {
+        const kp_tensor &x = *call.inputs, &y = *call.outputs;
+        only(!x.scales || (*x.scales == *y.scales && *x.zero_points == *y.zero_points),
+             "a known bug: it ignores the output's scale");
+    }
+
     // `resize` as both libraries have it. The nearest pixel is found as in TensorFlow.
     void require_tensorflow_resize() const {
         only(!is("mode", "area") && !is("coordinates", "pytorch_half_pixel"), "no such mode or coordinates");

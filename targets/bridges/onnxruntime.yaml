@@ -5,15 +5,19 @@ waivers:
     op: [matmul, matmul_integer]
     dtype: [qasymm8, qasymm8_signed, int8, uint8]
     check: unwritten
+    filter: a[-1] == 0
     details: {provider: CPU}
   - reason: Products over an empty axis leave the output unwritten
     versions: '1.32'
-    cases: [fully_connected/qasymm8_signed/x=3x0/w=4x0/random]
+    op: fully_connected
+    dtype: [qasymm8, qasymm8_signed]
+    filter: 0 in w
     details: {provider: CPU}
   - reason: GRU and LSTM abort on an empty batch
     versions: '1.32'
     op: [gru, lstm]
     check: crash
+    filter: 0 in x
     message: SIGABRT
     details: {provider: CPU}
   - reason: QLinearAveragePool counts cells beyond the padding
@@ -38,23 +42,38 @@ waivers:
   - reason: Integer reductions go through float64
     versions: '1.32'
     op: [reduce_sum, reduce_prod, reduce_sum_square]
+    check: values
+    details: {provider: CPU}
     dtype: int64
-    check: values
-    details: {provider: CPU}
+    max_error: 1e-9
   - reason: Integer reductions go through float64
     versions: '1.32'
     op: [reduce_sum, reduce_prod, reduce_sum_square]
-    dtype: int32
     check: values
+    details: {provider: CPU}
+    dtype: int64
+    message: "got 9223372036854775807,"
+  - reason: Integer reductions go through float64
+    versions: '1.32'
+    op: [reduce_sum, reduce_prod, reduce_sum_square]
+    check: values
+    details: {provider: CPU}
+    dtype: int64
+    message: "got -9223372036854775808,"
+  - reason: Integer reductions go through float64
+    versions: '1.32'
+    op: [reduce_sum, reduce_prod, reduce_sum_square]
+    check: values
+    details: {provider: CPU}
+    dtype: int32
     message: "got 2147483647,"
-    details: {provider: CPU}
   - reason: Integer reductions go through float64
     versions: '1.32'
     op: [reduce_sum, reduce_prod, reduce_sum_square]
-    dtype: int32
     check: values
-    message: "got -2147483648,"
     details: {provider: CPU}
+    dtype: int32
+    message: "got -2147483648,"
   - reason: Maxima keep or drop NaN by its position
     versions: '1.32'
     op: [reduce_max, reduce_min, max_pool2d, max_pool3d, max_pool2d_with_indices]
@@ -82,7 +101,7 @@ waivers:
     versions: '1.32'
     op: cast
     check: values
-    fill: [special, wide]
+    tensors: {out.dtype: float8_e5m2}
     attributes: {overflow: wrap}
     message: got nan
     details: {provider: CPU}
@@ -91,7 +110,7 @@ waivers:
     op: cast
     dtype: float8_e5m2
     check: values
-    fill: special
+    tensors: {out.dtype: float8_e5m2}
     attributes: {overflow: saturate}
     message: "57344"
     details: {provider: CPU}
@@ -114,26 +133,29 @@ waivers:
     dtype: uint8
     check: values
     attributes: {mode: bilinear}
+    max_error: 0.2
+    details: {provider: CPU}
+  - reason: Linear Resize truncates integers
+    versions: '1.32'
+    op: resize
+    dtype: uint8
+    check: values
+    attributes: {mode: bilinear}
+    fill: [special, limits]
     details: {provider: CPU}
   - reason: DFT loses digits unless the length is a power of two
     versions: '1.32'
     op: [fft, ifft]
-    dtype: [float16, float32]
     check: values
-    fill: [random, sparse, positive]
-    details: {provider: CPU}
-  - reason: DFT loses digits unless the length is a power of two
-    versions: '1.32'
-    op: fft
-    dtype: float64
-    check: values
-    fill: [random, sparse, positive]
+    filter: max(1073741824 % x[axes[0]], 1073741824 % x[axes[len(axes) // 2]], 1073741824 % x[axes[-1]]) > 0  # 2^30
+    max_error: 0.1
     details: {provider: CPU}
   - reason: The inverse DFT in float64 scales in float32
     versions: '1.32'
     op: ifft
     dtype: float64
     check: values
+    max_error: 1e-6
     details: {provider: CPU}
   - reason: GroupNormalization takes its variance in one pass
     versions: '1.32'
@@ -143,7 +165,61 @@ waivers:
     details: {provider: CPU}
   - reason: Products of unsigned and signed bytes saturate without VNNI
     versions: '1.32'
-    op: [conv1d, conv2d, conv3d, depthwise_conv2d, fully_connected, matmul, matmul_integer]
-    dtype: [qasymm8, uint8]
+    op: [conv1d, conv2d, conv3d, depthwise_conv2d, fully_connected]
+    dtype: qasymm8
+    tensors: {w.dtype: [qasymm8_signed, qsymm8, qsymm8_per_channel]}
     check: values
     details: {provider: CPU, processor: no VNNI}
+  - reason: Products of unsigned and signed bytes saturate without VNNI
+    versions: '1.32'
+    op: [matmul, matmul_integer]
+    dtype: [qasymm8, uint8]
+    fill: [random, limits, positive, negative, special]
+    tensors: {b.dtype: [int8, qasymm8_signed, qsymm8, qsymm8_per_channel]}
+    check: values
+    details: {provider: CPU, processor: no VNNI}
+  - reason: MaxPool starts at the lowest finite value
+    versions: '1.32'
+    op: [max_pool2d, max_pool3d, max_pool2d_with_indices]
+    check: values
+    fill: [special, minus_inf, flat]
+    message: ", expected -inf"
+    details: {provider: CPU}
+  - reason: Recurrent layers drop NaN
+    versions: '1.32'
+    op: [gru, lstm]
+    check: values
+    fill: [special, nan, inf, minus_inf]
+    operands: bias
+    message: expected nan
+    details: {provider: CPU}
+  - reason: Recurrent layers drop NaN
+    versions: '1.32'
+    op: rnn
+    check: values
+    fill: [special, nan, inf, minus_inf]
+    attributes: {activation: relu}
+    message: expected nan
+    details: {provider: CPU}
+  - reason: GroupNormalization fails on an empty batch
+    versions: '1.32'
+    op: group_norm
+    check: exception
+    filter: 0 in x
+    message: running Reshape node
+    details: {provider: CPU}
+  - reason: Pad cannot wrap an empty tensor
+    versions: '1.32'
+    op: pad
+    check: exception
+    attributes: {mode: wrap}
+    filter: 0 in x
+    message: Unexpected mode of 3
+    details: {provider: CPU}
+  - reason: QLinearConv crashes without filters
+    versions: '1.32'
+    op: [conv1d, conv2d, conv3d, depthwise_conv2d]
+    check: crash
+    tensors: {w.dtype: qsymm8_per_channel}
+    filter: 0 in w
+    details: {provider: CPU}

@@ -67,7 +67,7 @@ waivers:
     details: {device: cpu}
   - reason: instance_norm fails on an empty batch
     versions: '>=2.11,<2.14'
-    op: instance_norm
+    op: [instance_norm, batch_norm]
     check: exception
     filter: 0 in x
     message: index 0 out of range
@@ -128,3 +128,27 @@ waivers:
     filter: prod(w[1:]) >= 256
     max_error: 0.005
     details: {device: cuda}
+  - reason: group_norm with channels last takes its variance in one pass
+    versions: '>=2.11,<2.14'
+    op: group_norm
+    check: values
+    fill: [offset, remote, constant]
+    details: {device: cpu}
+  - reason: local_response_norm refuses strided tensors of five axes
+    versions: '>=2.11,<2.14'
+    op: local_response_norm
+    check: exception
+    filter: len(x) > 4
+    message: view size is not compatible
+  - reason: pixel_unshuffle keeps the shape of an empty tensor
+    versions: '>=2.11,<2.14'
+    op: space_to_depth
+    check: shape
+    filter: 0 in x
+    details: {device: cpu}
+  - reason: Fake quantization fails without channels
+    versions: '>=2.11,<2.14'
+    op: fake_quantize
+    check: exception
+    filter: 0 in scale
+    message: Expected reduction dim

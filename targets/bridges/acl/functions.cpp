@@ -139,8 +139,12 @@ void tile(Case &c) {
 void reverse(Case &c) {
     int32_t axes[KP_MAX_RANK];
     const int64_t count = c.find("axes").count, step = sizeof *axes;
-    for (int i = 0; i < count; i++) axes[i] = c.dimension("axes", i);
-    c.run<NEReverse>(c.in(), c.out(), c.of(kp_tensor{"axes", "int32", axes, 1, &count, &step, nullptr, nullptr, -1}));
+    const Operand x = c.in();
+    for (int i = 0; i < count; i++) {
+        axes[i] = c.dimension("axes", i);
+        only(axes[i] < int(x->num_dimensions()), "a shape drops its leading axes of 1");
+    }
+    c.run<NEReverse>(x, c.out(), c.of(kp_tensor{"axes", "int32", axes, 1, &count, &step, nullptr, nullptr, -1}));
 }
 
 void pad(Case &c) {
@@ -157,6 +161,7 @@ void pad(Case &c) {
 
 void gather(Case &c) {
     only(!c.is("index_range", "signed"), "negative indices do not count from the end");
+    only(!c.is("index_range", "any") || !c.quantized(), "an index out of range reads the stored 0");
     c.run<NEGather>(c.in(0), c.in(1), c.out(), c.dimension());
 }
 
@@ -307,6 +312,7 @@ void resize(Case &c) {
 
 void reduce(Case &c, Reduce how) {
     only(c.find("axes").count == 1, "one axis at a time");
+    if (how == Reduce::SUM || how == Reduce::PROD) c.require_same_scale();
     c.run<NEReductionOperation>(c.in(), c.out(), c.dimension("axes"), how, c.integer("keepdims"));
 }
 
@@ -347,6 +353,11 @@ void batch_norm(Case &c) {
         limits = {Act::LU_BOUNDED_RELU, c.real_or("high", INFINITY), c.real_or("low", -INFINITY)};
     c.run<NEBatchNormalizationLayer>(c.in(), c.out(), c.in(1), c.in(2), c.optional("bias"), c.optional("scale"),
                                      c.real("epsilon"), limits);
+}
+
+void l2_normalize(Case &c) {
+    only(c.dimension() < 3, "its header allows only the three innermost axes");
+    c.run<NEL2NormalizeLayer>(c.in(), c.out(), c.dimension(), c.real("epsilon"));
 }
 
 void mean_stddev_norm(Case &c) {
@@ -478,7 +489,7 @@ const Mapping<Case> TABLE[] = {
     {"softmax", "axis beta", softmax<NESoftmaxLayer>},
     {"log_softmax", "axis beta", softmax<NELogSoftmaxLayer>},
     {"batch_norm", "scale bias epsilon layout low high", batch_norm},
-    {"l2_normalize", "axis epsilon", DO(c.run<NEL2NormalizeLayer>(c.in(), c.out(), c.dimension(), c.real("epsilon")))},
+    {"l2_normalize", "axis epsilon", l2_normalize},
     {"mean_stddev_norm", "epsilon", mean_stddev_norm},
     {"local_response_norm", "size alpha beta kappa scaled region layout", local_response_norm},
     {"bounding_box_transform", "image weights", bounding_box_transform},
@@ -488,8 +499,11 @@ const Mapping<Case> TABLE[] = {
 
 kp_status kp_configure(const char *key, const char *value) { return configure(key, value, "convolution", convolution); }
 
-// NEConvolutionLayer picks Winograd's algorithm even without `enable_fast_math`.
-const char *kp_declarations() { return convolution == "auto" ? R"({"conv2d": {"transforms": true}})" : "{}"; }
+// NEConvolutionLayer, which deconvolution calls, picks Winograd's algorithm even without `enable_fast_math`.
+const char *kp_declarations() {
+    return convolution == "auto" ? R"({"conv2d/float32, conv_transpose2d/float32": {"transforms": true}})"
+                                 : R"({"conv_transpose2d/float32": {"transforms": true}})";
+}
 
 kp_status kp_supports(const char *op, const char *dtype, const char **parameters) {
     const auto *row = row_of(TABLE, op);

@@ -124,9 +124,7 @@ TABLE: dict[str, Build] = {
     "local_response_norm": layers.local_response_norm,
     # Shapes and indices
     "fill": layers.fill,
-    "range": lambda *, start, limit, delta, dtype: op.Range(
-        *(np.array(x).astype(dtype) for x in (start, limit, delta))
-    ),
+    "range": layers.range_,
     "shape": lambda x, *, start, end: op.Shape(x, start=start, end=end),
     "concat": layers.concat,
     "pad": layers.pad,

@@ -42,6 +42,11 @@ REFUSALS = re.compile(
             r"data type is not supported with ScatterND",
             r"Unsupported value attribute datatype",
             r"Only power-of-two block sizes >= 16 are supported",
+            r"2-bit MatMulNBits block_size must not exceed 256",
+            r"Only N can be zero|'image_shape' values must be positive|dim\[1\] \(0\) must be a positive multiple",
+            r"output_padding \(\d+\) may be too large for stride",
+            r"B zero point is not valid",  # for a batch, it has the rank of `b`
+            r"Cannot slice scalars",
             r"output_shape is smaller than minimum required",
             r"Updating cos_cache and sin_cache in RotaryEmbedding is not currently supported",
             r"not defined for empty set with bool type",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from kernelproof.core.dtypes import Array, Shape
-from kernelproof.targets.bridges import only
+from kernelproof.targets.bridges import only, range_arguments
 from kernelproof.targets.bridges._onnx import (
     MICROSOFT,
     Value,
@@ -91,6 +91,10 @@ def cast(x: Array, *, overflow: str, dtype: Any) -> Value:
 
 def fill(*, shape: Shape, value: float, dtype: Any) -> Value:
     return op.ConstantOfShape(np.array(shape, np.int64), value=as_attribute(np.array([value]).astype(dtype)))
+
+
+def range_(*, start: float, limit: float, delta: float, dtype: Any, out: Array) -> Value:
+    return op.Range(*range_arguments(start, limit, delta, out))
 
 
 def clip(x: Array, *, low: float | None, high: float | None) -> Value:

@@ -24,7 +24,7 @@ DECLARATIONS = {
             "conv_transpose2d, cumsum": {"deterministic": False},
         }
         if DETAILS["device"] == "cuda"
-        else {"batch_norm": CHAINED, "floor_div, reduce_prod, resize": IN_16_BITS}
+        else {"batch_norm, conv_transpose2d": CHAINED, "floor_div, reduce_prod, resize": IN_16_BITS}
     ),
 }
 

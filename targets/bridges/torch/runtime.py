@@ -41,6 +41,7 @@ REFUSALS = re.compile(
             r"cuFFT only supports dimensions whose sizes are powers of two",
             r"cutlassF: no kernel found to launch|CUBLAS_STATUS_NOT_SUPPORTED",
             r"smaller than kernel size|channel_shuffle expects input with > 2 dims",
+            r"Only zero batch or zero channel inputs are supported|Expected output spatial size to be positive",
             r"invalid output_size .* must be between",
             r"`zero_point` must be between `quant_min` and `quant_max`",
             r"upper bound and lower bound inconsistent with step sign",
