@@ -38,10 +38,10 @@ def relu(x: Ball) -> Ball:
 def leaky_relu(x: Ball, *, alpha: float = 0.01) -> Ball:
     """`alpha * x` where `x` is negative, and elsewhere `x`.
 
-    Bound: `alpha` is rounded, and then the product.
+    Bound: `alpha` is rounded, and then the product. With an `alpha` of 0, `-inf` is free: a kernel may be ReLU's.
     Known as: NEActivationLayer | Activation | LeakyRelu
     """
-    return by_sign(x, x * alpha).free_where(dropped_nan(x))
+    return by_sign(x, x * alpha).free_where(dropped_nan(x)).free_where(np.isneginf(x.value) & (alpha == 0))
 
 
 @pointwise(REAL, span=4)

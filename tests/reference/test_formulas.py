@@ -265,6 +265,11 @@ def test_an_unfused_gru_may_store_the_difference_that_it_blends():
     assert accepts(y, ((h - candidate) * update + candidate).reshape(y.shape), "float16")
 
 
+def test_a_leaky_relu_without_a_slope_may_be_relu():
+    assert accepts(formulas.leaky_relu(ball([-np.inf]), alpha=0), [0])
+    assert not accepts(formulas.leaky_relu(ball([-np.inf]), alpha=0.1), [0])
+
+
 def test_a_negative_subnormal_may_compare_as_zero():
     x = [-1.0762296e-38]
     assert accepts(formulas.leaky_relu(ball(x, "inference")), x)
