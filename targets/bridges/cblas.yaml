@@ -14,3 +14,10 @@ waivers:
     check: out_of_bounds
     message: past the end of 'a'
     details: {library: libblis}
+  - reason: A product with a vector skips its zeros
+    versions: '0.9'
+    check: values
+    fill: [special, nan, inf, minus_inf]
+    filter: 1 in a[-2:] or 1 in b[-2:] or len(a) == 1 or len(b) == 1
+    message: expected nan
+    details: {library: libblis}

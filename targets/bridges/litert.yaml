@@ -2,7 +2,7 @@
 waivers:
   - reason: A missing activation still clamps to the finite range
     versions: '2.4'
-    op: [add, sub, mul, div, avg_pool2d, max_pool2d, l2_pool2d, conv2d, conv3d, depthwise_conv2d, conv_transpose2d, fully_connected]
+    op: [add, sub, mul, div, pow, avg_pool2d, max_pool2d, l2_pool2d, conv2d, conv3d, depthwise_conv2d, conv_transpose2d, fully_connected]
     dtype: float32
     check: values
     message: "3.4028235e+38, expected"
@@ -33,6 +33,13 @@ waivers:
     fill: [special, nan]
     message: got -inf, expected nan
     details: {kernels: xnnpack}
+  - reason: Maxima and clamps lose NaN
+    versions: '2.4'
+    op: [conv2d, conv3d, depthwise_conv2d, conv_transpose2d, fully_connected]
+    check: values
+    fill: [special, nan, inf, minus_inf]
+    attributes: {activation: [relu, clip]}
+    message: expected nan
   - reason: Comparisons take plain integers for quantized ones
     versions: '2.4'
     op: [equal, not_equal, greater, greater_equal, less, less_equal]
@@ -49,37 +56,37 @@ waivers:
     op: [equal, not_equal, greater, greater_equal, less, less_equal]
     dtype: [qasymm8, qasymm8_signed]
     check: values
-    fill: [random, special, wide]
-  - reason: Quantized comparisons round to 256ths
-    versions: '2.4'
-    op: [equal, not_equal, greater, greater_equal, less, less_equal]
-    dtype: qsymm16
-    check: values
+    fill: [random, special, wide, halves]
   - reason: Quantized DIV is wrong for small quotients
     versions: '2.4'
     op: div
     dtype: [qasymm8, qasymm8_signed]
     check: values
-  - reason: NEG ignores quantization
+    max_error: 0.1
+  - reason: Quantized DIV is wrong for small quotients
     versions: '2.4'
-    op: neg
-    dtype: qasymm8_signed
+    op: div
+    dtype: [qasymm8, qasymm8_signed]
     check: values
+    fill: [random, special, wide, halves]
   - reason: Quantized SQRT truncates
     versions: '2.4'
     op: sqrt
-    dtype: qasymm8_signed
+    dtype: [qasymm8_signed, qsymm16]
     check: values
+    max_error: 0.1
   - reason: QUANTIZE wraps large values
     versions: '2.4'
     op: quantize
     check: values
-    fill: special
+    fill: [special, wide, inf, minus_inf]
   - reason: Quantized MEAN of an image rounds its offset apart
     versions: '2.4'
-    op: adaptive_avg_pool2d
+    op: [adaptive_avg_pool2d, reduce_mean]
     dtype: [qasymm8, qasymm8_signed]
     check: values
+    filter: len(x) == 4
+    max_error: 0.1
     details: {kernels: builtin}
   - reason: Quantized SUM over an empty axis leaves the output unwritten
     versions: '2.4'
@@ -95,6 +102,7 @@ waivers:
     versions: '2.4'
     op: reverse
     check: crash
+    filter: len(axes) == 0 or 0 in x
     message: SIGSEGV
   - reason: TRANSPOSE of a scalar does not copy it
     versions: '2.4'
@@ -105,10 +113,12 @@ waivers:
     versions: '2.4'
     op: prelu
     check: crash
+    filter: 0 in slope
     message: SIGSEGV
   - reason: XNNPACK takes operators that it cannot run
     versions: '2.4'
-    op: [avg_pool2d, max_pool2d, depth_to_space, space_to_depth, matmul, softmax, reduce_max, reduce_sum]
+    op: [avg_pool2d, max_pool2d, adaptive_avg_pool2d, depth_to_space, space_to_depth, resize, concat, matmul, fully_connected,
+         softmax, reduce_max, reduce_min, reduce_sum, reduce_mean]
     check: exception
     message: (TfLiteXNNPackDelegate) failed to prepare
     details: {kernels: xnnpack}
@@ -130,26 +140,40 @@ waivers:
     op: [exp, log, sqrt, rsqrt, sigmoid]
     dtype: float32
     check: values
-    fill: [wide, special, nan, every]
+    fill: [wide, special, nan, inf, every]
     details: {kernels: xnnpack}
   - reason: XNNPACK's elementary functions fail at the ends of the range
     versions: '2.4'
     op: [exp, log]
     dtype: float16
     check: values
-    fill: [wide, special, nan, every]
+    fill: [wide, special, nan, inf, every]
     details: {kernels: xnnpack}
   - reason: XNNPACK's quantized LEAKY_RELU has multipliers of 8 bits
     versions: '2.4'
     op: leaky_relu
     dtype: [qasymm8, qasymm8_signed]
     check: values
+    max_error: 0.1
     details: {kernels: xnnpack}
   - reason: The reference LOCAL_RESPONSE_NORMALIZATION drops its window's last channel
     versions: '2.4'
     op: local_response_norm
     check: values
     details: {kernels: reference}
+    max_error: 0.1
+  - reason: The reference LOCAL_RESPONSE_NORMALIZATION drops its window's last channel
+    versions: '2.4'
+    op: local_response_norm
+    check: values
+    details: {kernels: reference}
+    filter: alpha > 0.001
+  - reason: The reference LOCAL_RESPONSE_NORMALIZATION drops its window's last channel
+    versions: '2.4'
+    op: local_response_norm
+    check: values
+    details: {kernels: reference}
+    fill: [special, nan, inf, large]
   - reason: The reference REDUCE_MAX starts from the lowest finite number
     versions: '2.4'
     op: reduce_max
@@ -180,3 +204,21 @@ waivers:
     message: got nan
     filter: 2 in (w[1] * w[2], w[2] * w[3])
     details: {kernels: xnnpack}
+  - reason: Quantized HARD_SWISH has a factor of 16 bits
+    versions: '2.4'
+    op: hard_swish
+    dtype: [qasymm8, qasymm8_signed]
+    check: values
+    max_error: 0.1
+  - reason: Quantized REDUCE_PROD copies a single factor
+    versions: '2.4'
+    op: reduce_prod
+    dtype: [qasymm8_signed, qsymm16]
+    check: values
+    filter: len(axes) == 0 or x[axes[0]] * x[axes[len(axes) // 2]] * x[axes[-1]] == 1
+    details: {kernels: [xnnpack, builtin]}
+  - reason: FULLY_CONNECTED without inputs drops its bias
+    versions: '2.4'
+    op: fully_connected
+    check: values
+    filter: 0 in w

@@ -23,15 +23,28 @@ waivers:
     dtype: float16
     check: values
     message: got -6.55e+04, expected -inf
+  - reason: Maxima start at the lowest finite value
+    versions: '3.2'
+    op: reduce_min
+    check: values
+    fill: [special, inf, flat]
+    message: ", expected inf"
+  - reason: The logarithm is coarse
+    versions: '3.2'
+    op: [log, log_softmax]
+    check: values
+    max_error: 0.01
   - reason: The logarithm is coarse
     versions: '3.2'
     op: log
     check: values
-  - reason: The logarithm is coarse
+    fill: [special, wide, every]
+    max_error: 0.2
+  - reason: softplus is coarse for negative arguments
     versions: '3.2'
-    op: log_softmax
-    dtype: float32
+    op: softplus
     check: values
+    max_error: 0.01
   - reason: softplus is coarse for negative arguments
     versions: '3.2'
     op: softplus
@@ -53,13 +66,18 @@ waivers:
     versions: '3.2'
     op: layer_norm
     check: [out_of_bounds, leak]
-    arrangement: [padded, subtensor, mixed]
+    tensors: {x.arrangement: [padded, subtensor, stepped]}
+  - reason: Layer norm ignores the distance between rows
+    versions: '3.2'
+    op: layer_norm
+    check: [out_of_bounds, leak]
+    tensors: {out.arrangement: [padded, subtensor, stepped]}
   - reason: A grouped convolution ignores the stride of its bias
     versions: '3.2'
-    op: conv2d
+    op: [conv1d, conv2d, conv3d]
     check: leak
-    arrangement: mixed
-    operands: bias
+    filter: groups > 1
+    tensors: {bias.arrangement: stepped}
   - reason: A bfloat16 convolution spreads NaN beyond its window
     versions: '3.2'
     op: [conv1d, conv2d, conv3d]
@@ -71,13 +89,13 @@ waivers:
     versions: '3.2'
     op: matmul
     check: unwritten
-    message: everywhere
+    filter: a[-1] == 0
   - reason: matmul fails on a transposed row
     versions: '3.2'
     op: matmul
     dtype: float32
     check: exception
-    arrangement: [transposed, mixed]
+    tensors: {out.arrangement: [transposed, column_major, channels_last]}
     message: dnnl_primitive_execute returned 2
   - reason: A float16 reorder loses the sign of zero
     versions: '3.2'

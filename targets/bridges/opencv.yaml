@@ -26,11 +26,13 @@ waivers:
     dtype: uint8
     check: values
     attributes: {mode: bilinear}
+    max_error: 0.1
   - reason: Warping int16 rounds coordinates to 1/32 of a pixel
     versions: '5.1'
     op: [warp_affine, warp_perspective]
     dtype: int16
     check: values
+    max_error: 0.2
   - reason: blur keeps a running sum
     versions: '5.1'
     op: box_filter
@@ -47,4 +49,4 @@ waivers:
     versions: '5.1'
     op: histogram
     check: values
-    attributes: {bins: 100, start: 10, stop: 255}
+    filter: (stop - start) * 256 % bins != 0

@@ -77,18 +77,17 @@ SAME_SCALE: dict[str, Mapping] = {
 
 TABLE: dict[str, Mapping] = {
     **_named(
-        "abs ceil cos exp floor log neg round rsqrt sign sin sqrt square relu hard_swish logical_not",
+        "abs ceil cos exp floor log round rsqrt sign sin sqrt square relu hard_swish logical_not",
         lambda kind: lambda out, x: run(kind, out, real(x)),
     ),
     **_named(
         "add=ADD:Add sub=SUB:Sub mul=MUL:Mul div=DIV:Div pow floor_div squared_difference logical_and logical_or",
         lambda kind: lambda out, a, b: run(kind, out, real(a), b),
     ),
-    **_named(
-        "equal not_equal greater greater_equal less less_equal bitwise_xor",
-        lambda kind: lambda out, a, b: run(kind, out, a, b),
-    ),
+    **_named("equal not_equal greater greater_equal less less_equal", layers.comparison),
+    "bitwise_xor": lambda out, a, b: run("BITWISE_XOR", out, a, b),
     "mod": layers.mod,
+    "neg": layers.neg,
     # Activations
     "clip": layers.clip,
     "prelu": lambda out, x, slope: run("PRELU", out, x, runtime.fixed(slope)),

@@ -195,6 +195,21 @@ def clip(out: Tensor, x: Tensor, *, low: Any, high: Any) -> None:
     run(CLIPS[low, high], out, real(x))
 
 
+def neg(out: Tensor, x: Tensor) -> None:
+    # No other case is right, so a waiver would excuse any result of the kernel.
+    only(not x.quant or (x.quant == out.quant and not x.quant.zero_point), "a known bug: it ignores quantization")
+    run("NEG", out, real(x))
+
+
+def comparison(kind: str) -> Mapping:
+    def compare(out: Tensor, a: Tensor, b: Tensor) -> None:
+        is_too_fine = a.quant and a.dtype == np.int16 and a.quant.scale < 1 / 256  # and so wrong on nearly every case
+        only(not is_too_fine, "a known bug: it rounds to 256ths")
+        run(kind, out, a, b)
+
+    return compare
+
+
 def mod(out: Tensor, a: Tensor, b: Tensor, *, sign: str) -> None:
     only(sign == "divisor", "FLOOR_MOD has the divisor's sign")
     run("FLOOR_MOD", out, a, b)

@@ -35,11 +35,13 @@ REFUSALS = re.compile(
         (
             r"not (currently |yet )?supported|unsupported|(does not|doesn't) support|only support|supports? only",
             r"supported currently|only currently supports|are supported",
-            r"Unknown index output data type|Output type is \d+, requires float",
+            r"Unknown (index )?output data type|Output type is \d+, requires float",
             r"type(\)| ==| !=) kTfLite|is_supported_type",
             r"is only defined for|Division by 0",  # data outside a kernel's domain
             r"HaveSameShapes\(input, output\)",  # only PRELU's slope broadcasts
-            r"(dims->data\[0\]|input_channel|NumElements\(input\)) > 0|start >= limit && delta < 0",  # empty tensors
+            r"(dims->data\[\d\]|input_channel|NumElements\(input\)|SizeOfDimension\(\w+, \d\)) > 0",  # empty tensors
+            r"start >= limit && delta < 0|PadKernelMaxDimensionCount|NumDimensions\(\w+\) <= \d",
+            r"output_multiplier_exponent <= 0",  # HARD_SWISH, with an output that is much finer than its input
         )
     ),
     re.IGNORECASE,
