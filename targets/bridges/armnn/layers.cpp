@@ -248,6 +248,8 @@ std::vector<unsigned> reduced_axes(Case &c) {
 }
 
 void reduce(Case &c, ReduceOperation how) {
+    only(c.rank() <= 4, "Reduce asserts that there are at most 4 axes");
+    if (backend == "CpuAcc") c.require_same_scale();
     ReduceDescriptor d;
     d.m_ReduceOperation = how, d.m_vAxis = reduced_axes(c), d.m_KeepDims = c.integer("keepdims");
     c.connect(c.net->AddReduceLayer(d));
@@ -285,6 +287,7 @@ void l2_normalize(Case &c) {
 void local_response_norm(Case &c) {
     only(c.rank() == 4 && c.size("size") % 2, "it takes images, and a window with a centre");
     only(!c.integer("scaled") && !c.is("region", "width"), "no such scaling or region");
+    c.require_same_scale();
     NormalizationDescriptor d;
     d.m_NormChannelType = c.is("region", "plane") ? NormalizationAlgorithmChannel::Within : d.m_NormChannelType;
     d.m_NormSize = c.size("size"), d.m_DataLayout = c.layout;
@@ -398,7 +401,8 @@ Loaded *load(const kp_call &call) {
     try {
         return new Loaded(c);
     } catch (const std::exception &error) {  // some types are refused only after the backend has taken the layer
-        for (const char *words : {"Tensor type is not supported", "Unsupported DataType", "Unsupported combination"})
+        for (const char *words : {"Tensor type is not supported", "Unsupported DataType", "Unsupported combination",
+                                  "Input tensors with rank greater than 4 are not supported"})
             only(!strstr(error.what(), words), words);
         throw;
     }
@@ -409,7 +413,9 @@ Loaded *load(const kp_call &call) {
 kp_status kp_configure(const char *key, const char *value) { return configure(key, value, "backend", backend); }
 
 // Compute Library picks Winograd's algorithm even without `FastMathEnabled`.
-const char *kp_declarations() { return backend == "CpuAcc" ? R"({"conv2d/float32": {"transforms": true}})" : "{}"; }
+const char *kp_declarations() {
+    return backend == "CpuAcc" ? R"({"conv2d/float32, conv_transpose2d/float32": {"transforms": true}})" : "{}";
+}
 
 kp_status kp_supports(const char *op, const char *dtype, const char **parameters) {
     const auto *row = row_of(TABLE, op);
