@@ -2,32 +2,40 @@
 waivers:
   - reason: Clamps and maxima lose NaN and infinity
     versions: '2.0'
-    op: [avg_pool2d, max_pool2d]
+    op: [avg_pool2d, max_pool2d, reduce_min]
     check: values
     message: "3.4028235e+38, expected"
   - reason: Clamps and maxima lose NaN and infinity
     versions: '2.0'
-    op: [maximum, minimum, reduce_max, reduce_min, max_pool2d, relu, sigmoid, softmax, log_softmax]
+    op: [maximum, minimum, reduce_max, reduce_min, max_pool2d, relu, sigmoid, elu, softmax, log_softmax]
     check: values
-    fill: [special, nan, inf]
+    fill: [special, nan, inf, flat]
     message: expected nan
+  - reason: Clamps and maxima lose NaN and infinity
+    versions: '2.0'
+    op: [exp, softplus]
+    check: values
+    fill: [special, wide, large, halves, nan, inf]
   - reason: Exp is a short polynomial
     versions: '2.0'
-    op: [exp, elu, softplus]
+    op: [exp, elu, softplus, softmax]
     check: values
-  - reason: Exp is a short polynomial
-    versions: '2.0'
-    op: softmax
-    check: values
-    fill: sparse
+    max_error: 0.001
   - reason: Tanh is a short rational function
     versions: '2.0'
     op: tanh
     check: values
+    max_error: 0.01
   - reason: Cos is a short polynomial
     versions: '2.0'
     op: cos
     check: values
+    max_error: 0.05
+  - reason: Cos is a short polynomial
+    versions: '2.0'
+    op: cos
+    check: values
+    fill: [special, wide, large, halves]
   - reason: Log's vector path ignores special values
     versions: '2.0'
     op: log
@@ -48,6 +56,7 @@ waivers:
     op: avg_pool2d
     check: values
     attributes: {count_include_pad: true}
+    filter: max(padding) > 0
   - reason: ceil_mode keeps a window that starts past the input
     versions: '2.0'
     op: max_pool2d
@@ -89,3 +98,9 @@ waivers:
     filter: >-
       max(padding[0], padding[1]) > (w[1] - 1) * dilation[0] or max(padding[2], padding[3]) > (w[2] - 1) * dilation[1]
       or x[1] < dilation[0] or x[2] < dilation[1]
+  - reason: Tanh of a huge value has the wrong sign
+    versions: '2.0'
+    op: tanh
+    check: values
+    fill: [special, wide, halves, nan, inf, minus_inf]
+    message: "got -1.0,"
