@@ -1,5 +1,6 @@
 """What users' programs and files rely on. Each folder in stored/ was written by a release, and is never edited."""
 
+import builtins
 import inspect
 import re
 import shutil
@@ -63,6 +64,10 @@ def surface():
 def test_the_public_surface_is_pinned():
     """Add new lines to surface.txt. Change one only to give a function a further optional parameter."""
     assert sorted(surface()) == (STORED / "surface.txt").read_text().splitlines()
+
+
+def test_a_star_imports_each_operation_that_hides_no_builtin():
+    assert OPERATIONS.keys() - {*formulas.__all__} == OPERATIONS.keys() & {*dir(builtins)}
 
 
 @pytest.fixture(params=sorted(each.name for each in STORED.iterdir() if each.is_dir()))

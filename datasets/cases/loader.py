@@ -1,6 +1,7 @@
 """Dataset files: YAML in, cases out. docs/datasets.md describes the format."""
 
 import itertools
+import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -30,6 +31,7 @@ NETWORKS = {path.stem: path for path in sorted((FOLDER / "networks").glob("*.yam
 OPTIONAL = {path.stem: path for path in sorted((FOLDER / "optional").glob("*.yaml"))}
 
 _COMBINATORS = ("product", "zip", "chain", "filter", "reason")
+_TUPLE = r"\((?: *-?\d{1,18} *,)+(?: *-?\d{1,18})? *\)"
 
 
 def _items(section: Any, what: str) -> Iterator[tuple[Any, Any, str]]:
@@ -39,6 +41,17 @@ def _items(section: Any, what: str) -> Iterator[tuple[Any, Any, str]]:
 
 def _listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [value]
+
+
+def _as_lists(value: Any) -> Any:
+    """With `4x9` and `(4, 9)` as [4, 9]. Within square brackets, YAML has split the latter at its commas."""
+    if isinstance(value, list):
+        text = ",".join(map(str, value))
+        is_split = text.startswith("(") and re.fullmatch(f"{_TUPLE}(,{_TUPLE})*", text)
+        return [*map(_as_lists, re.findall(_TUPLE, text) if is_split else value)]
+    if isinstance(value, str) and re.fullmatch(rf"{_TUPLE}|\d{{1,18}}( ?[xX\u00d7] ?\d{{1,18}})+", value):
+        return [*map(int, re.findall(r"-?\d+", value))]
+    return value
 
 
 def _nested(item: Any, depth: int) -> Any:
@@ -52,7 +65,9 @@ def _form(value: Any) -> str:
 
 
 def _sets(section: Any) -> dict[str, Any]:
-    return {str(name).lower(): _listed(values) for name, values, _ in _items(section, "named lists of values")}
+    return {
+        str(name).lower(): _as_lists(_listed(values)) for name, values, _ in _items(section, "named lists of values")
+    }
 
 
 @cache
@@ -136,6 +151,7 @@ class Reader:
                     with located(key):
                         parts.append(Dataset({key: item} for item in self.column(key, value)))
                 elif key != "reason":
+                    require(value, f"{key} is empty")
                     require(all(isinstance(item, Section) for item in _listed(value)), f"{key} takes entries")
             if key in ("product", "zip", "chain"):
                 nested = [self.entry(item, zipping=key == "zip" and item is value) for item in _listed(value)]
@@ -155,8 +171,9 @@ class Reader:
             return list(range(count))
         if key == "invalid":
             return [changes for section in _listed(value) for changes in self.entry(section)]
-        values = self.values(value, *self.schema.nesting(key))
-        return list(values)
+        depth, kind = self.schema.nesting(key)
+        require(depth or value != [], "the list is empty, so the entry would have no case")
+        return self.values(_as_lists(value) if depth else value, depth, kind)
 
     def _is_formula(self, value: Any, kind: Any) -> bool:
         takes_text = kind in (str, DType, Stored) or get_origin(kind) is Literal
@@ -179,7 +196,7 @@ class Reader:
             require(len(ends) in (1, 2), "range takes a stop, or a start and a stop")
             check_size(ends[-1] - ends[0] * (len(ends) - 1))
             return list(range(*ends))
-        return list(value.values()) if _form(value) == "any" else None
+        return [*map(_as_lists, value.values())] if _form(value) == "any" else None
 
     def values(self, value: Any, depth: int, kind: Any, hops: int = 0) -> list[Any]:
         """Everything that `value` stands for, each with `depth` levels of tuple around items of type `kind`."""
@@ -203,6 +220,8 @@ class Reader:
                 return [Formula(value, lambda row: _nested(evaluate(row), depth))]
             item = typed_value(value, kind)
         except BadInput as error:
+            is_cut = isinstance(value, str) and value.count("(") > value.count(")")
+            require(not is_cut, f"a comma ends the value {value!r} here; write a shape as [4, 9] or 4x9")
             if isinstance(value, str) and "did you mean" not in str(error) and (name := nearest(value, self.sets)):
                 raise BadInput(f"unknown set {value!r}; did you mean {name!r}?") from None
             raise

@@ -123,6 +123,20 @@ def test_combinators(here, entry, shapes):
     assert [" ".join(re.findall(r"=(\w+)", each)) for each in found] == shapes
 
 
+@pytest.mark.parametrize(
+    ("typed", "shapes"),
+    [
+        *((each, ["4x9"]) for each in ("4x9", "4 X 9", "4\u00d79", "(4, 9)", "'(4,9)'", "{any: [4x9]}", "mine")),
+        ("0x9", ["0x9"]),
+        ("[4x9, 3]", ["4x9", "3"]),
+        ("[(4, 9), (3,)]", ["4x9", "3"]),
+    ],
+)
+def test_a_shape_as_people_type_it(here, typed, shapes):
+    found = ids(here, f"sets: {{mine: [4x9]}}\nrelu:\n  precommit:\n    dtype: fp32\n    x: {typed}")
+    assert found == [f"relu/float32/x={shape}/random" for shape in shapes]
+
+
 def test_modes(here):
     text = "relu:\n" + "".join(
         f"  {mode}: [{{x: {size}, dtype: int8}}]\n" for size, mode in enumerate(("precommit", "nightly", "disabled"))
@@ -147,6 +161,9 @@ LAUGHS = "a0: &a0 [1, 1]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" fo
         ("relu: {precommit: [{x: primse}]}", "did you mean 'primes'"),
         ("relu: {precommit: [{x: 3, filter: }]}", "filter: no value is given"),
         ("relu:\n  precommit:\n    - x:\xa03\n      dtype: int8", "no-break space"),
+        ("relu: {precommit: [{x: 3, dtype: []}]}", "d.yaml:1: dtype: the list is empty"),
+        ("relu: {precommit: [{x: 3, chain: []}]}", "d.yaml:1: chain is empty"),
+        ("relu: {precommit: [{x: (4, 9)}]}", "a comma ends the value .* write a shape as"),
         ("relu: {precommit: [{x: -3}]}", "x: Expected `int` >= 0"),
         ("relu: {precommit: [{x: 3, x: 4}]}", "'x' is given twice"),
         ("gemm: {precommit: [{m: 3}]}", "gemm needs n, k"),
