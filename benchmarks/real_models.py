@@ -127,6 +127,7 @@ def furthest_from_runtime(path, dims, files):
     names = [name for layer in model.layers for name in layer.outputs if name]
     proto.graph.output.extend(onnx.ValueInfoProto(name=name) for name in names if name not in model.outputs)
     options = onnxruntime.SessionOptions()
+    options.log_severity_level = 3
     options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     outputs = onnxruntime.InferenceSession(proto.SerializeToString(), options).run(names, feed)
     theirs, errors = {**model.constants, **feed, **dict(zip(names, outputs, strict=True))}, []

@@ -4,6 +4,7 @@ import ctypes
 import mmap
 import os
 import re
+import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -130,6 +131,23 @@ def runnable_threads() -> int:
 def loaded_libraries() -> set[str]:
     maps = Path("/proc/self/maps").read_text(errors="replace")
     return {*re.findall(r" (/.*\.so[.\d]*)$", maps, re.MULTILINE)}
+
+
+def code_size_gauge() -> Callable[[], int]:
+    """It gives the pages of this process that are not data, which a new library adds to, in a microsecond or two."""
+    file = open("/proc/self/statm", "rb", buffering=0)  # noqa: SIM115
+    weakref.finalize(gauge := lambda: _not_data(os.pread(file.fileno(), 128, 0).split()), file.close)
+    return gauge
+
+
+def _not_data(pages: list[bytes]) -> int:
+    return int(pages[0]) - int(pages[5])
+
+
+def processor() -> str:
+    text = Path("/proc/cpuinfo").read_text(errors="replace")
+    names = re.findall(r"^(?:model name|CPU implementer|CPU part|cpu|uarch)\s*: (.*)", text, re.MULTILINE)
+    return " ".join([os.uname().machine, *sorted({*names})])
 
 
 def become_expendable() -> None:

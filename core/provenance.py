@@ -37,5 +37,18 @@ def digests(paths: Iterable[str | Path]) -> dict[str, str]:
     return found
 
 
+def installed_in(path: Path) -> Path | None:
+    """The folder of packages that holds it, if one does."""
+    return next((each for each in path.parents if each.name in ("site-packages", "dist-packages")), None)
+
+
+def digest_of_package(path: Path) -> str:
+    """Of all its Python code, however much of that has been imported."""
+    whole = hashlib.sha256()
+    for file in sorted(path.rglob("*.py")) if path.is_dir() else [path]:
+        whole.update(f"{file.relative_to(path.parent)} {digest(file)}\n".encode(errors="replace"))
+    return whole.hexdigest()
+
+
 def digest_of_ids(ids: Iterable[str]) -> str:
     return hashlib.sha256("\n".join(sorted(ids)).encode()).hexdigest()

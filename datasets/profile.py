@@ -1,5 +1,7 @@
 """Profiles: what a backend must do to be certified. docs/certification.md describes the file."""
 
+import re
+import unicodedata
 from collections.abc import Container, Iterable
 from math import prod
 from pathlib import Path
@@ -50,12 +52,31 @@ class Profile(Struct, frozen=True):
     accuracy: Literal["inference", "strict"] = "inference"
     may_declare: dict[str, Any] = {}
     waivers: bool = False
+    max_waived: Annotated[float, Meta(ge=0, le=1)] = 0.1  # of each kernel's cases
     datasets: list[str] = []
     format: int = 1
 
     @property
     def own_depth(self) -> int:
         return self.depth or ALLOWANCES[self.mode].least_depth
+
+    @property
+    def namesake(self) -> str:
+        """The shipped profile that a reader could take it for, if there is one."""
+        return next((name for name in SHIPPED if _letters(name) == _letters(self.name)), "")
+
+    def checked(self) -> "Profile":
+        """With every name spelled in full."""
+        require(self.format == 1, f"format {self.format} needs a newer kernelproof")
+        arrangements = [choose("arrangement", each, [*ARRANGEMENTS, _ALL]) for each in self.arrangements]
+        may_declare = {
+            choose("declaration", key.replace("-", "_"), Declarations.__struct_fields__): convert(values, list[Any])
+            for key, values in self.may_declare.items()
+        }
+        for key, values in may_declare.items():
+            values[:] = [getattr(convert({key: value}, Declarations), key) for value in values]
+        requires = [*map(_checked, self.requires)]
+        return structs.replace(self, requires=requires, arrangements=arrangements, may_declare=may_declare)
 
     def cases(self, folder: Path = Path(), suite: int = SUITE_VERSION) -> list[Case]:
         return self.plan(folder, suite=suite).through(self.own_depth)
@@ -103,6 +124,10 @@ class Profile(Struct, frozen=True):
                 yield f"the target declares {key}={str(value).lower()}, which the profile does not allow"
 
 
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
+
+
 def _meets(case: Case, dtypes: set[str], attributes: dict[str, set[str]], suite: int) -> bool:
     if suite > 1:  # the dtype of a quantized bias follows from the other operands, so a profile need not name it
         dtypes = dtypes | {each.dtype for each in case.inputs[1:] if each.dtype == "qsymm32"}
@@ -114,20 +139,24 @@ def _meets(case: Case, dtypes: set[str], attributes: dict[str, set[str]], suite:
     )
 
 
+def _checked(given: Requirement) -> Requirement:
+    require(given.ops and given.dtypes, "a requirement needs `ops` and `dtypes`, each a list or `all`")
+    ops = [choose("operation", op, [*OPERATIONS, _ALL]) for op in given.ops]
+    dtypes = [_ALL if name.lower() == _ALL else as_dtype(name).name for name in given.dtypes]
+    specs = [OPERATIONS[op].spec for op in (OPERATIONS if _ALL in ops else ops)]
+    known = sorted({name for spec in specs for name in spec.attributes})
+    attributes = {choose("attribute", name, known): plain(value) for name, value in given.attributes.items()}
+    for spec in specs:
+        attribute_values(spec.name, {name: value for name, value in attributes.items() if name in spec.attributes})
+        met = _ALL in ops or _ALL in dtypes or {*dtypes} & {*spec.dtypes}
+        require(met, f"{spec.name} has none of these dtypes; it has {', '.join(spec.dtypes)}")
+    return Requirement(ops, dtypes, attributes)
+
+
 def _requirement(section: Any) -> Requirement:
     given = Requirement(**stated_fields(section, Requirement))
     with located(section.place):
-        require(given.ops and given.dtypes, "a requirement needs `ops` and `dtypes`, each a list or `all`")
-        ops = [choose("operation", op, [*OPERATIONS, _ALL]) for op in given.ops]
-        dtypes = [_ALL if name.lower() == _ALL else as_dtype(name).name for name in given.dtypes]
-        specs = [OPERATIONS[op].spec for op in (OPERATIONS if _ALL in ops else ops)]
-        known = sorted({name for spec in specs for name in spec.attributes})
-        attributes = {choose("attribute", name, known): plain(value) for name, value in given.attributes.items()}
-        for spec in specs:
-            attribute_values(spec.name, {name: value for name, value in attributes.items() if name in spec.attributes})
-            met = _ALL in ops or _ALL in dtypes or {*dtypes} & {*spec.dtypes}
-            require(met, f"{spec.name} has none of these dtypes; it has {', '.join(spec.dtypes)}")
-    return Requirement(ops, dtypes, attributes)
+        return _checked(given)
 
 
 def read_profile(name: str) -> tuple[Profile, Path]:
@@ -139,17 +168,8 @@ def read_profile(name: str) -> tuple[Profile, Path]:
     profile = Profile(**stated_fields(document, Profile))
     sections = listed if isinstance(listed, list) else [listed]
     with located(path):
-        require(profile.format == 1, f"format {profile.format} needs a newer kernelproof")
+        profile = structs.replace(profile, name=profile.name or path.stem).checked()
         require(listed and all(isinstance(each, Section) for each in sections), "`requires` must list requirements")
-        own = profile.name or path.stem
-        require(own.lower() not in SHIPPED or path in SHIPPED.values(), f"a shipped profile is named {own!r} too")
-        arrangements = [choose("arrangement", each, [*ARRANGEMENTS, _ALL]) for each in profile.arrangements]
-        may_declare = {
-            choose("declaration", key.replace("-", "_"), Declarations.__struct_fields__): convert(values, list[Any])
-            for key, values in profile.may_declare.items()
-        }
-        for key, values in may_declare.items():
-            values[:] = [getattr(convert({key: value}, Declarations), key) for value in values]
-    requires = [*map(_requirement, sections)]
-    fields = {"name": own, "requires": requires, "arrangements": arrangements, "may_declare": may_declare}
-    return structs.replace(profile, **fields), path.parent
+        alike = f"a shipped profile is named {profile.namesake!r}, so call yours something unlike that"
+        require(not profile.namesake or path in SHIPPED.values(), alike)
+    return structs.replace(profile, requires=[*map(_requirement, sections)]), path.parent

@@ -14,6 +14,7 @@ from textwrap import dedent
 import pytest
 
 from kernelproof import cases
+from kernelproof.cli import main
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.settings import Settings
 
@@ -105,6 +106,19 @@ def here(tmp_path):
 
 
 @pytest.fixture
+def command(here, monkeypatch, capsys):
+    """As `here.command`, but in this process, which spares a second."""
+    monkeypatch.chdir(here.path)
+
+    def run(line, *words, code=0):
+        found, printed = main([*line.split(), *map(str, words)]), "".join(capsys.readouterr())
+        assert code in (found, None), printed
+        return printed
+
+    return run
+
+
+@pytest.fixture(scope="session")
 def needs():
     """Programs and files that pip cannot install. CI has them all, and must not skip."""
 

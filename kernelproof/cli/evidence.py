@@ -40,9 +40,10 @@ def certify(arguments: Namespace) -> int:
 
 
 def verify(arguments: Namespace) -> int:
-    rerun = read_settings(arguments) if arguments.kernelproof_target else None
+    settings = read_settings(arguments)
+    rerun, profile = settings if arguments.kernelproof_target else None, arguments.kernelproof_profile or ""
     require(arguments.sample > 0, "--sample takes a positive number of cases")
-    return verification.verify(arguments.certificate, arguments.signer, rerun, arguments.sample)
+    return verification.verify(arguments.certificate, arguments.signer, rerun, arguments.sample, profile)
 
 
 def compare(arguments: Namespace) -> int:

@@ -78,10 +78,12 @@ def _parser() -> argparse.ArgumentParser:
     for each in (run, certify):
         each.add_argument("-n", dest="workers", metavar="WORKERS", help="processes to run cases in: a number, or auto")
         each.add_argument("--tx", action="append", metavar="ssh=HOST", help="a worker on this host; may be repeated")
-    verify = command("evidence.verify", "check a certificate against its results", flags.TARGET)
+    verify = command("evidence.verify", "check a certificate against its results", flags.VERIFY)
     verify.add_argument("certificate", type=Path, metavar="DIR/certificate.json")
     verify.add_argument("--signer", type=Path, metavar="KEY", help="the public SSH keys that are trusted, one a line")
-    verify.add_argument("--sample", type=int, default=500, metavar="N", help="cases to rerun on --target (500)")
+    verify.add_argument(
+        "--sample", type=int, default=500, metavar="N", help="cases to run on --target, for each of two seeds (500)"
+    )
     compare = command(
         "evidence.compare", "judge tensors in files against others", {"--tolerance": flags.RUN["--tolerance"]}
     )

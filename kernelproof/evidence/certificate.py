@@ -1,101 +1,53 @@
-"""Whether a run meets a profile, and the certificate that says so. docs/certification.md describes it."""
+"""A certificate: its file, its page and its lines. docs/certification.md describes it."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import msgspec
 from msgspec import Struct, structs
 
-from kernelproof.core.declarations import for_kernel
+from kernelproof.core.declarations import Declarations
 from kernelproof.core.errors import BadInput, require
+from kernelproof.core.files import read_text, to_yaml
 from kernelproof.core.provenance import digest, now
+from kernelproof.core.text import one_line
 from kernelproof.datasets.profile import Profile, read_profile
+from kernelproof.evidence.assessment import DENIED, Assessment, assess, by_kernel
+from kernelproof.evidence.causes import causes
 from kernelproof.evidence.rendering import render
 from kernelproof.evidence.signing import sign
-from kernelproof.validation.check.fixture import HAS_SPECIAL_VALUES
-from kernelproof.validation.check.result import Result
+from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.run.results import Description, Results, read_results
 from kernelproof.validation.run.settings import Settings
 
 FORMAT = 1
-CONFORMANT, WITH_WAIVERS, DENIED = "conformant", "conformant with waivers", "denied"
+PAGE = "certificate.html"
 SHOWN = 3  # cases for each reason
-
-Reasons = dict[str, list[str]]  # the cases that each applies to
-
-
-class Assessment(Struct, frozen=True):
-    verdict: str
-    passed: dict[str, dict[str, int]]  # by operation and dtype
-    obstacles: Reasons
-    waived: Reasons
-    excused: Reasons
 
 
 class Certificate(Struct, frozen=True, kw_only=True):
     format: int = FORMAT
     assessment: Assessment
     issued: str
+    signed: bool = False  # when it was issued
     profile: Profile
+    datasets: list[str] = []  # the text of the profile's own
     run: Description
     digests: dict[str, str]  # of the files beside it
     required: list[str]
 
 
-def _standing(profile: Profile, result: Result | None) -> tuple[str, str]:
-    """The field of an `Assessment` that a required case counts in, and why."""
-    if result is None:
-        return "obstacles", "not run"
-    if result.status == "unsupported":
-        if result.hint == HAS_SPECIAL_VALUES and not profile.special_values:
-            return "excused", HAS_SPECIAL_VALUES
-        return "obstacles", f"unsupported: {result.message}"
-    if result.tolerance:
-        return "obstacles", "judged by a stated tolerance, not by the derived bound"
-    if result.status == "waived":
-        return (
-            ("waived", result.waiver)
-            if profile.waivers
-            else ("obstacles", f"waived, which the profile does not allow: {result.waiver}")
-        )
-    if result.status == "inconclusive":  # which is the data's doing, and not the kernel's
-        return "excused", result.message
-    return ("passed", "") if result.status == "pass" else ("obstacles", f"{result.status}: {result.check}")
-
-
-def assess(profile: Profile, required: Sequence[str], run: Results) -> Assessment:
-    reasons = defaultdict[str, Reasons](lambda: defaultdict(list))
-    passed = defaultdict[str, dict[str, int]](dict)
-    for id in required:
-        field, reason = _standing(profile, run.results.get(id))
-        reasons[field][reason].append(id)
-        op, dtype = id.split("/")[:2]
-        passed[op][dtype] = passed[op].get(dtype, 0) + (field == "passed")
-    stated = run.description.declarations, run.description.kernel_declarations
-    declared = [for_kernel(*stated, op, dtype)[0] for op in passed for dtype in passed[op]]
-    general = list(dict.fromkeys(objection for each in declared for objection in profile.objections(each)))
-    if run.shortfall:
-        general.append(f"the run is {run.shortfall}")
-    if not reasons["obstacles"]:  # waivers may excuse cases, but not a whole kernel
-        general += [
-            f"no case of {op} passed in {dtype}" for op in passed for dtype in passed[op] if not passed[op][dtype]
-        ]
-    obstacles = {**{reason: [] for reason in general}, **reasons["obstacles"]}
-    verdict = DENIED if obstacles or not required else WITH_WAIVERS if reasons["waived"] else CONFORMANT
-    return Assessment(verdict, dict(passed), obstacles, dict(reasons["waived"]), dict(reasons["excused"]))
-
-
 def kernels_of(ids: Sequence[str]) -> str:
-    dtypes = defaultdict(set)
-    for op, dtype, *_ in (id.split("/") for id in ids):
-        dtypes[op].add(dtype)
-    return ", ".join(f"{op} ({' '.join(sorted(dtypes[op]))})" for op in sorted(dtypes))
+    dtypes = defaultdict(list)
+    for op, dtype in sorted(by_kernel(ids)):
+        dtypes[op].append(dtype)
+    return ", ".join(f"{op} ({' '.join(own)})" for op, own in dtypes.items())
 
 
 def lines(certificate: Certificate) -> Iterator[str]:
-    found, profile = certificate.assessment, certificate.profile
+    found, profile, run = certificate.assessment, certificate.profile, certificate.run
     for title, reasons in (("in the way", found.obstacles), ("waived", found.waived), ("excused", found.excused)):
         for reason, ids in reasons.items():
             yield f"{title}: {reason}"
@@ -103,32 +55,65 @@ def lines(certificate: Certificate) -> Iterator[str]:
                 yield f"  {len(ids):,} case(s) of {kernels_of(ids)}"
             yield from (f"  {id}" for id in ids[:SHOWN])
     passed = sum(sum(counts.values()) for counts in found.passed.values())
-    tally = f"{passed:,} of {len(certificate.required):,} required cases passed"
-    yield f"{found.verdict}: {certificate.run.target}, profile {profile.name} version {profile.version}; {tally}"
+    tally = f"{passed:,} of {len(certificate.required):,} required cases passed, of suite {run.suite}"
+    origin = "" if profile.namesake else " (not a shipped one)"
+    yield one_line(f"{found.verdict}: {run.target}, profile {profile.name} version {profile.version}{origin}; {tally}")
+
+
+def _limits(profile: Profile) -> Iterator[tuple[list[str], str]]:
+    """For each attribute that it limits, the operations that have it, and the values that it requires."""
+    for each in profile.requires:
+        ops = [op for name in each.ops for op in (OPERATIONS if name == "all" else [name])]
+        for name, values in sorted(each.attributes.items()):
+            stated = to_yaml({name: values}, one_line=True).strip()[1:-1]
+            yield [op for op in ops if name in OPERATIONS[op].spec.attributes], stated
+
+
+def page(certificate: Certificate, run: Results) -> bytes:
+    """A function of the evidence alone, unless it is a denial, so that `verify` can make it again."""
+
+    def tally(ids: Sequence[str]) -> Counter[str]:
+        results = map(run.results.get, ids)
+        return Counter("not run" if not each else "fail" if each.failed else each.status for each in results)
+
+    usual, declared = structs.asdict(Declarations()), structs.asdict(certificate.run.declarations)
+    return render(
+        PAGE,
+        certificate=certificate,
+        totals=tally(certificate.required),
+        tallies={kernel: tally(ids) for kernel, ids in by_kernel(certificate.required).items()},
+        causes=causes(run, run.results.values()),
+        declared={key: value for key, value in declared.items() if value != usual[key]},
+        later={key.partition(" ")[2]: value for each in run.later_loads().values() for key, value in each.items()},
+        limits=_limits(certificate.profile.checked()),
+        kernels_of=kernels_of,
+    ).encode()
 
 
 def issue(settings: Settings, key: Path | None) -> int:
     """For the run that has just ended."""
     (profile, datasets), run = read_profile(settings.profile), read_results(folder := Path(settings.out))
-    required = sorted(case.id for case in profile.cases(datasets))
+    required = {case.id: case for case in profile.cases(datasets)}
     require(required, f"the profile {profile.name} requires no case")
     certificate = Certificate(
         assessment=assess(profile, required, run),
         issued=now(),
+        signed=bool(key),
         profile=profile,
+        datasets=[read_text(datasets / name) for name in profile.datasets],
         run=run.description,
         digests={run.path.name: digest(run.path)},
-        required=required,
+        required=sorted(required),
     )
-    page = render("certificate.html", certificate=certificate, kernels_of=kernels_of).encode()
-    digests = {**certificate.digests, "certificate.html": hashlib.sha256(page).hexdigest()}
+    markup = page(certificate, run)
+    digests = {**certificate.digests, PAGE: hashlib.sha256(markup).hexdigest()}
     content = msgspec.json.format(msgspec.json.encode(structs.replace(certificate, digests=digests)), indent=1)
     try:
-        (folder / "certificate.html").write_bytes(page)
+        (folder / PAGE).write_bytes(markup)
         (path := folder / "certificate.json").write_bytes(content + b"\n")
     except OSError as error:
         raise BadInput(f"cannot write to {folder}: {error.strerror}") from None
-    print("", *lines(certificate), f"{path} lists every case, and certificate.html is for printing", sep="\n")
+    print("", *lines(certificate), f"{path} lists every case, and {PAGE} is for printing", sep="\n")
     if key:
         sign(path, key)
     return int(certificate.assessment.verdict == DENIED)

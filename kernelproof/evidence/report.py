@@ -4,6 +4,8 @@ import gzip
 from base64 import b64encode
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from math import floor, log10
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,8 +13,10 @@ from typing import Any, NamedTuple
 import msgspec
 
 from kernelproof.core.dtypes import DTYPES
-from kernelproof.core.errors import BadInput
+from kernelproof.core.errors import BadInput, counted
 from kernelproof.evidence import exports
+from kernelproof.evidence.causes import Cause, causes
+from kernelproof.evidence.diff import changes
 from kernelproof.evidence.rendering import render
 from kernelproof.validation.check.result import FAILURES, UNTESTED, Result
 from kernelproof.validation.run.results import RESULTS, Description, Results, read_results
@@ -34,13 +38,38 @@ class Night(NamedTuple):
         return sum(self.counts[status] for status in FAILURES)
 
 
-class Column(NamedTuple):
+@dataclass
+class Column:
     """A target."""
 
     name: str
-    run: Results
-    summary: Summary
-    nights: list[Night]
+    nights: list[Night] = field(default_factory=list)
+    latest: list[Results] = field(default_factory=list)  # at most two
+
+    @property
+    def run(self) -> Results:
+        return self.latest[-1]
+
+    @property
+    def previous(self) -> Results | None:
+        return self.latest[0] if len(self.latest) > 1 else None
+
+    @cached_property
+    def summary(self) -> Summary:
+        return Summary(self.run.results.values())
+
+    @cached_property
+    def new_failures(self) -> set[str]:
+        if not self.previous:
+            return set()
+        now, before = ({id for id, each in run.results.items() if each.failed} for run in (self.run, self.previous))
+        return now - before
+
+    def changes(self) -> dict[str, list[str]]:
+        return {kind: lines for kind, lines in changes(self.latest[0], self.run).items() if lines}
+
+    def causes(self, new: bool) -> list[Cause]:
+        return causes(self.run, (each for id, each in self.run.results.items() if (id in self.new_failures) == new))
 
 
 def _places(folders: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
@@ -51,7 +80,7 @@ def _places(folders: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
 
 
 def _columns(folders: Sequence[Path]) -> list[Column]:
-    """Of an earlier run only the counts are kept, so a year of nights takes the memory of two."""
+    """Of all but the last two runs only the counts are kept, so a year of nights takes the memory of three."""
     found: dict[tuple[Path, str], Column] = {}
     for folder, place in _places(folders):
         run = read_results(place)
@@ -61,13 +90,11 @@ def _columns(folders: Sequence[Path]) -> list[Column]:
         name = " ".join([described.target, *(f"{key}={value}" for key, value in described.options.items())])
         if described.shard[1] > 1:
             name += " (shard {}/{})".format(*described.shard)
-        latest = found.setdefault((folder, name), Column(name, run, summary, []))
-        latest.nights.append(night)
-        latest.nights.sort(key=lambda each: each.description.started)
-        if latest.nights[-1] is night:
-            found[folder, name] = latest._replace(run=run, summary=summary)
+        column = found.setdefault((folder, name), Column(name))
+        column.nights = sorted([*column.nights, night], key=lambda each: each.description.started)
+        column.latest = sorted([*column.latest, run], key=lambda each: each.description.started)[-2:]
     names = Counter(name for _, name in found)
-    return [each._replace(name=f"{name} in {at}") if names[name] > 1 else each for (at, name), each in found.items()]
+    return [replace(each, name=f"{name} in {at}") if names[name] > 1 else each for (at, name), each in found.items()]
 
 
 def _histograms(run: Results) -> dict[str, list[int]]:
@@ -97,6 +124,7 @@ def _cases(columns: Sequence[Column]) -> str:
             "name": column.name,
             "command": column.run.description.command,
             "notes": [*map(note, results)],
+            "new": [at for at, id in enumerate(ids) if id in column.new_failures],
             "usages": [each and each.usage for each in results],
             "details": {at: (each.stderr, each.mismatch and each.mismatch.picture) for at, each in detailed},
             "histograms": _histograms(column.run),
@@ -120,7 +148,7 @@ def _page(columns: Sequence[Column]) -> str:
         columns=columns,
         ops=sorted({op for op, _ in kernels}),
         dtypes=[*(name for name in DTYPES if name in used), *sorted(used - DTYPES.keys())],
-        statuses=sorted({status for column in columns for status in column.summary.statuses}),
+        statuses=sorted({status for column in columns for status in column.summary.statuses} - {"fail"}),
         cases=_cases(columns),
         most_groups=GROUPS,
     )
@@ -142,4 +170,5 @@ def write_reports(folders: Sequence[Path], html: Path | None, junit: Path | None
         if path:
             _write(path, export({column.name: column.run for column in columns}))
     for column in columns:
-        print(f"{column.name}: {column.nights[-1].outcome}; {column.summary.totals()}")
+        new = f"; {counted(len(column.new_failures), 'new failure')}" if column.previous else ""
+        print(f"{column.name}: {column.nights[-1].outcome}; {column.summary.totals()}{new}")

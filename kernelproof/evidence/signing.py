@@ -23,7 +23,7 @@ def signature_of(path: Path) -> Path:
 
 def sign(path: Path, key: Path) -> None:
     signed, complaint = _keygen("-Y", "sign", "-n", NAMESPACE, "-f", key.resolve(), path.resolve())
-    require(signed, f"cannot sign with {key}: {complaint}. Certify again with --resume, which repeats no case")
+    require(signed, f"cannot sign with {key}: {complaint}. Certify again with --resume, which keeps the results")
 
 
 def signer(path: Path, content: bytes) -> str | None:

@@ -16,12 +16,9 @@ from platformdirs import user_cache_path
 
 from kernelproof.core.errors import BadInput, require
 from kernelproof.targets.c.prototypes import parse
-from kernelproof.targets.provenance import USED
+from kernelproof.targets.provenance import BUILDS, BUILT, USED
 
 INCLUDE_FOLDER = Path(__file__).parent.parent  # holds kernelproof.h
-
-# The libraries of this run, by source and flags. A worker that replaces a crashed one loads the very same files.
-BUILT: dict[str, str] = {}
 
 
 def cache_folder() -> Path:
@@ -38,18 +35,28 @@ def compiler(words: Sequence[str] = ()) -> list[str]:
     return words
 
 
+def _output(command: Sequence[str]) -> str:
+    return subprocess.run(command, capture_output=True, text=True, errors="replace", check=False).stdout
+
+
 def build(source: Path, flags: Sequence[str] = (), cc: Sequence[str] = (), shared: bool = True) -> Path:
     """A shared library, or a program, from a source file or a folder of them. A change to a header rebuilds it too."""
     files = sorted([*source.glob("*.c"), *source.glob("*.cpp")]) if source.is_dir() else [source]
     require(files and files[0].is_file(), f"{source}: no C source here")
     kind, suffix = (["-shared", "-fPIC"], ".so") if shared else ([], "")
-    command = [*compiler(cc), "-O3", "-g", *kind, f"-I{INCLUDE_FOLDER}", *map(str, files)]
-    command += ["-lm", *flags, *shlex.split("" if cc else os.environ.get("CFLAGS", ""))]
-    listing = subprocess.run([*command, "-MM"], capture_output=True, text=True, errors="replace", check=False)
-    read = {Path(name) for name in shlex.split(listing.stdout.replace("\\\n", " ")) if not name.endswith(":")}
+    flags = [*flags, *shlex.split("" if cc else os.environ.get("CFLAGS", ""))]
+    cc = compiler(cc)
+    command = [*cc, "-O3", "-g", *kind, f"-I{INCLUDE_FOLDER}", *map(str, files), "-lm", *flags]
+    listing = _output([*command, "-MM"]).replace("\\\n", " ")
+    read = {Path(name) for name in shlex.split(listing) if not name.endswith(":")}
+    read |= {Path(word) for word in flags if word.endswith((".a", ".o")) and Path(word).is_file()}
     USED.update({*files, *read} - {INCLUDE_FOLDER / "kernelproof.h", INCLUDE_FOLDER / "runner.c"})
+    version = _output([*cc, "--version"]).partition("\n")[0]
+    words = shlex.join(word.replace(f"{source.parent}/", "") for word in (*cc, "-O3", *flags))
+    if (how := f"{words} ({version})") not in (earlier := BUILDS.get(source.name, "")):
+        BUILDS[source.name] = f"{earlier}; {how}".removeprefix("; ")
     contents = [path.read_bytes() for path in sorted({*files, *read})]
-    digest = hashlib.sha256(repr((platform.machine(), command, contents)).encode()).hexdigest()
+    digest = hashlib.sha256(repr((platform.machine(), version, command, contents)).encode()).hexdigest()
     cache = cache_folder()
     library = cache / f"{source.stem}-{digest[:16]}{suffix}"
     if not library.exists():

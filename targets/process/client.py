@@ -40,6 +40,7 @@ from kernelproof.targets.process.host import (
 from kernelproof.targets.process.memory import SharedMemory
 from kernelproof.targets.process.sanitizers import find_report, launcher
 from kernelproof.targets.process.waiting import Listener
+from kernelproof.targets.provenance import Parts
 
 SETUP_SECONDS = 600  # building programs can take far longer than any case
 STDERR_BYTES = 4000
@@ -61,6 +62,7 @@ class TargetClient:
         self._specs, self._supports = specs, dict[tuple[str, str], Support | Stopped]()
         self._declared: dict[tuple[str, str], tuple[Declarations, str]] = {}
         self._built: dict[str, str] = {}
+        self.brought_in: list[Parts] = []  # by the requests since it was last emptied
         try:
             self.loaded = self._load()
         except BaseException:
@@ -80,11 +82,18 @@ class TargetClient:
         self._host = Host(self.memory)
 
     def _exchange(self, request: Request) -> Reply:
+        if not isinstance(request, Load):
+            self._host.provenance.news()  # which is the harness's doing
         try:
             with linux.exits_replaced(_exited):
-                return self._host.answer(request)
+                return self._noted(self._host.answer(request))
         except SystemExit as exit:
             return Stopped("crash", "crash", f"called sys.exit({exit.code!r})")
+
+    def _noted(self, reply: Reply) -> Reply:
+        if reply.brought_in and reply.brought_in not in self.brought_in:
+            self.brought_in.append(reply.brought_in)
+        return reply
 
     def _request(self, request: Request) -> Reply:
         reply = self._exchange(request)
@@ -199,7 +208,7 @@ class IsolatedClient(TargetClient):
         timeout = self.timeout if isinstance(request, RunRequest) else max(self.timeout, SETUP_SECONDS)
         try:
             self._channel.send_bytes(msgpack.encode(request))
-            reply: Reply = self._await(timeout) or self._decoder.decode(self._channel.recv_bytes())
+            reply = self._await(timeout) or self._noted(self._decoder.decode(self._channel.recv_bytes()))
         except (EOFError, OSError, DecodeError):
             reply = self._death()
         log = self._take_log()

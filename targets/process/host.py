@@ -13,13 +13,13 @@ from kernelproof.core.dtypes import DTYPES
 from kernelproof.core.errors import BadInput, located
 from kernelproof.core.spec import Kernel, OpSpec
 from kernelproof.core.text import printable
-from kernelproof.targets.c.library import BUILT
+from kernelproof.targets.c.abi import LibraryTarget
 from kernelproof.targets.discovery import TargetSource, load_target
 from kernelproof.targets.interface import Argument, Call, Crash, Fault, Support
 from kernelproof.targets.process.forks import Forks
 from kernelproof.targets.process.fp_state import FpState
 from kernelproof.targets.process.memory import Buffer, SharedMemory
-from kernelproof.targets.provenance import Provenance
+from kernelproof.targets.provenance import BUILT, Parts, Provenance
 
 
 class Load(Struct, tag=True):
@@ -51,29 +51,31 @@ class Release(Struct, tag=True):
     pass
 
 
-class Loaded(Struct, tag=True):
+class _Answer(Struct, tag=True, kw_only=True):
+    brought_in: Parts | None = None  # by the request
+
+
+class Loaded(_Answer):
     declarations: Declarations
     kernel_declarations: dict[str, Any]
     details: dict[str, str]
     warnings: list[str]
     built: dict[str, str]
-    files: list[str]
-    libraries: list[str]
 
 
-class Supported(Struct, tag=True):
+class Supported(_Answer):
     support: Support
 
 
-class Offers(Struct, tag=True):
+class Offers(_Answer):
     kernels: list[Kernel]
 
 
-class Ran(Struct, tag=True):
+class Ran(_Answer):
     seconds: float
 
 
-class Refused(Struct, tag=True):
+class Refused(_Answer):
     """The target cannot be used as it is. That ends the run."""
 
     message: str
@@ -82,7 +84,7 @@ class Refused(Struct, tag=True):
         self.message = printable(self.message)
 
 
-class Stopped(Struct, tag=True):
+class Stopped(_Answer):
     """A case that ended without an output to judge."""
 
     status: Literal["unsupported", "fail", "crash", "timeout"]
@@ -109,6 +111,7 @@ class Host:
         self._memory, self._fp_state = memory, FpState()
         self._prepared: list[Any] = []  # at most one
         self._forks = Forks()
+        self.provenance = Provenance()
 
     def answer(self, request: Request) -> Reply:
         try:
@@ -119,7 +122,8 @@ class Host:
         if changed and isinstance(reply, Loaded):
             reply.warnings.append(f"loading the target changed {changed}, as -ffast-math does; that was undone")
         elif changed and isinstance(reply, Ran):
-            return Stopped("fail", "fp_state", f"left {changed} changed", needs_restart=bool(self._fp_state.restore()))
+            reply = Stopped("fail", "fp_state", f"left {changed} changed", needs_restart=bool(self._fp_state.restore()))
+        reply.brought_in = self.provenance.news()
         return reply
 
     def _attempt(self, request: Request) -> Reply:
@@ -152,17 +156,17 @@ class Host:
 
     def _load(self, request: Load) -> Loaded:
         self._specs = {spec.name: spec for spec in request.specs}
-        provenance = Provenance()
         BUILT.clear()
         BUILT.update(request.built)
         self._target = target = load_target(request.source, request.specs)
+        if not isinstance(target, LibraryTarget):
+            self.provenance.include("numpy")
         with located(f"{request.source.name}: declarations"):
             stated = overlaid(flattened(target.declarations or {}), request.source.declarations, self._specs)
         details = {printable(str(key)): printable(str(value)) for key, value in (target.details or {}).items()}
         scoped = {key: value for key, value in stated.items() if "." in key}
         general = Declarations(**{key: value for key, value in stated.items() if key not in scoped})
-        libraries = sorted({*provenance.libraries(), *BUILT.values()})
-        return Loaded(general, scoped, details, list(target.warnings), dict(BUILT), provenance.files(), libraries)
+        return Loaded(general, scoped, details, list(target.warnings), dict(BUILT))
 
     def _offered_dtypes(self, spec: OpSpec) -> list[str]:
         """The operation's own or, failing those, any: a kernel for the wrong dtype must not go unnoticed."""

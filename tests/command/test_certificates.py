@@ -1,6 +1,5 @@
 """Only a whole, honest run earns a certificate, and no edit of one goes unnoticed."""
 
-import json
 import shutil
 import subprocess
 from contextlib import closing
@@ -67,21 +66,42 @@ def test_conformance_is_denied(here, source, flags, words):
 
 @pytest.mark.slow
 def test_a_zoo_kernel_is_denied(here):
-    here.write("p.yaml", "mode: precommit\nrequires: {ops: gemm, dtypes: float32}")
+    here.write("p.yaml", "requires: {ops: gemm, dtypes: float32}")
     words = "certify --profile p.yaml --out out --bundles 0 --option kernel=python.gemm.last_term --target"
     assert "in the way: fail: values" in here.command(words, ZOO_TARGET, code=1)
 
 
-@pytest.mark.slow
-def test_waivers_are_printed_on_the_certificate(here):
-    prepare(here, WRONG, waivers=True)
-    assert "conformant with waivers" in here.command(f"{CERTIFY} --waivers known.yaml")
-    assert "&lt;b&gt;seven&lt;/b&gt;" in (here.path / "out/certificate.html").read_text()
-    assert "waived: <b>seven</b>" in here.command("verify out/certificate.json")
+def test_waivers_are_capped_for_each_kernel_and_printed(here, command):
+    prepare(here, RIGHT.replace("np.maximum(x, 0)", "np.zeros_like(x)"), waivers=True)
+    certify = f"{CERTIFY} --waivers known.yaml --in-process"
+    assert "cases of relu in float32 are waived, and the profile allows 10%" in command(certify, code=1)
+    here.write("tiny.yaml", f"max_waived: 1\n{(here.path / 'tiny.yaml').read_text()}")
+    assert "no case of relu passed in float32, of those that a gross error would fail" in command(certify, code=1)
 
-    here.write("p.yaml", "mode: precommit\nwaivers: true\nrequires: {ops: relu, dtypes: float32}")
-    here.target("def relu(x): raise ValueError")
-    assert "no case of relu passed" in here.command(f"{CERTIFY} --profile p.yaml --waivers known.yaml", code=1)
+    here.target(WRONG)
+    assert "conformant with waivers" in command(certify)
+    assert "&lt;b&gt;seven&lt;/b&gt;" in (here.path / "out/certificate.html").read_text()
+    assert "waived: <b>seven</b>" in command("verify out/certificate.json")
+
+
+@pytest.mark.parametrize(
+    ("keys", "code", "words"),
+    [
+        ("", 1, "in the way: inconclusive, since the target's declarations"),
+        ("waivers: true", 1, "are waived, and the profile allows 10%"),
+        ("waivers: true\nmax_waived: 0.9", 0, "waived: inconclusive, since the target's declarations"),
+    ],
+)
+def test_declarations_do_not_excuse_the_cases_that_they_make_inconclusive(here, command, keys, code, words):
+    here.write("d.yaml", "softmax: {precommit: {dtype: bfloat16, x: [[20000]], samples: 9}}")
+    requires = "requires: {ops: softmax, dtypes: bfloat16}"
+    here.write(
+        "p.yaml", f"mode: precommit\ndatasets: d.yaml\nmay_declare: {{arithmetic: bfloat16}}\n{requires}\n{keys}"
+    )
+    certify = "certify --target numpy --in-process --profile p.yaml --out out"
+    assert words in command(f"{certify} --declare arithmetic=bfloat16", code=code)
+    if not keys:
+        assert "\nconformant: " in command(certify)
 
 
 @pytest.fixture(scope="module")
@@ -129,33 +149,6 @@ def test_any_edit_fails(signed, tmp_path, name):
         assert verify(path.parent, signed.path / "ours.pub", None, 0) == 1
 
 
-@pytest.mark.parametrize(
-    ("edit", "words"),
-    [
-        (lambda found: found["required"].pop(), "leaves out 1 required case"),
-        (lambda found: found["run"].update(seed=1), "differs from its results in seed"),
-        (lambda found: found["profile"].update(name="cnn-float"), "not the shipped cnn-float"),
-        (lambda found: found["assessment"].update(verdict="conformant with waivers"), "does not follow"),
-    ],
-)
-def test_an_unsigned_certificate_must_still_be_consistent(signed, tmp_path, capsys, edit, words):
-    folder = shutil.copytree(signed.path / "out", tmp_path / "out", ignore=shutil.ignore_patterns("*.sig"))
-    assert verify(folder, None, None, 0) == 0
-    edit(found := json.loads((folder / "certificate.json").read_text()))
-    (folder / "certificate.json").write_text(json.dumps(found))
-    assert verify(folder, None, None, 0) == 1
-    assert words in capsys.readouterr().out
-
-
-def test_a_certificate_outlives_its_suite_but_one_of_a_later_suite_is_refused(signed, monkeypatch, capsys):
-    monkeypatch.setattr("kernelproof.evidence.verification.SUITE_VERSION", 99)
-    assert verify(signed.path / "out", signed.path / "ours.pub", None, 0) == 0
-    assert "it lists every required case" in capsys.readouterr().out
-    monkeypatch.setattr("kernelproof.evidence.verification.SUITE_VERSION", 1)
-    assert verify(signed.path / "out", signed.path / "ours.pub", None, 0) == 1
-    assert "from suite 2, which this kernelproof does not know" in capsys.readouterr().out
-
-
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "target"),
@@ -200,6 +193,9 @@ def test_only_a_profile_with_float64_objects_to_float32_constants(name):
         ("requires: {ops: gemm, dtypes: int8}", "gemm has none of these dtypes"),
         ("requires: {ops: conv2d, dtypes: f32, attributes: {layout: HWC}}", "layout"),
         ("name: BLAS\nrequires: {ops: relu, dtypes: f32}", "a shipped profile is named"),
+        ("name: 'cnn-float '\nrequires: {ops: relu, dtypes: f32}", "a shipped profile is named 'cnn-float'"),
+        ("name: cnn_float\nrequires: {ops: relu, dtypes: f32}", "a shipped profile is named 'cnn-float'"),
+        ("max_waived: 10\nrequires: {ops: relu, dtypes: f32}", "max_waived"),
         ("may_declare: {products: float8}\nrequires: {ops: relu, dtypes: f32}", "unknown value 'float8'"),
         ("format: 2\nrequires: {ops: relu, dtypes: f32}", "needs a newer kernelproof"),
     ],

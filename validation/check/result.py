@@ -43,6 +43,7 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
     depth: int = 1
     layer: str = ""
     end_to_end: float | None = None
+    identity: dict[str, str] | None = None  # what it adds to that of its run
 
     @property
     def failed(self) -> bool:

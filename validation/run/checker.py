@@ -15,6 +15,7 @@ from kernelproof.reference.operation import users_slips
 from kernelproof.validation.check.fixture import Coverage, Fixture
 from kernelproof.validation.check.refusals import Refusals
 from kernelproof.validation.check.result import Result
+from kernelproof.validation.run.identity import Observer
 from kernelproof.validation.run.results import SAME_TARGET, Description
 from kernelproof.validation.run.settings import Settings
 from kernelproof.validation.triage.reproduce import Reproduced, reproduce
@@ -28,6 +29,8 @@ class Checker:
         self.target = settings.connect()
         self.waivers = Waivers(waivers, self.target.loaded.details, self.target.source.known_bugs)
         self.refusals = Refusals(self.target)
+        process = "the harness's own" if settings.in_process else ""
+        self.observer = Observer(self.target, {"sanitizer": settings.sanitizer, "process": process})
         self._is_precommit = settings.is_precommit
         # The reference's BLAS threads would only spin on the cores that the target and other workers need.
         self._threads = threadpool_limits(1)
@@ -55,8 +58,7 @@ class Checker:
             return described
         return structs.replace(
             described,
-            files=digests(loaded.files),
-            libraries=digests(loaded.libraries),
+            **self.observer.groups,
             datasets=digests(settings.dataset_files()),
             waivers=digests(settings.waiver_files()),
         )
@@ -78,7 +80,9 @@ class Checker:
         result = self.waivers.applied(case, self.fixture(case).run(follow_ups=coverage))
         retries = (self.fixture(case).run(follow_ups=coverage) for _ in range(self.settings.retries))
         if result.failed and any(retry.status == "pass" for retry in retries):
-            return structs.replace(result, status="flaky")
+            result = structs.replace(result, status="flaky")
+        if self.settings.out and (news := self.observer.report()):
+            result = structs.replace(result, identity=news)
         return result
 
     def results(self, cases: Iterable[Case]) -> Iterator[tuple[Case, Result]]:

@@ -76,6 +76,10 @@ def _without(flags: dict[str, dict[str, Any]], *names: str) -> dict[str, dict[st
 
 FUZZ = _without(RUN | STOPPING, "--mode", "--case", "--depth", "--allow-untested", *NIGHTLY)
 CERTIFY = _without(RUN, "--mode", "--dataset", "--depth", "--allow-untested", "--retries")
+VERIFY = TARGET | {
+    "--profile": _flag("profile", "P", "the profile that it must be for: a name, or your copy of a YAML file"),
+    "--waivers": _flag("waivers", "FILE", "the issuer's, for the cases that run on new data", repeats=True),
+}
 MODEL = (
     TARGET | JUDGING | {"--case": _flag("cases", "ID", "record only this layer's case; may be repeated", repeats=True)}
 )

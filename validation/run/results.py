@@ -15,13 +15,16 @@ from kernelproof.core.declarations import Declarations
 from kernelproof.core.errors import BadInput, require
 from kernelproof.datasets import SUITE_VERSION
 from kernelproof.validation.check.result import Result
+from kernelproof.validation.run.identity import GROUPS, Identity, Record, differences, flat, is_later
 
 FORMAT = 1
 RESULTS = "results.jsonl"
+_SAME_JUDGING = ("suite", "declarations", "kernel_declarations", "waivers")
+_SAME_RUN = (*_SAME_JUDGING, "target", "label", "mode", "depth", "seed", "tolerance", "datasets", "selection")
 
 
 class Description(Struct, frozen=True, kw_only=True):
-    """A run. The mappings from `files` on give the SHA-256 of each file by its name."""
+    """A run. `files`, `libraries`, `datasets` and `waivers` give the SHA-256 of each file by its name."""
 
     format: int = FORMAT
     complete: bool = False
@@ -45,6 +48,9 @@ class Description(Struct, frozen=True, kw_only=True):
     environment: dict[str, str] = {}
     files: dict[str, str] = {}
     libraries: dict[str, str] = {}
+    packages: dict[str, str] = {}
+    builds: dict[str, str] = {}
+    setup: dict[str, str] = {}
     datasets: dict[str, str] = {}
     waivers: dict[str, str] = {}
 
@@ -60,13 +66,22 @@ class Description(Struct, frozen=True, kw_only=True):
 
         return ", ".join(difference(key) for key in keys if getattr(self, key) != getattr(other, key))
 
+    @property
+    def identity(self) -> Identity:
+        """Of the target when it had loaded."""
+        return flat({group: getattr(self, group) for group in GROUPS})
+
+    def why_another_run(self, other: "Description", *keys: str) -> str:
+        """In what the two differ, of all that the parts of one run agree on, and of `keys`."""
+        changes = differences(self.identity, other.identity), self.differences(other, (*_SAME_RUN, *keys))
+        return ", ".join(filter(None, changes))
+
     def rerun(self, case_id: str) -> str:
         return f"{self.command} --case {quote(case_id)}"
 
 
-# What every machine that takes part in a run must agree on, and then what its shards must too.
-SAME_TARGET = ("suite", "files", "options", "declarations", "kernel_declarations", "waivers")
-SAME_RUN = (*SAME_TARGET, "target", "label", "mode", "depth", "seed", "tolerance", "datasets", "selection")
+# What every machine that takes part in a run must agree on. Its libraries may be its own.
+SAME_TARGET = ("files", "options", *_SAME_JUDGING)
 
 
 class Results(NamedTuple):
@@ -77,6 +92,16 @@ class Results(NamedTuple):
     @property
     def counts(self) -> Counter[str]:
         return Counter(each.status for each in self.results.values())
+
+    @property
+    def record(self) -> Record:
+        return Record(self.description.identity, (each.identity for each in self.results.values() if each.identity))
+
+    def later_loads(self) -> dict[str, Identity]:
+        """What kernels loaded when they were called, by the first case to do so."""
+        reports = {id: each.identity for id, each in self.results.items() if each.identity}
+        loads = {id: {key: report[key] for key in filter(is_later, report)} for id, report in reports.items()}
+        return {id: loaded for id, loaded in loads.items() if loaded}
 
     @property
     def shortfall(self) -> str:

@@ -1,11 +1,11 @@
 """Writing a run's results as they come."""
 
 import os
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Callable, Iterable, Mapping, Set
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import structs
@@ -14,21 +14,28 @@ from kernelproof.core import linux
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.provenance import now
 from kernelproof.validation.check.result import Result
-from kernelproof.validation.run.results import RESULTS, SAME_RUN, Description, read_results
+from kernelproof.validation.run.identity import Record
+from kernelproof.validation.run.results import RESULTS, Description, Results, read_results
 
 ROOM = 256  # spaces at the end of the first line, into which it can grow
 # What is made from a run's results, and goes out of date with them.
 DERIVED = ("repro", "found.yaml", "report.html", "certificate.json", "certificate.json.sig", "certificate.html")
 
 
+class Resumed(NamedTuple):
+    ids: Set[str]  # of the cases that an earlier run may have begun
+    changes: Callable[[Results], str]  # in the target since that run, beyond what a first line shows
+
+
 class ResultsFile:
     """Each line is on disk as soon as it is known. An earlier run's files are kept, under a number."""
 
-    def __init__(self, folder: Path, description: Description, resumed: Set[str] | None = None) -> None:
-        """With `resumed`, it goes on from the results that are there, which must be of those cases."""
+    def __init__(self, folder: Path, description: Description, resumed: Resumed | None = None) -> None:
+        """With `resumed`, it goes on from the results that are there."""
         self.path = folder / RESULTS
         self.has_failed = False
-        self._started = description.started
+        self._origin = description  # when and on what the run began
+        self.record = Record(description.identity)
         description = structs.replace(description, complete=False)
         self.earlier: dict[str, Result] = {}
         try:
@@ -36,14 +43,14 @@ class ResultsFile:
             self._lock = os.open(folder, os.O_RDONLY)
             linux.lock(self._lock)
             # Whatever follows the last line break is a line that was cut short.
-            kept = self.path.read_bytes().rfind(b"\n") + 1 if resumed is not None and self.path.exists() else 0
-            if kept:
-                _, found, self.earlier = read_results(self.path)
-                if not found.selection and self.earlier.keys() <= (resumed or set()):  # it was stopped within a depth
+            kept = self.path.read_bytes().rfind(b"\n") + 1 if resumed and self.path.exists() else 0
+            if resumed and kept:
+                _, found, self.earlier = earlier = read_results(self.path)
+                if not found.selection and self.earlier.keys() <= resumed.ids:  # it was stopped within a depth
                     found = structs.replace(found, selection=description.selection)
-                changed = found.differences(description, (*SAME_RUN, "shard", "libraries"))
+                changed = found.why_another_run(description, "shard") or resumed.changes(earlier)
                 require(not changed, f"{self.path} cannot be resumed: this run differs from it in {changed}")
-                self._started = found.started
+                self._origin, self.record = found, earlier.record
             self._set_aside(DERIVED if kept else (*DERIVED, RESULTS))
             self._file = self.path.open("r+b" if kept else "wb", buffering=0)
             self._size = self._file.truncate(kept)
@@ -69,14 +76,19 @@ class ResultsFile:
 
     def describe(self, description: Description) -> None:
         """Rewrites the first line in place, which takes no room on a full disk."""
-        self._description = description = structs.replace(description, started=self._started)
-        line = msgspec.json.encode(description)
+        self._description = structs.replace(description, started=self._origin.started, setup=self._origin.setup)
+        line = msgspec.json.encode(self._description)
         require(len(line) <= self._first_line, f"{self.path}: its first line has been edited")
         os.pwrite(self._file.fileno(), line.ljust(self._first_line), 0)
 
     def write(self, record: Result | Mapping[str, Any]) -> None:
         """Raises OSError, and leaves only whole lines."""
-        self._append(msgspec.json.encode(record))
+        if isinstance(record, Result) and record.identity:
+            news = self.record.news(record.identity)
+            self._append(msgspec.json.encode(structs.replace(record, identity=news or None)))
+            self.record.add(news)
+        else:
+            self._append(msgspec.json.encode(record))
 
     def _append(self, line: bytes) -> None:
         line += b"\n"

@@ -3,8 +3,9 @@
 import shlex
 import sys
 import tempfile
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from time import monotonic
 from typing import NamedTuple
@@ -18,7 +19,9 @@ from kernelproof.core.errors import BadInput, counted
 from kernelproof.validation.check.result import Result
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.exit_codes import ExitCode
-from kernelproof.validation.run.results_file import ResultsFile, depth_reached
+from kernelproof.validation.run.identity import differences
+from kernelproof.validation.run.results import Results
+from kernelproof.validation.run.results_file import ResultsFile, Resumed, depth_reached
 from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.summary import Summary
 from kernelproof.validation.run.walk import Walk
@@ -60,13 +63,24 @@ class Session:
         begun = self._walk.through(depth_reached(self.folder)) if self._walk and self.settings.resume else []
         self._describe()
         if self.settings.out:
-            resumed = {case.id for case in begun} if self.settings.resume else None
+            resumed = (
+                Resumed({case.id for case in begun}, partial(self._changes, begun)) if self.settings.resume else None
+            )
             self._file = ResultsFile(self.folder, self.description, resumed)
             for case in begun:
                 if case.id in self._file.earlier:
                     self._count(case, self._file.earlier[case.id])
                 else:
                     self._left_over.append(case)
+
+    def _changes(self, begun: Iterable[Case], earlier: Results) -> str:
+        """What a kernel loads when it is called shows only when it is called, so those few cases run again."""
+        loads = {id: loaded for id, loaded in earlier.later_loads().items() if not earlier.results[id].host}
+        for case in begun:
+            if case.id in loads:
+                self.checker.fixture(case).run()
+        then, now = ChainMap(*loads.values()), self.checker.observer.identity()
+        return differences(dict(then), {key: now.get(key, "") for key in then})
 
     def _describe(self) -> None:
         if walk := self._walk:
@@ -202,6 +216,8 @@ class Session:
         if self._walk:
             yield from self._scope_lines(self._walk)
         yield from self.summary.lines(settings.command if self._walk else None)
+        if self._file and (mixture := self._file.record.mixture):
+            yield f"warning: {mixture}"
         whole = bool(self._walk) and self.is_complete and not (settings.cases or settings.shard or settings.profile)
         shipped = self.checker.target.source.known_bugs  # those span both modes and several versions of a library
         for warning in self.checker.waivers.stale(whole, settings.ops, settings.dtypes):

@@ -177,6 +177,18 @@ def _load(folder: Path, tensor: _Tensor) -> SimpleTensor:
     return SimpleTensor.of(np.array(array), tensor.dtype, tensor.quantization)
 
 
+def read_record(path: Path) -> Bundle:
+    """A case.json alone, which runs none of the user's code."""
+    content = read_bytes(path)
+    with located(path):
+        try:
+            version = msgspec.json.decode(content, type=dict).get("format")
+            require(version == FORMAT, f"format {version} is not that of a bundle that this kernelproof reads")
+            return msgspec.json.decode(content, type=Bundle)
+        except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
+            raise BadInput(str(error)) from None
+
+
 def read_bundle(folder: Path) -> tuple[Bundle, Case, dict[int, SimpleTensor], dict[str, Quantization]]:
     """With its case, and the inputs and quantizations of its first call."""
     folder = folder.parent if folder.is_file() else folder
@@ -185,14 +197,8 @@ def read_bundle(folder: Path) -> tuple[Bundle, Case, dict[int, SimpleTensor], di
     require(
         path.exists() or not inner, f"{folder} holds {len(inner)} bundle(s); name one, such as {inner and inner[0]}"
     )
-    content = read_bytes(path)
+    bundle = read_record(path)
     with located(path):
-        try:
-            version = msgspec.json.decode(content, type=dict).get("format")
-            require(version == FORMAT, f"format {version} is not that of a bundle that this kernelproof reads")
-            bundle = msgspec.json.decode(content, type=Bundle)
-        except msgspec.DecodeError as error:
-            raise BadInput(str(error)) from None
         for source in bundle.operations if bundle.op not in OPERATIONS else ():
             import_source(source)
         case = cases(bundle.op, [bundle.row])[0]

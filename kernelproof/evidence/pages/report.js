@@ -34,34 +34,45 @@ function showHistograms({ targets, bins }) {
   }));
 }
 
+function command(text) {
+  return make("div", { class: "command" }, make("pre", {}, text), make("button", { type: "button", "aria-live": "polite" }, "Copy"));
+}
+
 function caseRow({ ids, targets, notes }, at) {
   const quoted = `'${ids[at].replaceAll("'", "'\\''")}'`;
   const details = make("details", {}, make("summary", {}, make("code", {}, ids[at])));
   const cells = targets.map((target) => {
     const [status, check, ...texts] = notes[target.notes[at]], [stderr, rows] = target.details[at] ?? [];
-    const lines = [`${target.name}: ${check || status}`, ...texts, stderr, `${target.command} --case ${quoted}`];
-    details.append(make("pre", {}, lines.filter(Boolean).join("\n")));
+    const lines = [`${target.name}: ${check || status}`, ...texts, stderr];
+    details.append(make("pre", {}, lines.filter(Boolean).join("\n")), command(`${target.command} --case ${quoted}`));
     if (rows?.length) details.append(make("figure", { class: "picture" }, picture(rows)));
-    if (FAILURES.includes(status)) return make("td", { class: "bad" }, `✗ ${check}`);
-    if (status !== "pass") return make("td", { class: "soft" }, status);
-    return make("td", { class: "good" }, `✓ ${(100 * target.usages[at]).toFixed(1)}% of bound`);
+    const cell = (kind, text) => make("td", { class: kind, ...(targets.length > 1 && { "data-target": target.name }) }, text);
+    if (FAILURES.includes(status)) return cell("bad", `✗ ${check}${target.new.has(at) ? ", new" : ""}`);
+    return status === "pass" ? cell("good", `✓ ${(100 * target.usages[at]).toFixed(1)}% of bound`) : cell("soft", status);
   });
   return make("tr", {}, make("td", {}, details), ...cells);
 }
 
-// Failures come first.
+// An id may be pasted in quotes, or with the whole of its command.
+function wordsOf(text) {
+  return text.toLowerCase().split("--case").at(-1).split(/\s+/).map((word) => word.replace(/^['"`‘“=]+|['"`’”]+$/g, "")).filter(Boolean);
+}
+
+// New failures come first, and then the other failures.
 function matching({ ids, targets, notes }, filters) {
-  const { op, dtype, status } = filters, words = filters.words.toLowerCase().split(/\s+/).filter(Boolean);
+  const { op, dtype, status } = filters, words = wordsOf(filters.words);
   const said = words.length ? notes.map((note) => note.join(" ").toLowerCase()) : [];
-  const failed = [], others = [];
+  const ranks = [[], [], []];
   ids.forEach((id, at) => {
     if ((op && !id.startsWith(`${op}/`)) || (dtype && !id.startsWith(`/${dtype}/`, id.indexOf("/")))) return;
     const statuses = targets.map((target) => notes[target.notes[at]][0]);
-    if (status && !(status === "differs" ? new Set(statuses).size > 1 : statuses.includes(status))) return;
+    const fail = statuses.some((each) => FAILURES.includes(each)), isNew = targets.some((each) => each.new.has(at));
+    const differs = (fail || statuses.includes("waived")) && statuses.includes("pass");
+    if (status && !({ fail, new: isNew, differs }[status] ?? statuses.includes(status))) return;
     const found = (word) => id.toLowerCase().includes(word) || targets.some((each) => said[each.notes[at]].includes(word));
-    if (words.every(found)) (statuses.some((each) => FAILURES.includes(each)) ? failed : others).push(at);
+    if (words.every(found)) ranks[isNew ? 0 : fail ? 1 : 2].push(at);
   });
-  return failed.concat(others);
+  return ranks.flat();
 }
 
 async function start() {
@@ -69,6 +80,7 @@ async function start() {
   const text = atob(byId("data").textContent), bytes = new Uint8Array(text.length);
   for (let at = 0; at < text.length; at++) bytes[at] = text.charCodeAt(at);
   const data = await new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"))).json();
+  for (const target of data.targets) target.new = new Set(target.new);
 
   const form = byId("filters"), rows = byId("rows");
   let found = [];
@@ -83,6 +95,7 @@ async function start() {
     showMore();
   }
   form.addEventListener("input", filter);
+  form.addEventListener("reset", () => setTimeout(filter)); // the fields are cleared only after this event
   form.addEventListener("submit", (event) => event.preventDefault());
   byId("more").addEventListener("click", showMore);
   byId("errors-op").addEventListener("input", () => showHistograms(data));
