@@ -1,8 +1,13 @@
 """Errors that are the user's to fix. They print without a traceback and exit with code 4."""
 
+import sysconfig
+import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
+
+_LIBRARIES = *map(sysconfig.get_path, ("stdlib", "purelib")), f"{Path(__file__).parents[1]}/"
 
 
 class BadInput(ValueError):
@@ -45,3 +50,18 @@ def choose(kind: str, name: object, known: Iterable[str]) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+@contextmanager
+def blamed_on(what: str) -> Iterator[None]:
+    """An exception from the user's own code is bad input. The place is the last that is not in a library."""
+    try:
+        yield
+    except BadInput:
+        raise
+    except Exception as error:
+        frames = traceback.extract_tb(error.__traceback__)
+        own = [each for each in frames if not each.filename.startswith(("<", *_LIBRARIES))]
+        place = f"{own[-1].filename}:{own[-1].lineno}: " if own else ""
+        cause = str(error).partition("\n")[0]
+        raise BadInput(f"{place}{what} raises {type(error).__name__}: {cause}") from None

@@ -13,6 +13,8 @@ from .targets.options import option
 from .targets.python import Quant, kernel
 from .targets.views import allocation, element_strides
 from .validation.check.assertion import assert_matches
+from .validation.run.torch_check import Inconclusive, Verdict
+from .validation.torch_assertion import check
 
 __all__ = [
     "INCLUDE_FOLDER",
@@ -23,6 +25,7 @@ __all__ = [
     "Case",
     "Dataset",
     "Declarations",
+    "Inconclusive",
     "Needs",
     "OpenCLProgram",
     "Padding",
@@ -35,10 +38,12 @@ __all__ = [
     "TensorInfo",
     "Tolerance",
     "ValidRegion",
+    "Verdict",
     "allocation",
     "assert_matches",
     "cases",
     "chain",
+    "check",
     "element_strides",
     "kernel",
     "option",

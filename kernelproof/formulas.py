@@ -183,6 +183,7 @@ from kernelproof.reference.ops.unary import (
     tan,
 )
 from kernelproof.reference.shapes import InvalidArguments
+from kernelproof.reference.sources import from_torch
 
 shape = shape_
 # These are left out of `__all__`, so that `import *` hides no builtin.
@@ -194,8 +195,8 @@ slice = slice_
 
 __all__ = [  # noqa: RUF022
     "FLOAT", "INTEGER", "QUANTIZED", "SAME", "Ball", "Choice", "Either", "Given", "InvalidArguments", "bilinear",
-    "concatenate", "erf", "isfinite", "isinf", "isnan", "maximum", "mean", "minimum", "operation", "require", "scan",
-    "sqrt", "summed_by", "take", "total", "where",
+    "concatenate", "erf", "from_torch", "isfinite", "isinf", "isnan", "maximum", "mean", "minimum", "operation",
+    "require", "scan", "sqrt", "summed_by", "take", "total", "where",
     # The operations.
     "absolute_difference", "adaptive_avg_pool2d", "add", "argmax", "argmin", "attention", "avg_pool2d", "avg_pool3d",
     "batch_norm", "batch_to_space", "bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor", "bounding_box_transform",

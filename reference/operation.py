@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial, wraps
 from math import prod
-from typing import Annotated, Any, NamedTuple, TypeVar, cast, get_type_hints
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, cast, get_type_hints
 
 import numpy as np
 from msgspec import structs
@@ -37,6 +37,10 @@ LIBRARIES = ("Arm Compute Library", "Arm NN", "ONNX")
 SAME = "same"  # among an output's dtypes: the case's own
 
 
+class Unjudgeable(Exception):
+    """The reference can say nothing of this call."""
+
+
 class Given(NamedTuple):
     """An operand that does not follow the case's dtype, or its fill: indices, a mask, a variance.
 
@@ -45,12 +49,16 @@ class Given(NamedTuple):
     is uniform from 0 to 1. To give the same data on every machine, it uses only exactly rounded arithmetic.
     integers: if its dtype is not a float, what to make of the fill's whole numbers, so that no divisor is 0, say.
     in_steps: whether `integers` applies to a quantized operand too, counted from its zero point.
+    example: the first so many of its values in the user's example, for the fill `example`.
+    dense: it is always contiguous, as a module's parameter is.
     """
 
     dtypes: tuple[str, ...] = ()
     draw: Callable[..., Any] | None = None
     integers: Callable[[Array], Array] | None = None
     in_steps: bool = True
+    example: Callable[[int], Array] | None = None
+    dense: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,6 +77,9 @@ class Operation:
     separable: bool
     rule: Rule | None
     corners: Callable[..., Array] | None = None  # see `drawn_as_boxes`
+    judge: Literal["derived", "estimated"] = "derived"  # how its bound comes about
+    example_sizes: Mapping[str, int] | None = None  # named sizes, if it was made from an example of a call
+    example_elements: Sequence[int] = ()  # of each tensor in that call
 
     def infer(
         self, inputs: Sequence[TensorSpec], attributes: Mapping[str, Any], outputs: Sequence[TensorSpec] = ()
@@ -204,6 +215,8 @@ class Operation:
     @cached_property
     def users_file(self) -> str:
         """Empty if it is bundled."""
+        if not inspect.isfunction(self.function):
+            return repr(type(self.function))
         return "" if self.function.__module__.startswith("kernelproof.") else inspect.getfile(self.function)
 
     def _walk(self, inputs: Inputs, attributes: Mapping[str, Any], dtype: DType) -> Walk | None:
@@ -249,6 +262,16 @@ def _spec_of(name: str, x: Any) -> TensorSpec:
 
 _DTYPE_NAMES = {each.storage: name for name, each in DTYPES.items() if each.kind != "quantized"}
 OPERATIONS: dict[str, Operation] = {}
+
+
+def register(operation: Operation) -> None:
+    """A file that is run again may define its operations again."""
+    name = operation.spec.name
+    if (known := OPERATIONS.get(name)) and known.users_file != operation.users_file:
+        raise BadInput(
+            f"the operation {name!r} is already defined in {known.users_file or inspect.getfile(known.function)}"
+        )
+    OPERATIONS[name] = operation
 
 
 def find_operation(name: object) -> Operation:
@@ -318,11 +341,9 @@ def operation(
     """
     output_dtypes = outputs or {"out": ()}
 
-    def register(function: Function) -> Function:
+    def mark(function: Function) -> Function:
         name = function.__name__.rstrip("_")
         hints, parameters = get_type_hints(function), parameters_of(function).values()
-        if (known := OPERATIONS.get(name)) and inspect.getfile(known.function) != inspect.getfile(function):
-            raise BadInput(f"the operation {name!r} is already defined in {inspect.getfile(known.function)}")
         operands = tuple(
             Operand(
                 each.name,
@@ -348,12 +369,11 @@ def operation(
             variadic_output=parts is not None,
         )
         types = {each.name: hints.get(each.name, Any) for each in attributes}
-        OPERATIONS[name] = Operation(
-            spec, function, types, given, output_dtypes, parts, fidelity, sizes, rows, span, out_range, separable, infer
-        )
+        facts = types, given, output_dtypes, parts, fidelity, sizes, rows, span, out_range, separable, infer
+        register(Operation(spec, function, *facts))
         return cast(Function, OPERATIONS[name].checked)
 
-    return register
+    return mark
 
 
 pointwise = partial(operation, separable=True, infer=elementwise)

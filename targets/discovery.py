@@ -1,7 +1,8 @@
 """From what a user names as a target to something that can be loaded."""
 
 import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from importlib.metadata import entry_points
 from pathlib import Path
 from pkgutil import iter_modules
@@ -37,6 +38,8 @@ BUNDLED = {
     },
 }
 _YAML = (".yaml", ".yml")
+
+_HELD: dict[str, Target] = {}  # targets that are objects of this process
 
 OptionValue = str | bool | int | float
 
@@ -79,6 +82,17 @@ def named_targets() -> dict[str, str]:
     return {entry.name: entry.value for entry in entry_points(group=ENTRY_POINTS)} | BUNDLED
 
 
+@contextmanager
+def holding(target: Target) -> Iterator[str]:
+    """A name under which a run in this process finds the target."""
+    name = f"kernel-{len(_HELD) + 1}"
+    _HELD[name] = target
+    try:
+        yield name
+    finally:
+        del _HELD[name]
+
+
 def is_path(name: str) -> bool:
     return "/" in name or "." in name
 
@@ -89,6 +103,8 @@ def find_target(
     texts = {key: str(value).lower() if isinstance(value, bool) else str(value) for key, value in options.items()}
     with located("declarations"):
         declared = flattened(declarations)
+    if name in _HELD:
+        return TargetSource(name, name, texts, declared)
     if not is_path(name):
         locations = BUNDLED if name in BUNDLED else named_targets()
         name = choose("target", name, locations)
@@ -121,11 +137,17 @@ def _library(source: TargetSource) -> Target:
 
 def load_target(source: TargetSource, specs: Sequence[OpSpec]) -> Target:
     """Runs the target's own code, so it belongs in the worker."""
+    if source.location in _HELD:
+        return _HELD[source.location]
     with offering(source.options):
         USED.add(Path(source.location))
         if Path(source.location).is_absolute() and not source.location.endswith(".py"):
             return _library(source)
         require(not (source.launcher or source.runner), "a launcher runs a library that implements kernelproof.h")
+        if source.location.endswith(".py") and "problem" in source.options:
+            from kernelproof.targets.torch_kernel import TorchKernel  # PyTorch is optional
+
+            return TorchKernel.of_candidate(source.location)
         if Path(source.location).is_absolute():
             return PythonTarget(import_source(source.location), specs)
         module_name, _, attribute = source.location.partition(":")

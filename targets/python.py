@@ -124,7 +124,7 @@ class _Kernel:
             *self.spec.arguments(inputs)[: self.arity], **{name: offered[name] for name in self.keywords}
         )
         if "out" not in self.keywords:
-            _deliver(returned, outputs, several)
+            deliver(returned, outputs, several)
 
 
 def _needs_by_tensor(needs: Mapping[str, Any], tensors: Sequence[str]) -> dict[str, Needs]:
@@ -135,7 +135,7 @@ def _needs_by_tensor(needs: Mapping[str, Any], tensors: Sequence[str]) -> dict[s
     return {name: convert(given, Needs) for name, given in fields.items()}
 
 
-def _deliver(returned: Any, outputs: Sequence[Array], several: bool) -> None:
+def deliver(returned: Any, outputs: Sequence[Array], several: bool) -> None:
     if returned is None:
         raise Fault("shape", "returned None; return the output, or take an `out` keyword and write into it")
     results = returned if several or isinstance(returned, tuple) else [returned]

@@ -8,14 +8,9 @@ from typing import Any
 import numpy as np
 
 from kernelproof.core.dtypes import Array
-from kernelproof.core.errors import BadInput
+from kernelproof.core.torch_example import to_numpy, torch, usable_device
 from kernelproof.targets.interface import Crash
 from kernelproof.targets.views import Mirror, allocation, element_strides
-
-try:
-    import torch
-except ImportError:
-    raise BadInput("TORCH_DEVICE needs PyTorch: `pip install torch` (the `torch` extra)") from None
 
 _ALIGNMENT = 256  # of a device's allocations, so an address keeps its low bits there
 _MARGIN = 16 << 10
@@ -30,19 +25,12 @@ def _torch_dtype(dtype: np.dtype[Any]) -> Any:
 def _to_numpy(value: Any) -> Any:
     if isinstance(value, tuple | list):
         return tuple(map(_to_numpy, value))
-    if not isinstance(value, torch.Tensor):
-        return value
-    # By way of integers, since NumPy alone has no bfloat16.
-    bits = value.detach().resolve_neg().cpu().view(getattr(torch, f"int{8 * value.element_size()}"))
-    return bits.numpy().view(str(value.dtype).removeprefix("torch."))
+    return to_numpy(value) if isinstance(value, torch.Tensor) else value
 
 
 class TorchDevice:
     def __init__(self, name: Any) -> None:
-        try:
-            self._device = torch.zeros(1, device=name).device
-        except (RuntimeError, AssertionError, TypeError, ImportError) as error:
-            raise BadInput(f"PyTorch cannot use the device {name!r}: {str(error).splitlines()[0]}") from None
+        self._device = usable_device(name)
 
     def _tensor(self, array: Array, copies: dict[int, tuple[Mirror, Any]]) -> Any:
         if min(array.strides, default=0) < 0:

@@ -181,6 +181,7 @@ class Schema:
     def _tensor(self, row: Row, id: str, position: int, name: str, dtype: str, shape: Shape = ()) -> TensorSpec:
         """Outputs have negative positions."""
         arrangement = row.get(f"{name}.arrangement") or row.get("arrangement", "contiguous")
+        arrangement = "contiguous" if self.operation.given.get(name, Given()).dense else arrangement
         pick, variant = (0, 0) if arrangement == "contiguous" else divmod(stable_hash(f"{id}{position}"), 251)
         if arrangement == "mixed":
             arrangement = MIXED[pick % len(MIXED)]

@@ -268,6 +268,7 @@ FILLS = {
     **{draw.__name__: Fill(draw) for draw in (spike, ties, distinct, masked, flat, every)},
     **{name: Fill(partial(blocks, value=value)) for name, value in MASKS.items()},
     **{name: Fill(partial(uniformly, value=value)) for name, value in CONSTANTS.items()},
+    "example": Fill(random, "all"),  # for an operand that has no example
     "sparse": Fill(sparse, "factor"),
     "limits": Fill(lambda context: np.broadcast_to(context.by_row((context.low, context.high)), context.shape), "all"),
     "special": Fill(special, "all"),

@@ -47,6 +47,7 @@ class CaseData:
         blank: bool = False,
     ) -> None:
         self._blank = blank
+        self._turn = turn
         self.case, self.operation = case, OPERATIONS[case.op]
         self._random = Random(stable_hash(f"{seed}/{case.id}" + "+" * turn))
         self._rows: Mapping[str, int | tuple[int, ...]] = {}
@@ -90,6 +91,10 @@ class CaseData:
                 if quantization and values.dtype != dtype.storage:  # real values, and not stored ones
                     values = dtype.round(quantization.to_steps(values.astype(np.float64)))
                 return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=values)
+
+        if slot.fill == "example" and (example := self.operation.given.get(slot.name, Given()).example):
+            values = np.roll(np.resize(example(prod(slot.shape)), slot.shape), self._turn)
+            return SimpleTensor(slot.shape, dtype, data_layout=layout, data=dtype.round(values.astype(np.float64)))
 
         if draw := self.operation.given.get(slot.name, Given()).draw:
             is_mask = slot.fill in MASKS and slot.fill != self.case.inputs[0].fill

@@ -17,10 +17,15 @@ from kernelproof.datasets.cases.conditions import Formula, condition
 from kernelproof.datasets.cases.loader import Entry, Reader
 from kernelproof.datasets.cases.schema import schema_of
 from kernelproof.datasets.generation.space import Choice, Space
-from kernelproof.reference.operation import OPERATIONS, Operation, parameters_of
+from kernelproof.reference.operation import OPERATIONS, Given, Operation, parameters_of
 
 _SIZE_KEYS = "sizes", "minor_sizes"
 _OWN_KEYS = (*_SIZE_KEYS, "work", "filter", "reason")
+_USUAL_FILLS = {
+    "derived": ("random", "positive", "special"),
+    # What becomes of an infinity or a NaN depends on the order of steps, which PyTorch code does not fix.
+    "estimated": ("random", "positive", "negative", "offset", "spike", "exact", "sparse", "tiny"),
+}
 
 
 def read_space(entries: Sequence[Entry]) -> Space:
@@ -106,11 +111,14 @@ def _with_usual_factors(space: Space) -> Space:
         if words:
             added[key] = [{}, *words] if key in defaults else words
     if spec.operands:
-        added["fill"] = [{"fill": name} for name in ("random", "positive", "special")]
+        added["fill"] = [{"fill": name} for name in _USUAL_FILLS[schema.operation.judge]]
     strided = [name for name in ARRANGEMENTS if name not in ("contiguous", "far")]
     added["arrangement"] = [{}, *({"arrangement": name} for name in (*strided, "mixed", "far"))]
     if "arrangement" not in stated:
-        for tensor in (*(each.name for each in spec.operands if not each.optional), *spec.outputs):
+        tensors = [each.name for each in spec.operands if not each.optional]
+        if schema.operation.example_sizes is None:  # or else the kernel makes its own outputs
+            tensors += spec.outputs
+        for tensor in (each for each in tensors if not schema.operation.given.get(each, Given()).dense):
             added[f"{tensor}.arrangement"] = [{}, *({f"{tensor}.arrangement": name} for name in strided)]
     usual = {name: [*map(Choice.of, rows)] for name, rows in added.items() if name not in stated}
     return replace(space, factors=space.factors | usual)
@@ -124,19 +132,24 @@ def guessed_space(operation: Operation) -> Space:
     """For an operation that has no dataset. Most of its rows are invalid, and the generator finds the rest."""
     schema = schema_of(operation)
     spec = operation.spec
+    factors: dict[str, list[Row]] = {}
+    for name, kind in operation.attribute_types.items():
+        if kind in _GUESSED_NUMBERS:
+            numbers = [{name: value} for value in _GUESSED_NUMBERS[kind]]
+            factors[name] = [{}, *numbers] if name in spec.defaults else numbers
+    if operation.example_sizes is not None:
+        usual = {name: [size] for name, size in operation.example_sizes.items()}
+        filters = [condition(f"{name} > 0", usual) for name in usual]
+        choices = {name: [*map(Choice.of, rows)] for name, rows in factors.items()}
+        return _with_usual_factors(Space(schema, "", usual, frozenset(), choices, filters))
     operands = [each.name for each in spec.operands]
     named = parameters_of(operation.sizes) if operation.sizes else operands
     counts = [name for name in named if schema.types[name] is int and name not in spec.attributes]
     sizes = [*counts, *(name for name in ("m", "n", "k", "batch") if name not in schema.types)]
     formulas = {name: Formula(name, itemgetter(name)) for name in sizes}
     shapes = [tuple(map(formulas.get, text.split())) for text in _GUESSED_SHAPES if {*text.split()} <= {*sizes}]
-    factors: dict[str, list[Row]] = {}
     for operand in (each for each in spec.operands if each.name in named):
         rows = [{operand.name: (shape, shape) if operand.variadic else shape} for shape in shapes]
         factors[operand.name] = [{}, *rows] if operand.optional else rows
-    for name, kind in operation.attribute_types.items():
-        if kind in _GUESSED_NUMBERS:
-            numbers = [{name: value} for value in _GUESSED_NUMBERS[kind]]
-            factors[name] = [{}, *numbers] if name in spec.defaults else numbers
     choices = {name: [Choice.of(row, sizes) for row in rows] for name, rows in factors.items()}
     return _with_usual_factors(Space(schema, "", {name: [] for name in sizes}, frozenset({"batch"}), choices))

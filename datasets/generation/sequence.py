@@ -134,7 +134,7 @@ class CaseSequence:
 def _fitted(explorer: Explorer, proposal: Proposal, limit: int) -> _Candidate:
     """With sizes cut until the work is within the limit. A lone size in focus is never cut."""
     point = dict(proposal.point)
-    while costed := explorer.space.case_at(point, proposal.changes):
+    while costed := explorer.space.case_at(point, proposal.changes, limit):
         if costed.work <= limit:
             return _Candidate(proposal._replace(point=point), costed)
         used = explorer.space.used_sizes(point)

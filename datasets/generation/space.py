@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import chain, starmap
-from math import prod
+from math import inf, prod
 from typing import Any, NamedTuple, Self
 
 from kernelproof.core.arrangements import ARRANGEMENTS
@@ -75,6 +75,8 @@ class Space:
     filters: list[Condition] = field(default_factory=list)
     work: Condition | None = None  # besides that of the tensors' elements
     complaints: list[str] = field(default_factory=list)  # the last only
+    unit: int = 1  # elements to a unit of work
+    most_elements: float = inf  # of a case
 
     @property
     def op(self) -> str:
@@ -105,8 +107,11 @@ class Space:
         named = (choices[point[name]].sizes for name, choices in self.factors.items())
         return {name for name in self.sizes if name in self.schema.types}.union(*named)
 
-    def case_at(self, point: Point, changes: Mapping[str, Any]) -> Costed | None:
-        """None if the row there is not valid, as far as a shape rule can tell. `complaints` then says why."""
+    def case_at(self, point: Point, changes: Mapping[str, Any], limit: float = inf) -> Costed | None:
+        """None if the row there is not valid, as far as a shape rule can tell. `complaints` then says why.
+
+        A traced operation's rule is slow, so it is not asked where the inputs alone are past a `limit` on the work.
+        """
         schema = self.schema
         sizes = {name: point[name] for name in self.sizes}
         choices = [each[point[name]] for name, each in self.factors.items()]
@@ -120,6 +125,9 @@ class Space:
             if not all(keep(known) for keep in self.filters):
                 return None
             (case,) = schema.cases([{**row, **changes}], self.source)
+            least = FIXED_WORK + input_elements(case) // self.unit
+            if least > limit and schema.operation.judge == "estimated":
+                return Costed(case, least)
             outputs = schema.operation.infer(case.inputs, case.attributes, case.outputs)
         except BadInput as error:
             self.complaints[:] = [str(error)]
@@ -131,7 +139,9 @@ class Space:
             steps = self.work(known) if self.work else _products(case, outputs[0]) // PRODUCTS_PER_UNIT
         placed = zip((*case.inputs, *case.outputs), (*(each.shape for each in case.inputs), *outputs), strict=False)
         gaps = sum(starmap(_gaps, placed))
-        return Costed(case, FIXED_WORK + input_elements(case) + sum(map(prod, outputs)) + gaps + int(steps))
+        elements = input_elements(case) + sum(map(prod, outputs))
+        work = FIXED_WORK + (elements + gaps + int(steps)) // self.unit
+        return Costed(case, work if elements <= self.most_elements else max(work, 2 * MAX_WORK))
 
 
 def _gaps(tensor: TensorSpec, shape: Shape) -> int:

@@ -217,7 +217,7 @@ def constants(explorer: Explorer) -> Stream:
     forms = [(each, fill, shape) for each in operands for fill in CONSTANTS for shape in (None, (), (1,))]
     for operand, fill, shape in explorer.picker.in_turn([each for each in forms if not each[0].optional]):
         changes: Row = {f"{operand.name}.fill": fill}
-        if shape is not None and len(operands) > 1 and not operand.variadic:
+        if shape is not None and len(operands) > 1 and not operand.variadic and operation.example_sizes is None:
             changes[operand.name] = shape
         yield explorer.around({}, others=SIZE_CLASSES[:-2])._replace(changes=changes)
 

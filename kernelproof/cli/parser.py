@@ -52,6 +52,11 @@ def _parser() -> argparse.ArgumentParser:
 
     run = command("running.run", "run datasets on a target, and judge its outputs", flags.RUN | flags.STOPPING)
     run.add_argument("--baseline", type=Path, metavar="DIR", help="then list what changed since this run")
+    check = command("checking.check", "judge a kernel against the PyTorch code that it replaces", flags.CHECK)
+    check.add_argument("problem", type=Path, metavar="PROBLEM.py", help="has Model, get_inputs and get_init_inputs")
+    check.add_argument("candidate", type=Path, metavar="CANDIDATE.py", help="has ModelNew")
+    check.add_argument("--backward", action="store_true", help="check every gradient too")
+    check.add_argument("--device", help="default: a GPU if there is one")
     fuzz = command("failures.fuzz", "run drawn cases on a target, and shrink those that fail", flags.FUZZ)
     fuzz.add_argument("--time", type=float, default=60, metavar="SECONDS", help="to draw cases for (default: 60)")
     replay = command("failures.replay", "run a repro bundle again, on its own target or another", flags.TARGET)

@@ -57,6 +57,7 @@ class Expected:
     mismatches: float = 0
     others: tuple["Expected", ...] = ()  # as right, element by element
     underflows: Array | bool = False  # before the last rounding, which may lift it to the smallest normal value
+    note: str = ""  # on how the bound came about
 
     def rejects(self, output: Array) -> Array:
         """The wrong elements of an output of the right shape and dtype."""
@@ -190,6 +191,7 @@ class Unrounded(NamedTuple):
     answers: list[Ball | Choice]
     dtype: DType
     fidelity: Fidelity
+    note: str = ""
 
     @property
     def value(self) -> Array:
@@ -199,4 +201,4 @@ class Unrounded(NamedTuple):
     @np.errstate(all="ignore")
     def rounded(self, quantization: Quantization | None = None) -> Expected:
         usual, *others = (expect(each, self.dtype, quantization, self.fidelity) for each in self.answers)
-        return replace(usual, others=tuple(others)) if others else usual
+        return replace(usual, others=tuple(others), note=self.note) if others or self.note else usual

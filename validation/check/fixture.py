@@ -13,6 +13,7 @@ from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.cases.variation import is_valid
 from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.datasets.data.tensors import CaseData
+from kernelproof.reference.operation import OPERATIONS, Unjudgeable
 from kernelproof.targets.process.client import TargetClient
 from kernelproof.targets.process.host import Release, Stopped
 from kernelproof.validation.check import follow_ups
@@ -73,6 +74,8 @@ class Fixture:
             ended = self._check(calls, self._first_trial(inputs, quantizations), follow_ups)
         except Ended as early:
             ended = early
+        except Unjudgeable as reason:
+            ended = Ended("inconclusive", message=str(reason))
         if self.trials:
             if calls.support.prepared is not None:
                 reply = self.target.run(Release())
@@ -81,8 +84,9 @@ class Fixture:
             ended.details["elements"] = sum(prod(buffer.shape) for buffer in self.trials[0].buffers)
             ended.details["seconds"] = round(min(each.seconds for each in self.trials), 7) or None
         case = self.case
+        judge = OPERATIONS[case.op].judge
         verdict = ended.status, ended.check, ended.message
-        return Result(case.id, case.op, case.dtype, *verdict, tolerance=self.tolerance, **ended.details)
+        return Result(case.id, case.op, case.dtype, *verdict, tolerance=self.tolerance, judge=judge, **ended.details)
 
     def probe(self) -> Ended | None:
         """One call on blank data, with no reference: how it ended, unless the kernel just returned."""
@@ -143,7 +147,7 @@ class Fixture:
             return self._must_reject(calls, first)
         calls.judge(first)
         too_wide = first.judge.is_inconclusive
-        slack = first.judge.slack
+        judged = {"slack": first.judge.slack, "slacks": first.judge.slacks, "hint": first.judge.expected[0].note}
         usage = round(first.judge.usage(first.outputs), 4)
         for follow_up in self._follow_ups(coverage):
             follow_up(calls)
@@ -151,7 +155,7 @@ class Fixture:
             follow_ups.huge(calls)
         if too_wide:
             return Ended("inconclusive", message="the bound is wider than the values")
-        return Ended("pass", usage=usage, slack=slack)
+        return Ended("pass", usage=usage, **judged)
 
     def _follow_ups(self, coverage: Coverage) -> Sequence[follow_ups.FollowUp]:
         if coverage == "sampled":

@@ -1,11 +1,12 @@
 """Further calls after a right one. They look for hidden state, chance, and a dependence on addresses."""
 
 from collections.abc import Callable, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
 
 from kernelproof.core.arrangements import ACCEPTED
 from kernelproof.datasets.data.tensors import CaseData
+from kernelproof.reference.operation import Unjudgeable
 from kernelproof.targets.interface import Fault
 from kernelproof.targets.process.client import IsolatedClient
 from kernelproof.targets.process.host import Stopped
@@ -22,8 +23,9 @@ _OPPOSITE: dict[Side, Side] = {"start": "end", "end": "start"}
 
 def _follow(calls: Calls, when: str, trial: Trial) -> None:
     try:
-        if calls.is_within_declarations(trial):
-            calls.judge(trial)
+        with suppress(Unjudgeable):
+            if trial.judge.expected and calls.is_within_declarations(trial):
+                calls.judge(trial)
     except Ended as ended:
         if ended.status != "unsupported":
             if ended.check == "values" and isinstance(calls.target, IsolatedClient):

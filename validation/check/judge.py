@@ -85,8 +85,15 @@ class Judge:
         """The relative error that a typical element may have. None if the tensors are empty, or all must be 0."""
         if not all(tensor.num_elements for _, tensor in self.inputs):
             return None
-        rooms = np.concatenate([_relative_room(each) for each in self.expected])
-        return float(f"{min(np.sort(rooms)[len(rooms) // 2], 1e9):.2g}") if len(rooms) else None
+        return _median(np.concatenate([_relative_room(each) for each in self.expected]))
+
+    @property
+    def slacks(self) -> dict[str, float]:
+        """The same for each output, where the bound is estimated."""
+        outputs = (
+            zip(self.operation.spec.outputs, self.expected, strict=True) if self.operation.judge == "estimated" else ()
+        )
+        return {name: slack for name, each in outputs if (slack := _median(_relative_room(each))) is not None}
 
     @cached_property
     def _flushed(self) -> "Judge | None":
@@ -102,6 +109,10 @@ class Judge:
                 tensor = SimpleTensor.of(np.where(subnormal, np.copysign(0, real), real), tensor.dtype)
             inputs.append((name, tensor))
         return replace(self, inputs=inputs) if found else None
+
+
+def _median(rooms: Array) -> float | None:
+    return float(f"{min(np.sort(rooms)[len(rooms) // 2], 1e9):.2g}") if len(rooms) else None
 
 
 @np.errstate(all="ignore")

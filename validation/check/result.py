@@ -36,6 +36,8 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
     stderr: str = ""
     usage: float | None = None
     slack: float | None = None
+    slacks: dict[str, float] = {}
+    judge: Literal["derived", "estimated"] = "derived"
     seconds: float | None = None
     elements: int = 0
     tolerance: Tolerance | None = None

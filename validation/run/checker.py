@@ -74,9 +74,9 @@ class Checker:
         return Fixture(case, self.target, self.settings.seed, self.settings.tolerance)
 
     @users_slips()
-    def run(self, case: Case) -> Result:
+    def run(self, case: Case, follow_ups: Coverage | None = None) -> Result:
         # The bundled precommit cases are so many that each needs only some of the follow-up calls.
-        coverage: Coverage = "sampled" if self._is_precommit and is_bundled(case) else "all"
+        coverage = follow_ups or ("sampled" if self._is_precommit and is_bundled(case) else "all")
         result = self.waivers.applied(case, self.fixture(case).run(follow_ups=coverage))
         retries = (self.fixture(case).run(follow_ups=coverage) for _ in range(self.settings.retries))
         if result.failed and any(retry.status == "pass" for retry in retries):

@@ -83,3 +83,10 @@ VERIFY = TARGET | {
 MODEL = (
     TARGET | JUDGING | {"--case": _flag("cases", "ID", "record only this layer's case; may be repeated", repeats=True)}
 )
+CHECK = {
+    flag: RUN[flag]
+    for flag in ("--case", "--declare", "--timeout", "--memory-limit", "--in-process", "--seed", "--out", "--bundles")
+} | {
+    "--dtype": _flag("dtypes", "NAME", "cast the problem to this (default: its own); may be repeated", repeats=True),
+    "--depth": _flag("depth", "N", "each step doubles the cases (default: 1)"),
+}

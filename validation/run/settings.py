@@ -5,6 +5,7 @@ import shlex
 import sys
 import tomllib
 from argparse import Namespace
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,12 +17,12 @@ from kernelproof.core.conversion import convert
 from kernelproof.core.declarations import flattened
 from kernelproof.core.errors import BadInput, choose, located, nearest, require
 from kernelproof.core.files import read_text
-from kernelproof.core.modules import import_source
 from kernelproof.datasets.cases.loader import BUNDLED, FOLDER, find_datasets
 from kernelproof.datasets.cases.selection import INCLUDED
 from kernelproof.datasets.generation.plan import DEEPEST
 from kernelproof.datasets.profile import read_profile
 from kernelproof.reference.operation import OPERATIONS
+from kernelproof.reference.sources import import_operations
 from kernelproof.targets.discovery import OptionValue, TargetSource, find_target, is_path
 from kernelproof.targets.process.client import IsolatedClient, TargetClient
 from kernelproof.validation.run.flags import RUN, STOPPING, pairs
@@ -87,7 +88,7 @@ class Settings(Struct, frozen=True):
 
     def import_operations(self) -> None:
         for source in self.operations:
-            import_source(source)
+            import_operations(source)
 
     def dataset_paths(self) -> list[Path]:
         if self.profile:
@@ -127,13 +128,16 @@ class Settings(Struct, frozen=True):
         words = ["kernelproof", "run", "--target", self.target]
         if case_id:
             words += ["--case", case_id]
+        return shlex.join([*words, *self.rerun_flags(_RERUN_FLAGS.split())])
+
+    def rerun_flags(self, flags: Iterable[str]) -> Iterator[str]:
+        """Those of them whose settings are not the usual ones, with their values."""
         usual = Settings()
-        for flag in _RERUN_FLAGS.split():
+        for flag in flags:
             name = RUN[flag]["dest"].removeprefix("kernelproof_")
             value = flattened(self.declarations) if name == "declarations" else getattr(self, name)
             if value != getattr(usual, name):
-                words += [word for item in _spelled(value) for word in (flag, item)]
-        return shlex.join(words)
+                yield from (word for item in _spelled(value) for word in (flag, item))
 
 
 def _spelled(value: Any) -> list[str]:
@@ -201,6 +205,13 @@ def read_settings(arguments: Namespace) -> Settings:
         settings = structs.replace(settings, ops=[], dtypes=[], cases=[])
         chosen = (getattr(arguments, f"kernelproof_{name}", None) for name in ("mode", "only_datasets", "depth"))
         require(not any(chosen), "a profile has its own --mode, --dataset and --depth, so those cannot go with it")
+    settings = with_flags(settings, arguments)
+    require(settings.out or not settings.resume, "--resume needs the --out of the run to finish")
+    settings.import_operations()
+    return settings
+
+
+def with_flags(settings: Settings, arguments: Namespace) -> Settings:
     for flag, definition in (STOPPING | RUN).items():
         name = definition["dest"].removeprefix("kernelproof_")
         if (value := getattr(arguments, definition["dest"], None)) is not None:
@@ -209,6 +220,4 @@ def read_settings(arguments: Namespace) -> Settings:
                     value = {**(getattr(settings, name) if name != "tolerance" else {}), **pairs(value)}
                 kind = next(field.type for field in structs.fields(Settings) if field.name == name)
                 settings = structs.replace(settings, **{name: convert(value, kind)})
-    require(settings.out or not settings.resume, "--resume needs the --out of the run to finish")
-    settings.import_operations()
     return settings

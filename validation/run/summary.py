@@ -50,6 +50,7 @@ class Summary:
         self.counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
         self._untested = Counter[tuple[str, str]]()
         self._classic = 0
+        self._estimated = 0
         self._tested: set[str] = set()  # operations and dtypes
         self._obstacles = defaultdict[str, Counter[str]](Counter)
         self._slacks = defaultdict[tuple[str, str], list[float]](list)
@@ -79,6 +80,7 @@ class Summary:
                     _WEAK_PASS if result.status == "pass" else f"{result.status} ({result.message})"
                 ] += 1
         self._classic += result.tolerance is not None and result.status != "unsupported"
+        self._estimated += result.judge == "estimated" and result.status != "unsupported"
 
     @property
     def failures(self) -> int:
@@ -125,9 +127,14 @@ class Summary:
             yield f"{count:>7,} {status}: {reason}"
         if self._classic:
             yield f"{self._classic:>7,} judged by a stated tolerance, not by the derived bound"
+        if self._estimated:
+            yield f"{self._estimated:>7,} judged by an estimated bound, not by a derived one"
 
     def lines(self, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
         yield from self.overview()
+        yield from self.failure_lines(rerun_command)
+
+    def failure_lines(self, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
         groups = self.largest_groups()
         for group in groups[:GROUPS_SHOWN]:
             yield from self._failure(group, rerun_command)

@@ -13,13 +13,13 @@ from kernelproof.core.conversion import plain
 from kernelproof.core.dtypes import DTYPES, Array
 from kernelproof.core.errors import BadInput, located, require
 from kernelproof.core.files import read_bytes
-from kernelproof.core.modules import import_source
 from kernelproof.core.provenance import environment
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets import SUITE_VERSION
 from kernelproof.datasets.cases.schema import cases
 from kernelproof.reference.operation import OPERATIONS
+from kernelproof.reference.sources import import_operations
 from kernelproof.targets.c import structs as c_structs
 from kernelproof.targets.discovery import TargetSource
 from kernelproof.validation.check.calls import Trial
@@ -200,7 +200,7 @@ def read_bundle(folder: Path) -> tuple[Bundle, Case, dict[int, SimpleTensor], di
     bundle = read_record(path)
     with located(path):
         for source in bundle.operations if bundle.op not in OPERATIONS else ():
-            import_source(source)
+            import_operations(source)
         case = cases(bundle.op, [bundle.row])[0]
         first = bundle.calls[0] if bundle.calls else _Call([], [], None, True)
         described = [(each.dtype, each.shape) for each in first.inputs]

@@ -48,8 +48,8 @@ class _Hunt:
         return alike
 
 
-def reproduce(fixture: Fixture, found: Result, folder: Path, seconds: float, sources: list[str]) -> Reproduced:
-    """`fixture` has the case that gave `found`, and has not run. `sources` define the user's own operations."""
+def smallest(fixture: Fixture, found: Result, seconds: float) -> tuple[Fixture, Result, str]:
+    """`fixture` has the case that gave `found`, and has not run. A note says why it was not shrunk."""
     case = fixture.case
     hunt = _Hunt(fixture)
     deadline = monotonic() + seconds
@@ -60,12 +60,17 @@ def reproduce(fixture: Fixture, found: Result, folder: Path, seconds: float, sou
         note = "not shrunk: each attempt would wait for the timeout"
     elif any(hunt.fails(case, afresh=True) for _ in range(ATTEMPTS)):
         whole = hunt.last
-        smallest = shrink(case, hunt.fails, deadline)
-        if smallest.id != case.id and not hunt.fails(smallest, afresh=True):
+        shrunk = shrink(case, hunt.fails, deadline)
+        if shrunk.id != case.id and not hunt.fails(shrunk, afresh=True):
             hunt.last = whole
     else:
         note = "it does not fail alone in a fresh process: it needs an earlier call, or chance"
-    fixture, result = hunt.last or (fixture.rehearsed(), found)
+    return *(hunt.last or (fixture.rehearsed(), found)), note
+
+
+def reproduce(fixture: Fixture, found: Result, folder: Path, seconds: float, sources: list[str]) -> Reproduced:
+    """`sources` define the user's own operations."""
+    fixture, result, note = smallest(fixture, found, seconds)
     from_files = any(each.data for each in fixture.case.inputs)
     write_bundle(folder, fixture, result, found.id, note, sources, keep_arrays=from_files)
     shrunk = f"shrunk: {result.id}" if result.id != found.id else ""

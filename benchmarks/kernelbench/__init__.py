@@ -1,0 +1,1 @@
+"""`kernelproof.check` on KernelBench, beside its own check."""

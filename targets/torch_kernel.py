@@ -1,0 +1,157 @@
+"""A PyTorch function or module as a target, for the operations that are made from an example of its specification."""
+
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, Self
+
+import numpy as np
+
+from kernelproof.core.errors import BadInput, require
+from kernelproof.core.modules import import_source
+from kernelproof.core.spec import OpSpec
+from kernelproof.core.torch_example import (
+    GRADIENT,
+    UPDATED,
+    Example,
+    Tensors,
+    built,
+    stored_tensors,
+    torch,
+    usable_device,
+)
+from kernelproof.targets.interface import Call, Fault, Needs, Support, Target
+from kernelproof.targets.options import option
+from kernelproof.targets.python import deliver
+from kernelproof.targets.torch_tensors import TorchDevice
+
+NEEDS = Needs(alignment=16)  # of a vector load; PyTorch's own allocations have more
+
+
+def _matched(example: Example, module: Any) -> dict[str, str]:
+    """The module's path for each of the specification's stored tensors: by name or, failing that, by shape and order."""
+    own = {path: tuple(x.shape) for path, x in stored_tensors(module).items()}
+    wanted = {name: (path, tuple(example.tensors[name].shape)) for name, path in example.state.items()}
+    matched: dict[str, str] = {}
+    for parts in (slice(None), slice(-2, None), slice(-1, None), slice(0)):  # of a path that must be equal
+        for name, (path, shape) in wanted.items():
+            alike = (each for each in own if own[each] == shape and each.split(".")[parts] == path.split(".")[parts])
+            if name not in matched and (found := next(alike, None)):
+                matched[name] = found
+                del own[found]
+    missing = [f"{path} {shape}" for name, (path, shape) in wanted.items() if name not in matched]
+    # One that only lacks some is judged without them.
+    if missing and (spare := [f"{path} {shape}" for path, shape in own.items()]):
+        raise BadInput(
+            f"the kernel cannot be given the specification's {', '.join(missing)}; it has {', '.join(spare)}"
+        )
+    return matched
+
+
+@contextmanager
+def _holding(module: Any, state: Tensors) -> Iterator[None]:
+    """The tensors themselves stay, since a compiled or scripted kernel, or a closure, may have kept them."""
+    own = dict(module.named_parameters()) | dict(module.named_buffers()) if state else {}
+    before = {path: own[path].data for path in state}
+    try:
+        for path, tensor in state.items():
+            own[path].data = tensor
+            torch.autograd.graph.increment_version(own[path])
+        yield
+    finally:
+        for path, tensor in before.items():
+            own[path].data = tensor
+            torch.autograd.graph.increment_version(own[path])
+
+
+class TorchKernel(Target):
+    """An exception is a refusal, unless the call is like the example."""
+
+    def __init__(self, kernel: Any, example: Example, ops: Collection[str], may_modify: Collection[str] = ()) -> None:
+        self._kernel = kernel
+        self._example = example
+        self._ops = ops
+        self._may_modify = may_modify
+        self._device = TorchDevice(example.device)
+        # A plain function can only be using the specification's own parameters.
+        self._module = kernel if isinstance(kernel, torch.nn.Module) else example.like
+        self._paths = _matched(example, self._module)
+        on_gpu = example.device.type == "cuda"
+        self.declarations = {"deterministic": False, "transforms": on_gpu}
+        self.details = {
+            "torch": torch.__version__,
+            "device": torch.cuda.get_device_name() if on_gpu else example.device,
+        }
+
+    @classmethod
+    def of_candidate(cls, path: str) -> Self:
+        """From a file in KernelBench's form. The options name its problem, and the device."""
+        device = usable_device(option("device"))
+        problem = import_source(option("problem"))
+        example = Example.of_problem(problem, device)
+        torch.backends.cudnn.allow_tf32 = False  # before the candidate, which may ask for it
+        candidate = import_source(path)
+        require(hasattr(candidate, "ModelNew"), f"{path}: there is no `class ModelNew`")
+        kernel = built(candidate.ModelNew, problem, device)
+        return cls(kernel, example, ("model", "model_backward"))
+
+    def support(self, spec: OpSpec, dtype: str) -> Support:
+        if spec.name not in self._ops:
+            raise NotImplementedError("no kernel for the operation")
+        names = [each.name for each in spec.operands]
+        return Support(frozenset(names), dict.fromkeys(names, NEEDS))
+
+    def run(self, call: Call, prepared: None) -> None:
+        wanted = [each.name for each in call.outputs]
+        operands = {each.name: each.array for each in call.inputs}
+        try:
+            returned = self._device.adapt(partial(self._outputs, wanted, getattr(torch, call.dtype)))(**operands)
+        except (Fault, NotImplementedError):
+            raise
+        except Exception as error:
+            if self._is_like_example(operands):
+                raise
+            raise NotImplementedError(f"{type(error).__name__}: {str(error).partition(chr(10))[0]}") from None
+        deliver(returned, [each.array for each in call.outputs], several=True)
+
+    def _is_like_example(self, operands: Mapping[str, np.ndarray[Any, Any]]) -> bool:
+        has_shapes = all(operands[name].shape == x.shape for name, x in self._example.tensors.items())
+        return has_shapes and all(each.flags.c_contiguous for each in operands.values())
+
+    def _outputs(self, wanted: list[str], dtype: Any, /, **operands: Any) -> list[Any]:
+        example = self._example
+        backward = any(name.startswith(GRADIENT) for name in wanted)
+        modified = {*self._may_modify, *(name.removeprefix(UPDATED) for name in wanted if name.startswith(UPDATED))}
+        modified &= operands.keys()
+        # Nothing can write to a broadcast tensor. The others are put back, since the harness watches its inputs.
+        tensors = {name: x.contiguous() if name in modified and 0 in x.stride() else x for name, x in operands.items()}
+        before = {name: tensors[name].clone() for name in modified}
+        state = example.whole_state(self._module, {path: tensors[name] for name, path in self._paths.items()}, dtype)
+        with _holding(self._module, state):
+            held = {
+                name: self._module.get_parameter(path) for name, path in self._paths.items() if self._is_parameter(path)
+            }
+            results = example.results(partial(self._invoke, wanted), tensors | held, backward, modified)
+            # Copied at once, on the current stream: work that was left on another one then shows.
+            outputs = [self._taken(results, name, tensors) for name in wanted]
+        for name, tensor in before.items():
+            tensors[name].copy_(tensor)
+        return outputs
+
+    def _is_parameter(self, path: str) -> bool:
+        return path in dict(self._module.named_parameters())
+
+    def _invoke(self, wanted: list[str], tensors: Tensors) -> Any:
+        returned = self._example.call(self._kernel, tensors)
+        count = sum(map(torch.is_tensor, torch.utils._pytree.tree_leaves(returned)))
+        expected = sum(name.startswith("out") for name in wanted)
+        if count != expected and expected:
+            raise Fault("shape", f"returned {count} tensor(s), expected {expected}")
+        return returned
+
+    def _taken(self, results: Tensors, name: str, operands: Tensors) -> Any:
+        if name not in results:
+            raise Fault("values", "gave no gradient: no output has a `grad_fn`")
+        if results[name] is None:  # to autograd, that is zeros
+            return torch.zeros_like(operands[name.removeprefix(GRADIENT)])
+        return results[name].detach().clone()
