@@ -51,7 +51,9 @@ def judged(kernel, model, arguments, backward):
             return judged(kernel, model, arguments, backward=False)
         return {"status": "error", "message": str(error), "seconds": 0, "usage": 0}
     usage = max(each.usage or 0 for each in verdict.results)
-    return {"status": verdict.status, "message": verdict.message, "seconds": perf_counter() - start, "usage": usage}
+    measured = {"seconds": perf_counter() - start, "usage": usage}
+    measured["widened"] = any("the output `" in each.hint for each in verdict.results)
+    return {"status": verdict.status, "message": verdict.message, **measured}
 
 
 def right_rows(path, options):
@@ -105,9 +107,10 @@ def print_tables(rows):
         named = {status: [name for name in group if group[name]["status"] == status] for status in STATUSES}
         counts = ", ".join(f"{len(names)} {status}" for status, names in named.items())
         print(f"{', '.join(key)}: {counts}; median {median(each['seconds'] for each in group.values()):.1f} s")
-        for status in STATUSES[1:]:
-            if named[status]:
-                print(f"  {status}: {' '.join(named[status])}")
+        named["widened to PyTorch's own error"] = [name for name in group if group[name].get("widened")]
+        for title, names in named.items():
+            if names and title != "pass":
+                print(f"  {title}: {' '.join(names)}")
 
 
 STATUSES = "pass", "fail", "inconclusive", "error"

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
-from itertools import compress
 from math import inf
 from random import Random
 from typing import Any, NamedTuple
@@ -26,7 +25,7 @@ class Sampling(NamedTuple):
 
 
 WIDE = Sampling(gain=6, runs=8)
-NARROW = Sampling(gain=3, runs=12)  # 16-bit types have less room to spare
+NARROW = Sampling(gain=2, runs=16)  # 16-bit types have less room to spare
 MARGIN = 2  # over the largest deviation: two choices in doubt may both go the other way
 SHARED = 0.5  # of a step's noise, for errors that all its elements have in common, as from a rounded constant
 CALIBRATION = 4  # noises, past which a step is taken to work in some other way
@@ -39,7 +38,7 @@ _UNWRITTEN = {"empty", "empty_like", "empty_strided", "empty_permuted", "new_emp
 class Estimate(NamedTuple):
     values: Tensors
     errors: Tensors  # infinite where any answer goes
-    widened_steps: list[str]
+    worse: list[str]  # the steps and outputs that PyTorch itself rounds worse than their noise
 
 
 class _Traced:
@@ -55,8 +54,8 @@ class _Traced:
         self.tape = Tape(self._watch)
         self.operands = [self.tape.slot(each) for each in operands.values()]
         with self.tape.recording():
-            self.results = call(operands)
-        self.outputs = {name: self.tape.slot(each) for name, each in self.results.items()}
+            results = call(operands)
+        self.outputs = {name: self.tape.slot(each) for name, each in results.items()}
         self._steps = [_prepared(step) for step in self.tape.steps]
         self._dead_after: list[list[Slot]] = [[] for _ in self._steps]
         last_use = {slot: at for at, step in enumerate(self.tape.steps) for slot in (*step.outputs, *slots_read(step))}
@@ -66,11 +65,8 @@ class _Traced:
         self._spare_last_roundings()
 
     @property
-    def widened_steps(self) -> list[str]:
-        names, flags = zip(*self._calibrated, strict=True) if self._calibrated else ((), ())
-        return sorted(
-            {*compress(names, torch.stack([each.to(flags[0].device) for each in flags]).tolist() if flags else ())}
-        )
+    def worse_steps(self) -> list[str]:
+        return sorted({f"the step `{name}`" for name, is_worse in self._calibrated if is_worse})
 
     def _watch(self, step: Step, arguments: Any, keywords: Any, run: Callable[[], Any]) -> Any:
         function, name = step.function, name_of(step.function)
@@ -116,10 +112,10 @@ class _Traced:
         if only_moves and all(each.element_size() <= got.element_size() for each in floats) and (got == value).all():
             return
         noise = noise + self._noise.of_underflow(value, got.dtype)
-        storing = self._noise.of_storing(value, got.dtype)
+        storing = self._noise.of_storing(name, value, got.dtype)
         error = (got - value).abs().nan_to_num(0, 0)
         if error.numel():
-            is_worse = (error > CALIBRATION * noise + 2 * storing).any()  # asking a GPU now would be slow
+            is_worse = (error > CALIBRATION * noise + 2 * storing).any()  # not read yet, which would wait for a GPU
             self._calibrated.append((name, is_worse))
             noise = noise + is_worse * error.max() / 2
         for sizes, size in ((self._last_sizes, noise), (self.sizes, torch.maximum(noise, storing))):
@@ -193,6 +189,17 @@ def _held_as(elements: int) -> Any:
     return torch.float64 if elements < 1 << 22 else torch.bfloat16
 
 
+def _spreads(traced: _Traced, values: Tensors, shakers: Iterator[Shake], operands_too: bool) -> Tensors:
+    """How far each element moves at most. An integer that changes at all is free."""
+    spreads = {name: torch.zeros_like(value, dtype=torch.float64) for name, value in values.items()}
+    for shake in shakers:
+        for name, moved in traced.again(shake, operands_too).items():
+            value = values[name]
+            distance = (moved - value).abs_().nan_to_num_(inf, inf) if is_float(value) else inf
+            torch.maximum(spreads[name], torch.where(moved == value, 0, distance), out=spreads[name])
+    return spreads
+
+
 def estimate(
     call: Callable[[Tensors], Tensors], operands: Tensors, dtype: Any, declared: Declarations, backward: bool
 ) -> Estimate:
@@ -200,19 +207,24 @@ def estimate(
     noise = Noise(dtype if dtype.is_floating_point else torch.float32, declared)
     device = next(iter(operands.values())).device
     with without_tf32(torch.backends.cudnn, torch.backends.cuda.matmul), torch.no_grad():
+        as_written = call({name: x.clone() for name, x in operands.items()})
         traced = _Traced(call, operands, noise)
         values = traced.again()
-        spreads = {name: torch.zeros_like(value, dtype=torch.float64) for name, value in values.items()}
         largest = max(each.numel() for each in (*operands.values(), *traced.sizes.values()))
-        for shake in _shakers(NARROW if noise.is_narrow else WIDE, traced.has_choices, largest, device):
-            for name, moved in traced.again(shake, operands_too=backward).items():
-                value = values[name]
-                distance = (moved - value).abs_().nan_to_num_(inf, inf) if is_float(value) else inf
-                torch.maximum(spreads[name], torch.where(moved == value, 0, distance), out=spreads[name])
-        for name, own in traced.results.items():
-            if is_float(own):
-                value, spread = values[name], spreads[name]
-                value.masked_fill_((value.abs() < CANCELLED * spread) & spread.isfinite(), 0)
-                spread.mul_(MARGIN).add_(value.abs().nan_to_num_(0, 0), alpha=torch.finfo(own.dtype).eps)
-                spread.masked_fill_(~own.isfinite() & (own != value), inf)  # the code as written overflows
-    return Estimate(values, spreads, traced.widened_steps)
+        shakers = _shakers(NARROW if noise.is_narrow else WIDE, traced.has_choices, largest, device)
+        errors = _spreads(traced, values, shakers, operands_too=backward)
+        worse = traced.worse_steps
+        for name, own in as_written.items():
+            if not is_float(own) or not own.numel():
+                continue
+            value, error = values[name], errors[name]
+            values[name] = value.masked_fill((value.abs() < CANCELLED * error) & error.isfinite(), 0)
+            error.mul_(MARGIN)
+            last_step = torch.finfo(own.dtype).eps * value.abs().nan_to_num_(0, 0)
+            # A fused step may round in ways that its parts do not show. The code as written is right by definition.
+            shown = (own - value).abs().nan_to_num_(0, 0)
+            if (shown > error + last_step + torch.finfo(own.dtype).tiny).any():
+                worse.append(f"the output `{name}`")
+                error.add_(MARGIN * shown.max())
+            error.add_(last_step).masked_fill_(~own.isfinite() & (own != value), inf)  # it overflows
+    return Estimate(values, errors, worse)

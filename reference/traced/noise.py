@@ -74,6 +74,8 @@ SUMS = PRODUCTS | set(
 )
 # Fast versions of these have an absolute error, which is a large relative one near a zero.
 ABSOLUTE = {"tanh", "sigmoid", "erf", "log", "log2", "log1p", "expm1", "sin", "cos"}
+# Kernels keep these in the storage type, even where PyTorch's own formula has float32.
+STATISTICS = {"sum", "mean", "exp", "log", "sqrt", "rsqrt"}
 FLOAT32 = torch.finfo(torch.float32)
 PRODUCT_EPS = {"float32": 0, "tf32": 2.0**-10, "float16": 2.0**-10, "bfloat16": 2.0**-7}
 
@@ -150,10 +152,10 @@ class Noise:
         declared = PRODUCT_EPS[self._declared.products]
         return float(max(stored, declared if max(epsilons) < declared and min(epsilons) >= FLOAT32.eps else 0))
 
-    def of_storing(self, value: Any, dtype: Any) -> Any:
-        info = torch.finfo(dtype)
-        eps = max(info.eps, self.storage_eps) if self._declared.narrow_intermediates else info.eps
-        return eps / 2 * value.abs()
+    def of_storing(self, name: str, value: Any, dtype: Any) -> Any:
+        declared = self._declared
+        may_be_narrowed = declared.narrow_intermediates or (name in STATISTICS and not declared.strict)
+        return max(torch.finfo(dtype).eps, self.storage_eps * may_be_narrowed) / 2 * value.abs()
 
     def of_underflow(self, value: Any, dtype: Any) -> Any:
         """Half-precision keeps its subnormals; the others may be flushed."""
