@@ -63,5 +63,8 @@ def blamed_on(what: str) -> Iterator[None]:
         frames = traceback.extract_tb(error.__traceback__)
         own = [each for each in frames if not each.filename.startswith(("<", *_LIBRARIES))]
         place = f"{own[-1].filename}:{own[-1].lineno}: " if own else ""
-        cause = str(error).partition("\n")[0]
-        raise BadInput(f"{place}{what} raises {type(error).__name__}: {cause}") from None
+        raise BadInput(f"{place}{what} raises {type(error).__name__}: {first_line(error)}") from None
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).partition("\n")[0]

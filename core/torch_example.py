@@ -11,10 +11,10 @@ from typing import Any, Self
 import numpy as np
 
 from kernelproof.core.dtypes import DTYPES, Array
-from kernelproof.core.errors import BadInput, blamed_on, require
+from kernelproof.core.errors import BadInput, blamed_on, first_line, require
 
 try:
-    import torch
+    import torch as torch  # for others to import, with this message
     from torch.utils._pytree import tree_leaves, tree_map
 except ImportError:
     raise BadInput("this needs PyTorch: `pip install torch` (the `torch` extra)") from None
@@ -48,7 +48,7 @@ def usable_device(name: Any = None) -> Any:
     try:
         return torch.zeros(1, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
     except (RuntimeError, AssertionError, TypeError, ImportError) as error:
-        raise BadInput(f"PyTorch cannot use the device {name!r}: {str(error).splitlines()[0]}") from None
+        raise BadInput(f"PyTorch cannot use the device {name!r}: {first_line(error)}") from None
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from kernelproof.core.errors import BadInput, require
+from kernelproof.core.errors import BadInput, first_line, require
 from kernelproof.core.modules import import_source
 from kernelproof.core.spec import OpSpec
 from kernelproof.core.torch_example import (
@@ -29,7 +29,7 @@ NEEDS = Needs(alignment=16)  # of a vector load; PyTorch's own allocations have 
 
 
 def _matched(example: Example, module: Any) -> dict[str, str]:
-    """The module's path for each of the specification's stored tensors: by name or, failing that, by shape and order."""
+    """The module's path for each stored tensor of the specification: by name, or else by shape and order."""
     own = {path: tuple(x.shape) for path, x in stored_tensors(module).items()}
     wanted = {name: (path, tuple(example.tensors[name].shape)) for name, path in example.state.items()}
     matched: dict[str, str] = {}
@@ -111,7 +111,7 @@ class TorchKernel(Target):
         except Exception as error:
             if self._is_like_example(operands):
                 raise
-            raise NotImplementedError(f"{type(error).__name__}: {str(error).partition(chr(10))[0]}") from None
+            raise NotImplementedError(f"{type(error).__name__}: {first_line(error)}") from None
         deliver(returned, [each.array for each in call.outputs], several=True)
 
     def _is_like_example(self, operands: Mapping[str, np.ndarray[Any, Any]]) -> bool:

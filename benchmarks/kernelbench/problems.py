@@ -44,7 +44,7 @@ def elements(problem):
 
 
 def load(path, limit):
-    """Past the limit, the batch is cut to 4, and then the largest number outside the class is halved, again and again."""
+    """Past the limit, the batch is cut to 4, and then the largest number outside the class is halved until it fits."""
     tree = ast.parse(path.read_text())
     if not limit or elements(_module(tree, path)) <= limit:
         return _module(tree, path)

@@ -15,7 +15,7 @@ import numpy as np
 from kernelproof.core.case import TensorSpec
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import Array, DType, Shape
-from kernelproof.core.errors import BadInput, require
+from kernelproof.core.errors import BadInput, first_line, require
 from kernelproof.core.spec import Operand, OpSpec
 from kernelproof.core.torch_example import (
     GRADIENT,
@@ -60,9 +60,7 @@ class TracedOperation(Operation):
         except torch.OutOfMemoryError:
             raise Unjudgeable("the reference does not fit in the device's memory") from None
         except Exception as error:
-            raise Unjudgeable(
-                f"the specification raises {type(error).__name__}: {str(error).partition(chr(10))[0]}"
-            ) from error
+            raise Unjudgeable(f"the specification raises {type(error).__name__}: {first_line(error)}") from error
         if any(each.isnan().any() for each in values.values()) and not self._is_example(inputs):
             raise Unjudgeable("the data is outside the specification's domain: it gives NaN")
         note = f"the bound was widened for {', '.join(widened)}, which PyTorch itself rounds worse" if widened else ""

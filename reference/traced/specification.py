@@ -14,7 +14,7 @@ from torch._subclasses import FakeTensorMode
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from kernelproof.core.dtypes import Shape
-from kernelproof.core.errors import blamed_on, require
+from kernelproof.core.errors import blamed_on, first_line, require
 from kernelproof.core.torch_example import GRADIENT, UPDATED, Example, Tensors, dtype_name
 from kernelproof.reference.shapes import InvalidArguments
 
@@ -113,7 +113,7 @@ class Specification:
                     }
                     self._known[key] = _forms(self._results(tensors, dtype, attributes, backward=False))
             except Exception as error:
-                self._known[key] = str(error).partition("\n")[0]
+                self._known[key] = first_line(error)
         known = self._known[key]
         if isinstance(known, str):
             raise InvalidArguments(known)

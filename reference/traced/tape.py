@@ -1,7 +1,6 @@
 """The ATen steps of one call, recorded so that they can be run again in float64."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -12,6 +11,7 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils.weak import WeakTensorKeyDictionary
 
+from kernelproof.core.torch_example import Tensors
 from kernelproof.reference.operation import Unjudgeable
 
 aten = torch.ops.aten
@@ -36,6 +36,15 @@ class Step(NamedTuple):
     arguments: Sequence[Any]
     keywords: dict[str, Any]
     outputs: list[Slot | None]
+
+    @property
+    def name(self) -> str:
+        """The same if it works in place."""
+        return str(self.function.overloadpacket.__name__).removesuffix("_")
+
+    @property
+    def inputs(self) -> list[Slot]:
+        return [each for each in items_of((self.arguments, self.keywords)) if isinstance(each, Slot)]
 
 
 def is_float(value: Any) -> bool:
@@ -113,7 +122,7 @@ class _KeptInPyTorch(TorchFunctionMode):  # type: ignore[misc]
 class Tape(TorchDispatchMode):  # type: ignore[misc]
     """`watch` gets each step, with its real arguments and keywords, and a function that runs it."""
 
-    def __init__(self, watch: Callable[[Step, Any, Any, Callable[[], Any]], Any]) -> None:
+    def __init__(self, watch: Callable[[Step, Any, Callable[[], Any]], Any]) -> None:
         super().__init__()
         self.steps: list[Step] = []
         self.given: dict[Slot, Any] = {}  # operands and constants, as they were before any step
@@ -122,10 +131,12 @@ class Tape(TorchDispatchMode):  # type: ignore[misc]
         self._count = 0
         self._from_floats: set[Slot] = set()
 
-    @contextmanager
-    def recording(self) -> Iterator[None]:
+    def record(self, call: Callable[[Tensors], Tensors], operands: Tensors) -> "Replay":
+        for tensor in operands.values():
+            self.slot(tensor)
         with sdpa_kernel(SDPBackend.MATH), _KeptInPyTorch(), self:
-            yield
+            results = call(operands)
+        return Replay(self, {name: self.slot(each) for name, each in results.items()})
 
     def slot(self, value: Any) -> Any:
         if not isinstance(value, torch.Tensor):
@@ -149,7 +160,7 @@ class Tape(TorchDispatchMode):  # type: ignore[misc]
             if result is not NotImplemented:
                 return result
         step = Step(function, mapped(self.slot, arguments), mapped(self.slot, keywords), [])
-        from_floats = not self._from_floats.isdisjoint(slots_read(step))
+        from_floats = not self._from_floats.isdisjoint(step.inputs)
         self._require_traceable(step, arguments, from_floats)
 
         def run() -> Any:
@@ -158,13 +169,12 @@ class Tape(TorchDispatchMode):  # type: ignore[misc]
                 step.outputs.append(self._new_slot(each, from_floats) if isinstance(each, torch.Tensor) else None)
             return result
 
-        result = self._watch(step, arguments, keywords, run)
+        result = self._watch(step, (arguments, keywords), run)
         self.steps.append(step)
         return result
 
     def _require_traceable(self, step: Step, arguments: Any, from_floats: bool) -> None:
-        function = step.function
-        name = function.overloadpacket.__name__
+        function, name = step.function, step.name
         if torch.Tag.nondeterministic_seeded in function.tags:
             raise Unjudgeable(f"the step `{name}` is random; if it is dropout, put the module in eval mode")
         if function is aten.index.Tensor:  # only a mask makes its shape depend on the data
@@ -179,5 +189,42 @@ class Tape(TorchDispatchMode):  # type: ignore[misc]
             raise Unjudgeable(f"the step `{name}` makes control flow or a shape depend on the data")
 
 
-def slots_read(step: Step) -> list[Slot]:
-    return [each for each in items_of((step.arguments, step.keywords)) if isinstance(each, Slot)]
+def _in_float64(step: Step) -> Callable[[Mapping[Any, Any]], list[Any]]:
+    """The step's outputs, as a function of the slots' values."""
+    arguments, keywords = mapped(widened, (step.arguments, step.keywords))
+    is_flat = len(step.inputs) == sum(isinstance(each, Slot) for each in arguments)
+
+    def run(values: Mapping[Any, Any]) -> list[Any]:
+        if is_flat:  # as nearly all are, and this is far quicker
+            given, named = [values[each] if type(each) is Slot else each for each in arguments], keywords
+        else:
+            given, named = mapped(lambda each: values[each] if type(each) is Slot else each, (arguments, keywords))
+        result = step.function(*given, **named)
+        return [result] if isinstance(result, torch.Tensor) else items_of(result)
+
+    return run
+
+
+class Replay:
+    """A recorded call, run again in float64. `disturb` may change each tensor in place as it is made."""
+
+    def __init__(self, tape: Tape, outputs: Mapping[str, Slot]) -> None:
+        self._given = tape.given
+        self._outputs = outputs
+        self._steps = [(_in_float64(step), step.outputs, list[Slot | None]()) for step in tape.steps]
+        last_uses = {slot: at for at, step in enumerate(tape.steps) for slot in (*step.outputs, *step.inputs)}
+        for slot, at in last_uses.items():
+            if slot not in outputs.values():
+                self._steps[at][2].append(slot)
+
+    def __call__(self, disturb: Callable[[Any, Any], None] = lambda slot, tensor: None) -> Tensors:
+        values: dict[Slot | None, Any] = {slot: widened(tensor) for slot, tensor in self._given.items()}
+        for slot, tensor in values.items():
+            disturb(slot, tensor)
+        for run, slots, finished_with in self._steps:
+            for slot, tensor in zip(slots, run(values), strict=True):
+                values[slot] = tensor
+                disturb(slot, tensor)
+            for slot in finished_with:
+                del values[slot]
+        return {name: values[slot] for name, slot in self._outputs.items()}

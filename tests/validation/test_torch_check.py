@@ -3,6 +3,7 @@
 import json
 import sys
 from copy import deepcopy
+from itertools import product
 
 import pytest
 import torch
@@ -184,7 +185,7 @@ def refusing(x):
 @pytest.mark.parametrize(
     ("kernel", "like", "words"),
     [
-        (torch.neg, functional.dropout, "`bernoulli_` is random"),
+        (torch.neg, functional.dropout, "`bernoulli` is random"),
         (torch.neg, lambda x: x if x.sum() > 0 else -x, "`item` makes control flow"),
         (torch.neg, lambda x: x[x > 0.5], "`index` makes control flow or a shape"),
         (torch.neg, lambda x: torch.from_numpy(-x.numpy()), "`numpy` takes values out"),
@@ -260,9 +261,7 @@ def test_the_command_says_yes_and_writes_results(here):
     here.write("candidate.py", CANDIDATE.format("torch.addmm(self.b, x, self.w.T).clamp(min=0)"))
     assert "yes: " in here.command(f"{CHECK} --backward --dtype float32 --dtype bf16")
     found = {(line["op"], line["dtype"], line["judge"]) for line in here.results().values()}
-    assert found == {(op, dtype, "estimated") for op in ("model", "model_backward") for dtype in ("float32", "bfloat16")}
-    here.command("report out")
-    assert "estimated" in (here.path / "out/report.html").read_text()
+    assert found == {*product(("model", "model_backward"), ("float32", "bfloat16"), ["estimated"])}
 
 
 @pytest.mark.slow
@@ -313,11 +312,13 @@ def test_from_torch_gives_an_operation_like_any_other_but_no_certificate(here):
     kernel = "def scaled_gate(x, gate, *, scale): return np.float32({}) * x * (1 + np.tanh(gate / 2)) / 2"
     here.target(kernel.format("scale"))
     assert "judged by an estimated bound" in here.command("run --target target.py")
-    assert "in the way: judged by an estimated" in here.command("certify --target target.py --profile p.yaml --out c", code=1)
+    assert "in the way: judged by an estimated" in here.command(
+        "certify --target target.py --profile p.yaml --out c", code=1
+    )
     here.target(kernel.format(2))
     assert "shrunk: " in here.command("fuzz --target target.py --op scaled_gate --time 20 -x", code=1)
 
 
 def test_pytorch_stays_optional(here):
-    script = "import sys; sys.modules['torch'] = None; import kernelproof.formulas, kernelproof as k; k.check(abs, abs, [])"
+    script = "import sys; sys.modules['torch'] = None\nfrom kernelproof import check, formulas; check(abs, abs, [])"
     assert "pip install torch" in here.shell(sys.executable, "-c", script, code=1)

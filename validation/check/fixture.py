@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from itertools import starmap
 from math import prod
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from kernelproof.core.case import Case, Tolerance
 from kernelproof.core.errors import located, require
@@ -147,7 +147,11 @@ class Fixture:
             return self._must_reject(calls, first)
         calls.judge(first)
         too_wide = first.judge.is_inconclusive
-        judged = {"slack": first.judge.slack, "slacks": first.judge.slacks, "hint": first.judge.expected[0].note}
+        judged: dict[str, Any] = {
+            "slack": first.judge.slack,
+            "slacks": first.judge.slacks,
+            "hint": first.judge.expected[0].note,
+        }
         usage = round(first.judge.usage(first.outputs), 4)
         for follow_up in self._follow_ups(coverage):
             follow_up(calls)

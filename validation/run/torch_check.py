@@ -96,6 +96,9 @@ class KernelCheck:
         self._sequence: CaseSequence | None = None
         self._seen: set[str] = set()
 
+    def __str__(self) -> str:
+        return f"{self.kernel.op} ({self.kernel.dtype})"
+
     def results(self) -> Iterator[tuple[Case, Result]]:
         """Small cases first, so that a plain fault shows at once."""
         for case in _within(GENERATED_ELEMENTS * self._effort, GENERATED * self._effort, self._generated_cases()):
@@ -164,7 +167,8 @@ class KernelCheck:
         """Why the kernel cannot be called right, though nothing failed."""
         if not any(each.status in ("pass", "waived") for each in self._at_example):
             if not self._at_example:
-                return f"the example's {sum(self._operation.example_elements):,} elements are too many to judge here, and are no batch"
+                elements = sum(self._operation.example_elements)
+                return f"the example's {elements:,} elements are too many to judge here, and are no batch"
             return Counter(each.message for each in self._at_example).most_common(1)[0][0]
         wide = [name for name, slack in self._slacks().items() if slack >= CONCLUSIVE_SLACK]
         return f"at the example's sizes, the bound on {', '.join(wide)} is too wide to show anything" if wide else ""
@@ -173,8 +177,8 @@ class KernelCheck:
         results = [*self._generated, *self._at_example]
         passed = [each for each in results if each.status == "pass"]
         slack = max(self._slacks().values(), default=None)
-        allowed = "" if slack is None else f"; at the example's sizes, an error of {slack:.0e} of a value could pass"
-        yield f"{self.kernel.op} ({self.kernel.dtype}): {counted(len(passed), 'case')} of {len(results)} passed{allowed}"
+        allowed = "" if slack is None else f"; at the example's sizes, errors past {slack:.0e} of a value show"
+        yield f"{self}: {len(passed)} of {counted(len(results), 'case')} passed{allowed}"
         domain = self._sequence.domain if self._sequence else None
         refusals = [
             *(domain.examples if domain else ()),
@@ -188,6 +192,8 @@ class KernelCheck:
                 yield f"  it was found to take only: {findings}"
         if not self._sizes:
             yield "  no size could be varied"
+        for reason, count in Counter(each.message for each in results if each.status == "inconclusive").most_common(1):
+            yield f"  {counted(count, 'case')} showed nothing: {reason}"
         yield from (f"  {hint}" for hint in sorted({each.hint for each in passed} - {""})[:1])
 
 
@@ -204,7 +210,7 @@ def verdict_on(checks: Sequence[KernelCheck], results: list[Result]) -> Verdict:
     if failures := [each for each in results if each.failed]:
         return Verdict("fail", f"no: the kernel is wrong, by an estimated bound\n{failures[0]}", results)
     lines = [line for each in checks for line in each.lines()]
-    if doubts := [f"{each.kernel.op} ({each.kernel.dtype}): {doubt}" for each in checks if (doubt := each.doubt())]:
+    if doubts := [f"{each}: {doubt}" for each in checks if (doubt := each.doubt())]:
         return Verdict("inconclusive", "\n".join([f"cannot tell: {doubts[0]}", *doubts[1:], *lines]), results)
     return Verdict(
         "pass", "\n".join(["yes: the kernel matches its specification, within an estimated bound", *lines]), results
