@@ -141,7 +141,7 @@ waivers:
     versions: '23.08'
     op: cast
     check: values
-    message: got False, expected True
+    tensors: {out.dtype: bool}
     details: {backend: CpuAcc}
   - reason: CpuAcc aborts on a quantized reduction of several axes
     versions: '23.08'

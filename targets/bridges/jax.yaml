@@ -26,18 +26,20 @@ waivers:
     op: attention
     dtype: float64
     check: values
+    max_error: 0.001
   - reason: log1p in float64 is off by a hundred ULP
     versions: '0.10'
     op: log1p
     dtype: float64
     check: values
+    max_error: 1e-12
     details: {device: cpu}
   - reason: expm1 is off by more than 3 ULP
     versions: '0.10'
     op: expm1
     dtype: float32
     check: values
-    fill: [random, tiny, wide, special]
+    max_error: 1e-5
     details: {device: cpu}
   - reason: An int8 product comes out doubled
     versions: '0.10'
@@ -50,4 +52,17 @@ waivers:
     op: one_hot
     dtype: uint8
     check: values
-    attributes: {depth: 1000}
+    filter: depth > 256
+  - reason: one_hot wraps around in the type of its indices
+    versions: '0.10'
+    op: one_hot
+    dtype: int8
+    check: values
+    filter: depth > 128
+  - reason: Division by a broadcast operand goes through its reciprocal
+    versions: '0.10'
+    op: div
+    dtype: [float16, bfloat16, float32, float64]
+    check: values
+    fill: [special, wide, limits]
+    filter: a != b
