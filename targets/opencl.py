@@ -1,5 +1,6 @@
 """Launching any OpenCL kernel on the harness's buffers."""
 
+import os
 import re
 import warnings
 from collections.abc import Collection, Sequence
@@ -14,7 +15,7 @@ from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import BadInput, require
 from kernelproof.core.files import read_bytes
 from kernelproof.targets.options import option
-from kernelproof.targets.provenance import USED
+from kernelproof.targets.provenance import USED, note_build
 from kernelproof.targets.views import Mirror, allocation
 
 _INSTALL = "`pip install pyopencl pocl-binary-distribution` (the `opencl` extra) gives one that runs on the CPU"
@@ -90,17 +91,30 @@ def read_back(queue: Any, mirrors: Collection[OnDevice]) -> None:
         mirror.write_back(content)
 
 
+def _sources(path: Path, folders: Sequence[Path]) -> set[Path]:
+    """It, and every header that it may include."""
+    found = [path]
+    for each in found:
+        names = re.findall(rb'#\s*include\s*["<]([^">\n\0]+)', each.read_bytes())
+        headers = {(folder / os.fsdecode(name)).resolve() for name in names for folder in (each.parent, *folders)}
+        found += filter(Path.is_file, headers - {*found})
+    return {*found}
+
+
 class OpenCLProgram:
     """A .cl file, built once with `options` for the device that `--option device=...` chooses."""
 
     def __init__(self, path: str | Path, options: str | Sequence[str] = ()) -> None:
         self.path, self.queue = Path(path).resolve(), device_queue(option("device"))
-        USED.add(self.path)
         self.device = self.queue.device
         self.device_name = device_name(self.device)
         program = cl.Program(self.queue.context, read_bytes(self.path).decode("utf-8-sig", "replace"))
         folder = linux.without_spaces(self.path.parent)  # runtimes split their options at spaces, quoted or not
-        flags = [*(options.split() if isinstance(options, str) else options), "-I", folder]
+        given = options.split() if isinstance(options, str) else [*options]
+        flags = [*given, "-I", folder]
+        stated = " ".join([*given, *os.environ.get("PYOPENCL_BUILD_OPTIONS", "").split()])
+        USED.update(_sources(self.path, [self.path.parent, *map(Path, re.findall(r"-I ?(\S+)", stated))]))
+        note_build(self.path, given, stated or "no options")
         try:
             with warnings.catch_warnings(action="ignore", category=cl.CompilerWarning):
                 self._kernels = {kernel.function_name: kernel for kernel in program.build(flags).all_kernels()}

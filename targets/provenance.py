@@ -3,6 +3,7 @@
 import re
 import sys
 import sysconfig
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,7 +12,7 @@ from kernelproof.core import linux
 from kernelproof.core.provenance import installed_in
 
 USED: set[Path] = set()  # sources, programs and libraries that the target has named
-BUILDS: dict[str, str] = {}  # the compiler and flags, by the name of the source
+BUILDS: dict[str, str] = {}  # the compiler and all flags, by the name of the source
 BUILT: dict[str, str] = {}  # by source and flags; a worker that replaces a crashed one loads the very same files
 
 # What PoCL, Triton and Inductor compile as they go. It follows from their sources, and differs from run to run.
@@ -24,6 +25,12 @@ class Parts(Struct, frozen=True):
     libraries: list[str]
     packages: dict[str, str]  # the version, by the folder or file of an installed package
     builds: dict[str, str]
+
+
+def note_build(source: Path, flags: Sequence[str], how: str) -> None:
+    """`flags` are the target's own, by which one source may be built in several ways. No folder is recorded."""
+    name, how = (each.replace(str(source.parent), ".") for each in (" ".join([source.name, *flags]), how))
+    BUILDS[name] = how
 
 
 def _is_foreign(path: str) -> bool:
@@ -57,7 +64,7 @@ class Provenance:
 
     def news(self) -> Parts | None:
         """What has come into the process since it was last asked. Most often nothing has, which is quick to tell."""
-        sizes = len(sys.modules), len(USED), len(BUILT), self._code_size()
+        sizes = len(sys.modules), len(USED), len(BUILDS), self._code_size()
         if sizes == self._sizes:
             return None
         self._sizes = sizes

@@ -1,5 +1,6 @@
 """Checking a certificate, as a third party would. Each check yields whether it held, and what it found."""
 
+import os
 import tempfile
 from collections.abc import Generator, Iterator
 from contextlib import suppress
@@ -73,31 +74,35 @@ def _profile(profile: Profile, expected: str) -> Findings:
         yield None, f"its profile, {profile.name!r}, is the issuer's own; read it in the certificate, or give --profile"
 
 
-def _cases(certificate: Certificate, expected: str, scratch: Path) -> Iterator[Case]:
-    """What the profile requires, whatever the certificate lists."""
+def _whole_profile(certificate: Certificate, expected: str, scratch: Path) -> tuple[Profile, Path]:
+    """With the folder of its own datasets, and without any that cannot be had."""
+    profile, known = certificate.profile, certificate.run.datasets.values()
+    if expected:
+        return read_profile(expected)
+    at_hand = (os.path.isfile(each) and digest(Path(each)) in known for each in profile.datasets)
+    if certificate.run.suite == 1 and all(at_hand):  # release 1 did not keep them
+        return profile.checked(), Path()
     names = [f"{number}.yaml" for number in range(len(certificate.datasets))]
     for name, text in zip(names, certificate.datasets, strict=True):
         (scratch / name).write_text(text, "utf-8")
-    profile, folder = (
-        read_profile(expected) if expected else (structs.replace(certificate.profile, datasets=names), scratch)
-    )
-    plan = profile.checked().plan(folder, suite=certificate.run.suite)
-    return chain.from_iterable(plan.deepen() for _ in range(profile.own_depth))
+    return structs.replace(profile.checked(), datasets=names), scratch
 
 
 def _requirements(certificate: Certificate, expected: str, scratch: Path) -> Generator[Finding, None, dict[str, Case]]:
     listed, suite = {*certificate.required}, certificate.run.suite
     limit = 2 * len(listed) + 1000  # or a short certificate could ask for hours of work
     try:
-        cases = {case.id: case for case in islice(_cases(certificate, expected, scratch), limit)}
+        profile, folder = _whole_profile(certificate, expected, scratch)
+        plan = profile.plan(folder, suite=suite)
+        required = chain.from_iterable(plan.deepen() for _ in range(profile.own_depth))
+        cases = {case.id: case for case in islice(required, limit)}
     except BadInput as error:
         advice = "If it needs the issuer's data or operations, verify in a copy of that project, with --profile"
         yield False, f"its cases cannot be worked out: {str(error).replace(f'{scratch}/', 'dataset ')}. {advice}"
         return {}
-    is_whole = bool(expected) or len(certificate.datasets) == len(certificate.profile.datasets)
     if missing := len(cases.keys() - listed):
         yield False, f"it leaves out {'at least ' * (len(cases) == limit)}{missing:,} required case(s)"
-    elif not is_whole:  # release 1 did not keep the datasets
+    elif len(profile.datasets) != len(certificate.profile.datasets):
         yield (None if suite == 1 else False), "the cases of its profile's own datasets are unchecked; give --profile"
     elif extra := len(certificate.required) - len(cases):
         yield False, f"it lists {extra:,} case(s) that the profile does not require"

@@ -16,7 +16,7 @@ from platformdirs import user_cache_path
 
 from kernelproof.core.errors import BadInput, require
 from kernelproof.targets.c.prototypes import parse
-from kernelproof.targets.provenance import BUILDS, BUILT, USED
+from kernelproof.targets.provenance import BUILT, USED, note_build
 
 INCLUDE_FOLDER = Path(__file__).parent.parent  # holds kernelproof.h
 
@@ -44,17 +44,15 @@ def build(source: Path, flags: Sequence[str] = (), cc: Sequence[str] = (), share
     files = sorted([*source.glob("*.c"), *source.glob("*.cpp")]) if source.is_dir() else [source]
     require(files and files[0].is_file(), f"{source}: no C source here")
     kind, suffix = (["-shared", "-fPIC"], ".so") if shared else ([], "")
-    flags = [*flags, *shlex.split("" if cc else os.environ.get("CFLAGS", ""))]
+    ambient = shlex.split("" if cc else os.environ.get("CFLAGS", ""))
     cc = compiler(cc)
-    command = [*cc, "-O3", "-g", *kind, f"-I{INCLUDE_FOLDER}", *map(str, files), "-lm", *flags]
+    command = [*cc, "-O3", "-g", *kind, f"-I{INCLUDE_FOLDER}", *map(str, files), "-lm", *flags, *ambient]
     listing = _output([*command, "-MM"]).replace("\\\n", " ")
     read = {Path(name) for name in shlex.split(listing) if not name.endswith(":")}
-    read |= {Path(word) for word in flags if word.endswith((".a", ".o")) and Path(word).is_file()}
+    read |= {Path(word) for word in command if word.endswith((".a", ".o")) and Path(word).is_file()}
     USED.update({*files, *read} - {INCLUDE_FOLDER / "kernelproof.h", INCLUDE_FOLDER / "runner.c"})
     version = _output([*cc, "--version"]).partition("\n")[0]
-    words = shlex.join(word.replace(f"{source.parent}/", "") for word in (*cc, "-O3", *flags))
-    if (how := f"{words} ({version})") not in (earlier := BUILDS.get(source.name, "")):
-        BUILDS[source.name] = f"{earlier}; {how}".removeprefix("; ")
+    note_build(source, flags, f"{shlex.join([*cc, '-O3', *flags, *ambient])} ({version})")
     contents = [path.read_bytes() for path in sorted({*files, *read})]
     digest = hashlib.sha256(repr((platform.machine(), version, command, contents)).encode()).hexdigest()
     cache = cache_folder()

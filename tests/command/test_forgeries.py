@@ -211,6 +211,14 @@ def test_a_certificate_of_release_1_verifies_and_a_forged_one_does_not(here, com
     folder = shutil.copytree(stored, here.path / "out", ignore=shutil.ignore_patterns("*.sig"))
     (evidence := Evidence(folder)).write(folder, with_page=False)
     assert "ok: it lists every required case of suite 1" in command("verify out")
+    own = here.write("own.yaml", "neg: {precommit: {dtype: float32, x: [[1, 1, 1, 1, 7]]}}")
+    evidence.certificate["profile"]["datasets"] = [own.name]
+    evidence.certificate["run"]["datasets"][own.name] = digest(own)
+    evidence.write(folder, with_page=False)
+    assert "leaves out 1 required case" in command("verify out", code=1)
+    own.unlink()
+    assert "note: the cases of its profile's own datasets are unchecked" in command("verify out")
+
     evidence.drop("neg/float32/x=7/random")
     for suite, words in ((1, "leaves out 1 required case"), (0, "does not know"), (2, "leaves out")):
         evidence.certificate["run"]["suite"] = suite

@@ -19,6 +19,7 @@ BUILDING = """
     factor = CLibrary(Path(__file__).with_name("k.c")).function("double factor(void)")
     def neg(x): return x * factor()
 """
+BUILDING_LATER = "def neg(x): return x * CLibrary('k.c').function('double factor(void)')()"
 # The target; the file that it takes its factor from; and how the difference is named.
 CHANGES = {
     "package": (IMPORTING, PACKAGE, "packages (helper)"),
@@ -27,6 +28,7 @@ CHANGES = {
     "library": (f"{LIBRARY}\ndef neg(x): return x * f()", "libk.so", "libraries (libk.so)"),
     "later library": (f"def neg(x):\n    {LIBRARY}\n    return x * f()", "libk.so", "what its kernels load (libk.so)"),
     "flags": (BUILDING, "CFLAGS", "builds (k.c: "),
+    "later flags": (BUILDING_LATER, "CFLAGS", "what its kernels load (build of k.c: "),
 }
 FLAGS = "--target target.py --profile p.yaml --bundles 0"
 
@@ -121,3 +123,17 @@ def test_a_host_with_another_build_denies_the_certificate(here, ssh_host, set_fa
     here.target(BUILDING.replace('.c")', ".c\"), [f\"-DFACTOR=-1.{0 if 'SSH_CONNECTION' in os.environ else ''}\"]"))
     printed = here.command(f"certify {FLAGS} --out out", f"--tx=ssh=-F {ssh_host().config} far", code=1)
     assert "in the way: the results are not all of one build on one processor: they differ in builds (k.c" in printed
+
+
+@pytest.mark.slow
+def test_an_opencl_program_is_its_headers_and_options_too(here, command, monkeypatch):
+    here.write("sign.h", '#include "more/inner.h"')
+    here.write("more/inner.h", "#define SIGN -")
+    here.write("k.cl", '#include "sign.h"\nkernel void neg(global float *x, global float *y) { *y = SIGN *x; }')
+    here.target("p = OpenCLProgram('k.cl')\ndef neg(x, *, out): p.launch('neg', [1], [1], x, out)")
+    command(run := "run --target target.py --case neg/float32/x=1/random --out out --resume")
+    here.write("more/inner.h", "#define SIGN +")
+    monkeypatch.setenv("PYOPENCL_BUILD_OPTIONS", "-cl-mad-enable")
+    assert "differs from it in files (inner.h), builds (k.cl: 'no options' and '-cl-mad-enable')" in command(
+        run, code=4
+    )
