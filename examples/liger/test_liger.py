@@ -27,5 +27,6 @@ def test_swiglu(dtype):
 
 def test_cross_entropy(dtype):
     logits, labels = torch.randn(16, 32000, device="cuda", dtype=dtype), torch.randint(32000, (16,), device="cuda")
-    kernel = lambda logits, labels: LigerCrossEntropyFunction.apply(logits, labels, None)[0]  # noqa: E731
+    # Without `contiguous`, Liger 0.8.7 gives the logits themselves as the gradient of transposed ones.
+    kernel = lambda logits, labels: LigerCrossEntropyFunction.apply(logits.contiguous(), labels, None)[0]  # noqa: E731
     check(kernel, functional.cross_entropy, [(logits, labels)], backward=True, may_modify=["input"])

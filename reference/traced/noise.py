@@ -29,6 +29,8 @@ SUMS |= {f"max_pool{rank}d_with_indices_backward" for rank in (2, 3)}
 ABSOLUTE = {"tanh", "sigmoid", "erf", "log", "log2", "log1p", "expm1", "sin", "cos"}
 # Kernels keep these in the storage type, even where PyTorch's own formula has float32.
 STATISTICS = {"sum", "mean", "exp", "log", "sqrt", "rsqrt"}
+# And likewise the partial sums of these.
+SPLIT = {"sum", "mean", "convolution_backward"}
 
 FLOAT32 = torch.finfo(torch.float32)
 PRODUCT_EPS = {"float32": 0, "tf32": 2.0**-10, "float16": 2.0**-10, "bfloat16": 2.0**-7}
@@ -83,6 +85,8 @@ class Noise:
             noise = eps * (reach / 2 + size * (count**0.5 / 3 + count * sameness / 32))
             if step.name in PRODUCTS:
                 noise += narrowing * (square.abs().sqrt() + size / 2)
+            if step.name in SPLIT and self.is_narrow and not self._declared.strict:
+                noise += self._storage_eps / 4 * (square * weight / count).nan_to_num(0).abs().sqrt()
             if "convolution" in step.name and self._declared.transforms:  # which mix the terms of a whole tile
                 noise += eps * reach.max()
             yield noise

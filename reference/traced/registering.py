@@ -1,6 +1,7 @@
 """PyTorch code as an operation like any other."""
 
 import inspect
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -54,7 +55,8 @@ class TracedOperation(Operation):
         dtype = _case_dtype(example, {name: x.dtype.name for name, x in inputs})
         call = partial(specification.run, dtype, attributes)
         try:
-            values, errors, widened = estimate(call, tensors, dtype, declared, specification.backward)
+            with warnings.catch_warnings(action="ignore"):
+                values, errors, widened = estimate(call, tensors, dtype, declared, specification.backward)
         except Unjudgeable:
             raise
         except torch.OutOfMemoryError:

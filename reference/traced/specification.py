@@ -1,6 +1,7 @@
 """What PyTorch code takes and gives: its outputs, and the shapes and dtypes that it allows."""
 
 import logging
+import warnings
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -106,7 +107,8 @@ class Specification:
         key = repr((forms, attributes))
         if key not in self._known:
             try:
-                with self._fake, sdpa_kernel(SDPBackend.MATH):  # the others check less
+                # The other backends of attention check less.
+                with self._fake, sdpa_kernel(SDPBackend.MATH), warnings.catch_warnings(action="ignore"):
                     tensors = {
                         name: torch.empty(shape, dtype=each, device=example.device)
                         for name, (shape, each) in forms.items()

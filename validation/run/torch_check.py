@@ -47,6 +47,8 @@ EXAMPLE_ROWS: list[Row] = [
 ]
 # An incoming gradient is often strided: that of a sum is broadcast.
 INCOMING = "", "broadcast", "", "column_major", "", "stepped"
+# These tie many values at once. Which of them a maximum then gives its gradient to is more than noise can sample.
+_UNTIED = {"sparse": "random", "exact": "positive", "offset": "negative", "broadcast": "padded"}
 
 
 class Verdict(NamedTuple):
@@ -71,10 +73,14 @@ def _elements(case: Case) -> int:
 
 
 def _within(elements: int, count: float, candidates: Iterable[Case]) -> Iterator[Case]:
-    for number, case in enumerate(candidates, 1):
+    seen = set()
+    for case in candidates:
+        if case.id in seen:
+            continue
+        seen.add(case.id)
         yield case
         elements -= _elements(case)
-        if number >= count or (elements <= 0 and number >= FEWEST):
+        if len(seen) >= count or (elements <= 0 and len(seen) >= FEWEST):
             return
 
 
@@ -110,6 +116,8 @@ class KernelCheck:
             yield case, result
 
     def _case(self, row: Row) -> Case:
+        if self._forward:
+            row = {key: _UNTIED.get(value, value) if "grad_" not in key else value for key, value in row.items()}
         return cases(self.kernel.op, [{"dtype": self.kernel.dtype, **self._sizes, **row}])[0]
 
     def _generated_cases(self) -> Iterator[Case]:
