@@ -19,7 +19,7 @@ waivers:
     op: [equal, not_equal, greater, greater_equal, less, less_equal, argmax, argmin]
     dtype: int32
     check: values
-    fill: [special, limits, wide, close, ties, spike]
+    fill: [special, limits, wide, close, ties]
     details: {backend: CpuRef}
   - reason: CpuRef passes int32 through float32
     versions: '23.08'
@@ -130,18 +130,6 @@ waivers:
     dtype: int64
     check: exception
     message: EnqueueWorkload failed
-    details: {backend: CpuAcc}
-  - reason: CpuAcc dequantizes along the wrong axis
-    versions: '23.08'
-    op: dequantize
-    dtype: qsymm8_per_channel
-    check: values
-    details: {backend: CpuAcc}
-  - reason: CpuAcc casts to uint8 in place of bool
-    versions: '23.08'
-    op: cast
-    check: values
-    tensors: {out.dtype: bool}
     details: {backend: CpuAcc}
   - reason: CpuAcc aborts on a quantized reduction of several axes
     versions: '23.08'

@@ -180,6 +180,12 @@ waivers:
     check: values
     message: got -3.4028235e+38, expected -inf
     details: {kernels: reference}
+  - reason: The reference REDUCE_MAX starts from the lowest finite number
+    versions: '2.4'
+    op: reduce_min
+    check: values
+    message: got 3.4028235e+38, expected inf
+    details: {kernels: reference}
   - reason: Quantized SUM over an empty axis leaves the output unwritten
     versions: '2.4'
     op: reduce_sum
@@ -222,3 +228,10 @@ waivers:
     op: fully_connected
     check: values
     filter: 0 in w
+  - reason: The reference quantized SOFTMAX aborts on a negative beta
+    versions: '2.4'
+    op: softmax
+    dtype: [qasymm8, qasymm8_signed]
+    check: crash
+    filter: beta < 0
+    details: {kernels: reference}

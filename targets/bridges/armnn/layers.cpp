@@ -48,6 +48,18 @@ void fill(Case &c) {
     c.connect(layer);
 }
 
+// Two findings of CpuAcc spoil nearly every case that they reach, so a waiver would excuse any result.
+void cast(Case &c) {
+    only(backend != "CpuAcc" || c.output().dtype != Text("bool"), "a known bug: it casts to uint8");
+    c.connect(c.net->AddCastLayer());
+}
+
+void dequantize(Case &c) {
+    const int axis = c.input().channel_axis;
+    only(backend != "CpuAcc" || axis < 0 || axis == c.rank() - 3, "a known bug: it takes another axis");
+    c.connect(c.net->AddDequantizeLayer());
+}
+
 // Moving data.
 
 void transpose(Case &c) {
@@ -339,10 +351,10 @@ const Mapping<Case> TABLE[] = {
     {"logical_or", "", DO(logical(c, LogicalBinaryOperation::LogicalOr))},
     {"logical_not", "", DO(unary(c, Unary::LogicalNot))},
 
-    {"cast", "", LAYER(Cast)},
+    {"cast", "", cast},
     {"quantize", "", LAYER(Quantize)},
     {"requantize", "", LAYER(Quantize)},
-    {"dequantize", "", LAYER(Dequantize)},
+    {"dequantize", "", dequantize},
     {"fill", "shape value", fill},
 
     {"reshape", "shape allow_zero", LAYER(Reshape, shape_of(c.output()))},
