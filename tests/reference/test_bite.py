@@ -1,8 +1,9 @@
-"""The datasets bite: for every operation, dtype and shape, some fill rejects a small change in nearly every element."""
+"""The cases bite: some of each kernel, and some at each shape of suite 1, reject a small change in most elements."""
 
 import re
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,8 @@ from kernelproof import BadInput, Declarations, Tolerance, cases
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.judge import judge_for
+from kernelproof.validation.run.scope import Scope
+from kernelproof.validation.run.settings import Settings
 
 SHARE = 0.9
 STEPS = 3
@@ -34,6 +37,8 @@ EXCEPTIONS = {
     r"warp_affine/uint8/.*,0,8/border=undefined": Excuse(None, "most of the output comes from outside the image"),
     r"fill/.*/value=(-?inf|nan)": Excuse(None, "infinity and NaN have no small change"),
 }
+# Each has an attribute that matters only beside certain others, which depth 1 does not reach.
+DEEPER = dict.fromkeys(("erode", "filter2d", "gaussian_filter", "reshape"), 3)
 
 
 @pytest.fixture(autouse=True, scope="module")
@@ -135,10 +140,25 @@ def test_every_shape_has_a_fill_that_bites_and_no_case_is_inconclusive(op):
     assert dtypes == set(OPERATIONS[op].spec.dtypes)
 
 
+@cache
+def generated(op, depth=1):
+    every = Scope(Settings(ops=[op], depth=depth)).cases()
+    return [case for case in every if not case.valid_twin and not case.id.endswith("/every")]
+
+
+@pytest.mark.slow_except(op=FEW_OPERATIONS)
+@pytest.mark.parametrize("op", BUNDLED)
+def test_every_kernel_has_a_case_of_depth_1_that_bites(op):
+    for dtype in OPERATIONS[op].spec.dtypes:
+        steps = [excuse.steps for pattern, excuse in EXCEPTIONS.items() if re.match(pattern, f"{op}/{dtype}/")]
+        judges = (judge_of(case) for case in generated(op) if case.dtype == dtype)
+        assert bites((each for each in judges if each.expected[0].unspecified.size), max([STEPS, *steps])), dtype
+
+
 @pytest.mark.slow_except(op=FEW_OPERATIONS)
 @pytest.mark.parametrize("op", BUNDLED)
 def test_a_kernel_that_ignores_an_attribute_or_an_optional_operand_is_noticed(op):
-    spec, valid = OPERATIONS[op].spec, [case for case in precommit(op) if not case.valid_twin]
+    spec, valid = OPERATIONS[op].spec, generated(op, DEEPER.get(op, 1))
 
     def noticed(case, name, value):
         judge = judge_of(case)

@@ -262,6 +262,8 @@ def test_the_command_says_yes_and_writes_results(here):
     assert "yes: " in here.command(f"{CHECK} --backward --dtype float32 --dtype bf16")
     found = {(line["op"], line["dtype"], line["judge"]) for line in here.results().values()}
     assert found == {*product(("model", "model_backward"), ("float32", "bfloat16"), ["estimated"])}
+    here.command("report out --markdown out/summary.md")
+    assert all("estimated bound" in (here.path / "out" / name).read_text() for name in ("report.html", "summary.md"))
 
 
 @pytest.mark.slow

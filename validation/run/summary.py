@@ -127,8 +127,6 @@ class Summary:
             yield f"{count:>7,} {status}: {reason}"
         if self._classic:
             yield f"{self._classic:>7,} judged by a stated tolerance, not by the derived bound"
-        if self._estimated:
-            yield f"{self._estimated:>7,} judged by an estimated bound, not by a derived one"
 
     def lines(self, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
         yield from self.overview()
@@ -147,7 +145,8 @@ class Summary:
         deaths = ", ".join(text for status, text in counts.items() if status in FAILURES and status != "fail")
         others = [text for status, text in counts.items() if status not in ("pass", *FAILURES)]
         failed = f"{self.failures} failed ({deaths})" if deaths else f"{self.failures} failed"
-        return ", ".join([f"{self.statuses['pass']} passed", failed, *others])
+        estimated = [f"{self._estimated} judged by an estimated bound"] if self._estimated else []
+        return ", ".join([f"{self.statuses['pass']} passed", failed, *others, *estimated])
 
     def _table(self) -> Iterator[str]:
         tested = {
