@@ -18,9 +18,12 @@ import torch
 import torch._dynamo  # once, and not in each process
 
 from kernelproof import check
-from kernelproof.core.torch_example import usable_device
+from kernelproof.core.torch_example import usable_device, without_tf32
 
-from . import problems
+from . import candidates, problems  # noqa: F401
+from .wrong import CANDIDATES, KINDS, Replaced, kernelbench_passes
+
+STATUSES = "pass", "fail", "inconclusive", "error"
 
 
 class AtOneSize(torch.nn.Module):
@@ -68,9 +71,23 @@ def right_rows(path, options):
         yield {"peak": torch.cuda.max_memory_allocated()}
 
 
+def wrong_rows(name, path, options):
+    problem = problems.load(path, options.elements)
+    device = usable_device(options.device)
+    for key, candidate in CANDIDATES.items():
+        if candidate.problem == name and (device.type == "cuda" or not candidate.needs_gpu):
+            dtype = getattr(torch, candidate.dtype)
+            model, arguments = problems.instance(problem, dtype, device)
+            theirs, ours = (Replaced(deepcopy(model), candidate.forward) for _ in range(2))
+            with without_tf32(torch.backends.cudnn):
+                passes = kernelbench_passes(theirs, deepcopy(model), problem, dtype, device)
+            row = {"candidate": key, "kind": candidate.kind, "kernelbench": passes}
+            yield row | judged(ours, model, arguments, backward=candidate.kind == "gradient")
+
+
 def work(name, path, options):
     torch.set_num_threads(1)
-    for row in right_rows(path, options):
+    for row in wrong_rows(name, path, options) if options.wrong else right_rows(path, options):
         record(options, {"problem": name} | row)
 
 
@@ -95,7 +112,18 @@ def in_processes(tasks, options):
                 record(options, {"problem": name, "died": process.exitcode})
 
 
-def print_tables(rows):
+def print_wrong(rows):
+    judged = {row["candidate"]: row for row in rows if "candidate" in row}
+    for kind, title in (*KINDS.items(), (None, "All")) if judged else ():
+        own = [row for row in judged.values() if kind in (None, row["kind"])]
+        ours, theirs = sum(row["status"] == "fail" for row in own), sum(not row["kernelbench"] for row in own)
+        print(f"{title}: of {len(own)}, kernelproof refuses {ours} and KernelBench {theirs}")
+    for name in CANDIDATES if judged else ():
+        if (status := judged.get(name, {}).get("status", "not run")) != "fail":
+            print(f"  {name}: {status}")
+
+
+def print_right(rows):
     groups = defaultdict(dict)
     for row in rows:
         if "died" in row:
@@ -113,13 +141,11 @@ def print_tables(rows):
                 print(f"  {title}: {' '.join(names)}")
 
 
-STATUSES = "pass", "fail", "inconclusive", "error"
-
-
 def main():
     parser = argparse.ArgumentParser("python -m benchmarks.kernelbench", description=__doc__)
     parser.add_argument("folder", type=Path, help="a copy of KernelBench")
     parser.add_argument("names", nargs="*", metavar="LEVEL/NUMBER", help="default: all")
+    parser.add_argument("--wrong", action="store_true", help="judge the wrong candidates, and not right kernels")
     parser.add_argument("--part", choices=("tuned", "held-out"))
     parser.add_argument("--kernels", nargs="*", choices=RIGHT, default=[*RIGHT])
     parser.add_argument("--dtypes", nargs="+", default=["float32", "bfloat16"])
@@ -130,10 +156,12 @@ def main():
     parser.add_argument("--out", type=Path, default=Path("kernelbench.jsonl"))
     options = parser.parse_args()
     paths = problems.paths_in(options.folder)
-    names = options.names or [*paths]
+    names = options.names or [*({each.problem: 0 for each in CANDIDATES.values()} if options.wrong else paths)]
     names = [name for name in names if options.part in (None, "held-out" if problems.is_held_out(name) else "tuned")]
     in_processes([(name, paths[name]) for name in names if options.kernels], options)
-    print_tables(map(json.loads, options.out.read_text().splitlines()))
+    rows = [*map(json.loads, options.out.read_text().splitlines())]
+    print_right(rows)
+    print_wrong(rows)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,1 @@
+"""Wrong candidates for KernelBench's problems."""
