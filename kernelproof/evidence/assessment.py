@@ -101,7 +101,8 @@ def assess(profile: Profile, required: Mapping[str, Case | None], run: Results) 
     for kernel, own in by_kernel(ids).items():
         passed[kernel.op][kernel.dtype] = len(passes.intersection(own))
         declared, _ = for_kernel(run.description.declarations, run.description.kernel_declarations, *kernel)
-        obstacles |= {objection: [] for objection in profile.objections(declared)}
+        for objection in profile.objections(declared):
+            obstacles.setdefault(objection, []).extend(own)
         if blocked.isdisjoint(own):
             obstacles.update(_kernel_obstacles(profile, run, kernel, own, waived))
     obstacles |= reasons["obstacles"]

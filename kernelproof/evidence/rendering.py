@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from msgspec import structs
 
 _PAGES = Environment(
     loader=FileSystemLoader(Path(__file__).with_name("pages")),
@@ -13,7 +12,8 @@ _PAGES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_PAGES.filters |= {"number": "{:,}".format, "fields": structs.asdict}
+_PAGES.filters["number"] = "{:,}".format
+_PAGES.filters["largest_first"] = lambda lists: sorted(lists.items(), key=lambda each: (-len(each[1]), each[0]))
 
 
 def render(page: str, **values: Any) -> str:

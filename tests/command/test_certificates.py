@@ -54,6 +54,7 @@ def prepare(here, source, waivers=False, special_values=True):
         (RIGHT, "--op relu", "in the way: not run"),
         (RIGHT, "--shard 1/2", "in the way: not run"),
         (RIGHT, "--declare products=bfloat16", "declares products=bfloat16, which the profile does not allow"),
+        (RIGHT, "--declare relu.products=tf32", "case(s) of relu (float32)\n"),
     ],
 )
 def test_conformance_is_denied(here, source, flags, words):
