@@ -13,6 +13,12 @@ waivers:
     dtype: [qasymm8, qasymm8_signed]
     filter: 0 in w
     details: {provider: CPU}
+  - reason: Products over an empty axis leave the output unwritten
+    versions: '1.32'
+    op: [conv1d, conv2d, conv3d]
+    dtype: [qasymm8, qasymm8_signed]
+    filter: 0 in w[1:]
+    details: {provider: CPU}
   - reason: GRU and LSTM abort on an empty batch
     versions: '1.32'
     op: [gru, lstm]
@@ -38,6 +44,12 @@ waivers:
     op: [quantize, dequantize, requantize, fake_quantize]
     check: exception
     message: block_size must be 0 for per-tensor quantization
+    details: {provider: CPU}
+  - reason: A tensor of one quantization block is refused
+    versions: '1.32'
+    op: [quantize, dequantize, requantize, fake_quantize]
+    check: exception
+    message: x_zero_point must be null or have the same rank as x
     details: {provider: CPU}
   - reason: Integer reductions go through float64
     versions: '1.32'
@@ -78,7 +90,7 @@ waivers:
     versions: '1.32'
     op: [reduce_max, reduce_min, max_pool2d, max_pool3d, max_pool2d_with_indices]
     check: values
-    fill: [special, nan]
+    fill: [special, nan, flat]
     message: expected nan
     details: {provider: CPU}
   - reason: Maxima keep or drop NaN by its position
@@ -161,7 +173,13 @@ waivers:
     versions: '1.32'
     op: group_norm
     check: values
-    fill: offset
+    max_error: 0.05
+    details: {provider: CPU}
+  - reason: GroupNormalization takes its variance in one pass
+    versions: '1.32'
+    op: group_norm
+    check: values
+    fill: [offset, remote, constant]
     details: {provider: CPU}
   - reason: Products of unsigned and signed bytes saturate without VNNI
     versions: '1.32'
@@ -180,7 +198,7 @@ waivers:
     details: {provider: CPU, processor: no VNNI}
   - reason: MaxPool starts at the lowest finite value
     versions: '1.32'
-    op: [max_pool2d, max_pool3d, max_pool2d_with_indices]
+    op: [max_pool2d, max_pool3d, max_pool2d_with_indices, roi_pool]
     check: values
     fill: [special, minus_inf, flat]
     message: ", expected -inf"
@@ -222,4 +240,10 @@ waivers:
     check: crash
     tensors: {w.dtype: qsymm8_per_channel}
     filter: 0 in w
+    details: {provider: CPU}
+  - reason: LRN keeps a running sum
+    versions: '1.32'
+    op: local_response_norm
+    check: values
+    fill: [special, nan, inf, minus_inf, wide]
     details: {provider: CPU}
