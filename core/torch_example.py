@@ -82,9 +82,9 @@ def is_mask(tensor: Any) -> bool:
     if tensor.numel() <= 2:
         return False
     least, most = tensor.aminmax()
-    return not (least.isfinite() and most.isfinite()) or bool(
-        least < most and ((tensor == least) | (tensor == most)).all()
-    )
+    if not (least.isfinite() and most.isfinite()):
+        return True
+    return bool(least < most and ((tensor == least) | (tensor == most)).all())
 
 
 @dataclass(frozen=True)
@@ -142,9 +142,7 @@ class Example:
         stem = f"arg_{stem}" if re.fullmatch(_RESERVED, stem) or not stem.isidentifier() else stem
         name = next(each for at in range(len(self.tensors) + 1) if (each := numbered(stem, at)) not in self.tensors)
         is_plain = dtype_name(tensor.dtype) in DTYPES and tensor.layout == torch.strided and not tensor.is_meta
-        require(
-            is_plain, f"{label!r} is a {tensor.dtype} tensor ({tensor.layout}, {tensor.device}), which is not taken"
-        )
+        require(is_plain, f"{label!r} is a tensor that is not taken: {tensor.dtype}, {tensor.layout}, {tensor.device}")
         self.tensors[name] = tensor
         return name
 
@@ -158,10 +156,8 @@ class Example:
     def whole_state(self, module: Any, given: Tensors, dtype: Any) -> Tensors:
         """The parameters and buffers that are `given` by their paths, and a copy of each other buffer."""
         buffers = module.named_buffers() if isinstance(module, torch.nn.Module) else ()
-        others = {path: x for path, x in buffers if path not in given}
-        return given | {
-            path: x.to(dtype if x.dtype == self.dtype else x.dtype, copy=True) for path, x in others.items()
-        }
+        copies = {path: x.to(dtype if x.dtype == self.dtype else x.dtype, copy=True) for path, x in buffers}
+        return copies | given
 
     def results(
         self, invoke: Callable[[Tensors], Any], tensors: Tensors, backward: bool, modified: Collection[str]
@@ -169,27 +165,25 @@ class Example:
         """Everything that a call gives, by name. A gradient may be None; an incoming one that is not given is ones."""
         sources = {name: tensors[name] for name in self.differentiable if backward}
         sources = {name: x if x.requires_grad else x.detach().requires_grad_() for name, x in sources.items()}
-        with torch.inference_mode(False), torch.set_grad_enabled(backward):
+        with torch.set_grad_enabled(backward):
             # Autograd lets nothing write to a leaf.
             given = tensors | {name: x.clone() if name in modified else x for name, x in sources.items()}
             returned = [each for each in tree_leaves(invoke(given)) if torch.is_tensor(each)]
             outputs = {numbered("out", at): each for at, each in enumerate(returned)}
             outputs |= {UPDATED + name: given[name] for name in modified}
-            if not backward:
-                return outputs
-            roots = {name: x for name, x in outputs.items() if x.requires_grad}
-            if any(name.startswith(GRADIENT) for name in tensors):
-                roots = {name: x for name, x in roots.items() if GRADIENT + name in tensors}
-            incoming = [
-                tensors[key] if (key := GRADIENT + name) in tensors else torch.ones_like(x) for name, x in roots.items()
-            ]
-            copies = {name: x.clone() for name, x in roots.items()}  # a backward pass may reuse their memory
-            found = (
-                torch.autograd.grad([*roots.values()], [*sources.values()], incoming, allow_unused=True)
-                if roots
-                else ()
-            )
-        return outputs | copies | {GRADIENT + name: each for name, each in zip(sources, found, strict=False)}
+            return _with_gradients(outputs, sources, tensors) if backward else outputs
+
+
+def _with_gradients(outputs: Tensors, sources: Tensors, operands: Tensors) -> Tensors:
+    incoming = {name: operands[GRADIENT + name] for name in outputs if GRADIENT + name in operands}
+    incoming = incoming or {name: torch.ones_like(x) for name, x in outputs.items()}
+    roots = [name for name in incoming if outputs[name].requires_grad]
+    if not roots:
+        return outputs
+    copies = {name: outputs[name].clone() for name in roots}  # a backward pass may reuse their memory
+    ends, weights = ([side[name] for name in roots] for side in (outputs, incoming))
+    found = torch.autograd.grad(ends, [*sources.values()], weights, allow_unused=True)
+    return outputs | copies | {GRADIENT + name: each for name, each in zip(sources, found, strict=True)}
 
 
 def stored_tensors(module: Any) -> Tensors:

@@ -55,7 +55,7 @@ def check(
     verdicts = []
     for number, each in enumerate(given, 1):
         arguments, named = ((), each) if isinstance(each, Mapping) else (each, {})
-        with located(f"example {number}"), without_tf32(torch.backends.cudnn):
+        with located(f"example {number}"), without_tf32(torch.backends.cudnn), torch.inference_mode(False):
             example = Example(like, arguments, {**named, **(keywords or {})})
             verdicts.append(_check_example(kernel, example, backward, _operands(example, modifiable), settings))
         if verdicts[-1].status == "fail":

@@ -92,9 +92,8 @@ class CaseData:
                     values = dtype.round(quantization.to_steps(values.astype(np.float64)))
                 return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=values)
 
-        if slot.fill == "example" and (example := self.operation.given.get(slot.name, Given()).example):
-            values = np.roll(np.resize(example(prod(slot.shape)), slot.shape), self._turn)
-            return SimpleTensor(slot.shape, dtype, data_layout=layout, data=dtype.round(values.astype(np.float64)))
+        if (own := self._from_example(slot)) is not None:
+            return SimpleTensor(slot.shape, dtype, data_layout=layout, data=own)
 
         if draw := self.operation.given.get(slot.name, Given()).draw:
             is_mask = slot.fill in MASKS and slot.fill != self.case.inputs[0].fill
@@ -130,6 +129,17 @@ class CaseData:
         if slot.arrangement == "broadcast" and (axis := long_axis(slot.shape, slot.variant)) is not None:
             stored = stored.take([0] * slot.shape[axis], axis)
         return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)
+
+    def _from_example(self, slot: TensorSpec) -> Array | None:
+        """Its floats serve at any size. Its integers may be valid only at its own."""
+        example = self.operation.given.get(slot.name, Given()).example
+        if slot.fill != "example" or not example:
+            return None
+        values = np.resize(example(prod(slot.shape)), slot.shape)
+        if DTYPES[slot.dtype].kind == "float":
+            return DTYPES[slot.dtype].round(np.roll(values, self._turn).astype(np.float64))
+        sizes = zip(self.case.inputs, self.operation.example_elements, strict=False)
+        return values if all(prod(each.shape) == elements for each, elements in sizes) else None
 
     def _mask(self, slot: TensorSpec) -> Array:
         """Along the last axis. A boolean one is false where it masks."""

@@ -2,15 +2,15 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
 from math import prod
 from typing import Any
 
 import numpy as np
 
 from kernelproof.core.dtypes import Array, Shape
-from kernelproof.core.torch_example import is_mask, to_numpy
+from kernelproof.core.torch_example import is_mask, to_numpy, torch
 from kernelproof.reference.traced.specification import Axis, Specification
+from kernelproof.reference.traced.tape import is_float
 
 
 def taking(names: Iterable[str], function: Callable[..., Any]) -> Callable[..., Any]:
@@ -19,9 +19,8 @@ def taking(names: Iterable[str], function: Callable[..., Any]) -> Callable[..., 
     def named(**keywords: Any) -> Any:
         return function(**keywords)
 
-    vars(named)["__signature__"] = inspect.Signature(
-        [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in names]
-    )
+    parameters = [inspect.Parameter(name, inspect.Parameter.KEYWORD_ONLY) for name in names]
+    vars(named)["__signature__"] = inspect.Signature(parameters)
     return named
 
 
@@ -38,63 +37,51 @@ def among(values: Array, u: Array) -> Array:
 
 
 class Integers:
-    """An operand that may hold indices, labels or lengths. New ones are among the example's, and as valid."""
+    """An operand that may hold indices, labels or lengths. New ones are like the example's, and as valid."""
 
-    def __init__(self, tensor: Any) -> None:
-        self.values = to_numpy(tensor).astype(np.int64)
-        self._counts = self.values[self.values >= 0]  # a negative one means something else, such as "ignore"
-        self._least = min(self._counts.min(initial=1), 1)
-        self._most = self._counts.max(initial=0)
-        self.limiting: list[Axis] = []  # those that it may index
+    def __init__(self, tensor: Any, extents: Mapping[Axis, int]) -> None:
+        """`extents` are the example's, on the axes that may change."""
+        self._values = values = to_numpy(tensor).astype(np.int64)
+        self._most = int(values.max(initial=0))
+        self._least = int(values.min(initial=min(self._most, 1), where=values >= 0))  # a negative one means "ignore"
+        self._indexed = {axis: extent for axis, extent in extents.items() if extent >= self._most}
+        is_distinct = values.min() >= 0 and len(np.unique(values)) == values.size
+        self._is_distinct = is_distinct and 1 < values.size <= self._room(self._indexed.values())
 
-    @property
-    def is_sorted(self) -> bool:
-        """As offsets are, which then must fit the other tensors exactly."""
-        return self.values.size > 2 and bool((np.diff(self.values.ravel()) > 0).all())
+    def _room(self, extents: Iterable[int]) -> int:
+        """How many values are valid."""
+        return min([self._most + 1, *extents]) - self._least
 
-    @cached_property
-    def _is_distinct(self) -> bool:
-        return 1 < len(np.unique(self._counts)) == len(self._counts)
-
-    def may_index(self, extent: int) -> bool:
-        return bool(extent >= self._most)
-
-    def _room(self, shapes: Mapping[str, Shape]) -> int:
-        return int(min([self._most + 1, *(shapes[name][axis] for name, axis in self.limiting)]) - self._least)
+    def _room_in(self, shapes: Mapping[str, Shape]) -> int:
+        return self._room(shapes[name][axis] for name, axis in self._indexed)
 
     def fit(self, shape: Shape, shapes: Mapping[str, Shape]) -> bool:
-        return self._room(shapes) >= (prod(shape) if self._is_distinct else 1) or (
-            shape == self.values.shape and self._is_roomy(shapes)
-        )
-
-    def _is_roomy(self, shapes: Mapping[str, Shape]) -> bool:
-        return all(shapes[name][axis] >= self._most for name, axis in self.limiting)
+        return self._room_in(shapes) >= (prod(shape) if self._is_distinct else 1)
 
     def draw(self, u: Array, **shapes: Shape) -> Array:
-        room = self._room(shapes)
-        if self.is_sorted or room < (u.size if self._is_distinct else 1):
-            return self.values
-        picked = among(self.values, u)
+        room = self._room_in(shapes)
         if self._is_distinct:
-            steps = (u.argsort(axis=None).reshape(u.shape) * room + int(u.flat[0] * room)) // u.size
-        else:
-            steps = (picked - self._least) % room
-        return np.where(picked < 0, picked, self._least + steps)
+            ranks = u.argsort(axis=None).reshape(u.shape)
+            return np.asarray(self._least + (ranks * room + int(u.flat[0] * room)) // u.size)
+        picked = among(self._values, u)
+        return np.where(picked < 0, picked, self._least + (picked - self._least) % room)
+
+
+def _is_rising(tensor: Any) -> bool:
+    """As offsets are, which must fit the other tensors exactly."""
+    return tensor.numel() > 2 and bool((tensor.flatten().diff() > 0).all())
 
 
 class Drawing:
     def __init__(self, specification: Specification) -> None:
         self._example = example = specification.example
-        tensors = {name: example.tensors[name] for name in example.data}
-        self._integers = {name: Integers(x) for name, x in tensors.items() if not x.is_floating_point() and x.numel()}
-        is_fixed = any(each.is_sorted for each in self._integers.values())
-        self.sizes: Sequence[list[Axis]] = [] if is_fixed else specification.free_sizes
-        for each in self._integers.values():
-            each.limiting = [axes[0] for axes in self.sizes if each.may_index(self.extent(axes))]
-
-    def extent(self, axes: Sequence[Axis]) -> int:
-        name, axis = axes[0]
-        return int(self._example.tensors[name].shape[axis])
+        tensors = {name: example.tensors[name] for name in example.data if example.tensors[name].numel()}
+        self._masks = {name for name, x in tensors.items() if x.dtype == torch.bool or (is_float(x) and is_mask(x))}
+        integers = {name: x for name, x in tensors.items() if not is_float(x) and name not in self._masks}
+        self._kept = {name for name, x in integers.items() if _is_rising(x)}
+        self.sizes: Sequence[list[Axis]] = [] if self._kept else specification.free_sizes
+        self.extents = {(name, axis): int(tensors[name].shape[axis]) for (name, axis), *_ in self.sizes}
+        self._integers = {name: Integers(x, self.extents) for name, x in integers.items()}
 
     def fits(self, shapes: Mapping[str, Shape]) -> bool:
         return all(each.fit(shapes[name], shapes) for name, each in self._integers.items())
@@ -103,11 +90,11 @@ class Drawing:
         tensor = self._example.tensors[name]
         if name in self._example.state:
             return like_stored(tensor, tensor.requires_grad)
-        if tensor.numel() and (
-            tensor.dtype.__repr__() == "torch.bool" or (tensor.is_floating_point() and is_mask(tensor))
-        ):
+        if name in self._masks:
             values = to_numpy(tensor).astype(np.float64)
             return lambda u: among(values, u)
+        if name in self._kept:
+            return lambda: to_numpy(tensor)
         if name in self._integers:
             return taking(["u", *self._example.data], self._integers[name].draw)
         return None

@@ -1,7 +1,8 @@
 """A call's value in float64, and how far noise of the size of each rounding moves it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import partial
+from itertools import chain
 from math import inf
 from random import Random
 from typing import Any, NamedTuple
@@ -57,6 +58,35 @@ def _shakers(sampling: Sampling, roundings: Roundings, device: Any) -> Iterator[
             yield partial(shake, Random(seed), sign * sampling.gain)
 
 
+def _vanishing(replay: Replay, sums: Collection[Slot | None], shake: Shake) -> set[Slot]:
+    """The sums that are 0 but for rounding, as is the gradient of a maximum that softmax subtracts.
+
+    Such a sum cancels the errors of its terms, but a kernel may leave it out.
+    """
+    true: dict[Slot, Any] = {}
+    found = set()
+
+    def keep(slot: Slot, tensor: Any) -> None:
+        if slot in sums and is_float(tensor):
+            true[slot] = tensor.abs()
+
+    def compare(slot: Slot, tensor: Any) -> None:
+        shake(slot, tensor)
+        if slot in true and true[slot].sum() < 100 * CANCELLED * tensor.abs().sum():
+            found.add(slot)
+
+    replay(keep)
+    replay(compare)
+    return found
+
+
+def _leaving_out(slots: Collection[Slot], shake: Shake, slot: Slot, tensor: Any) -> None:
+    if slot in slots:
+        tensor.zero_()
+    else:
+        shake(slot, tensor)
+
+
 def _spreads(replay: Replay, values: Tensors, shakers: Iterator[Shake]) -> Tensors:
     """How far each element moves at most. An integer that changes at all is free."""
     spreads = {
@@ -72,7 +102,7 @@ def _spreads(replay: Replay, values: Tensors, shakers: Iterator[Shake]) -> Tenso
 
 def _bound(value: Any, spread: Any, as_written: Any) -> tuple[Any, bool]:
     """And whether it had to be widened: a fused step may round in ways that its parts do not show."""
-    info = torch.finfo(as_written.dtype)
+    info, as_written = torch.finfo(as_written.dtype), as_written.double()
     error = MARGIN * spread + info.eps * value.abs().nan_to_num_(0, 0)
     shown = (as_written - value).abs_().nan_to_num_(0, 0)
     is_worse = bool((shown > error + info.tiny).any())
@@ -96,7 +126,11 @@ def estimate(
         replay = tape.record(call, operands)
         roundings.spare_the_last(tape.steps)
         values = replay()
-        errors = _spreads(replay, values, _shakers(NARROW if noise.is_narrow else WIDE, roundings, device))
+        shakers = partial(_shakers, NARROW if noise.is_narrow else WIDE, roundings, device)
+        sums = {step.outputs[0] for step in tape.steps if step.name == "sum" and backward}
+        vanishing = _vanishing(replay, sums, next(shakers())) if sums else set()
+        without = (partial(_leaving_out, vanishing, each) for each in (shakers() if vanishing else ()))
+        errors = _spreads(replay, values, chain(shakers(), without))
         worse = [f"the step `{name}`" for name in roundings.worse_steps()]
         for name in filter(lambda name: is_float(values[name]), as_written):
             value, spread = values[name], errors[name]

@@ -16,9 +16,8 @@ EXACT = {
     "clone", "constant_pad_nd", "convert_element_type", "copy", "diagonal_scatter", "embedding", "flip", "gather",
     "index", "index_select", "lift_fresh_copy", "masked_fill", "max", "max_pool2d_with_indices",
     "max_pool3d_with_indices", "maximum", "min", "minimum", "neg", "relu", "repeat", "scatter", "select_scatter",
-    "sign", "slice_scatter", "sort", "topk", "where",
+    "sign", "slice_scatter", "sort", "topk", "where", "ceil", "floor", "round", "trunc",
 }  # fmt: skip
-ONE_ROUNDING = {"mul", "ceil", "floor", "round", "trunc"}
 PRODUCTS = {"mm", "bmm", "mv", "dot", "convolution", "convolution_backward"}
 MEANS = {"mean"} | {
     f"{kind}avg_pool{rank}d{way}" for kind in ("", "_adaptive_") for rank in (2, 3) for way in ("", "_backward")
@@ -61,7 +60,7 @@ class Noise:
                 yield 0
             elif step.name in ("add", "sub", "rsub"):  # a kernel may scale the terms before it adds them
                 yield eps / 2 * (abs(arguments[0]) + abs(arguments[1]) + value.abs())
-            elif step.name in ONE_ROUNDING:
+            elif step.name == "mul":
                 yield eps / 2 * value.abs()
             elif step.name in ("exp", "exp2"):  # the argument is scaled first
                 yield eps * value * (2 + arguments[0].abs() / 2)

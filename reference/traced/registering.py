@@ -21,7 +21,6 @@ from kernelproof.core.spec import Operand, OpSpec
 from kernelproof.core.torch_example import (
     GRADIENT,
     Example,
-    dtype_name,
     from_numpy,
     parameter_names,
     to_numpy,
@@ -72,9 +71,8 @@ class TracedOperation(Operation):
 
     def _is_example(self, inputs: Inputs) -> bool:
         name, tensor = inputs[0]
-        return bool(
-            np.array_equal(tensor.array.ravel(), _leading(self.specification.example.tensors[name], tensor.array.size))
-        )
+        own = _leading(self.specification.example.tensors[name], tensor.array.size)
+        return bool(np.array_equal(tensor.array.ravel(), own))
 
 
 def _leading(tensor: Any, count: int) -> Array:
@@ -99,9 +97,8 @@ class _Shapes:
         shapes = specification.shapes_with({axis: row[name] for name, axes in self.sizes.items() for axis in axes})
         if not specification.incoming:
             return shapes
-        outputs = specification.forward(
-            shapes, specification.example.dtype, {name: row[name] for name in self._attributes}
-        )
+        attributes = {name: row[name] for name in self._attributes}
+        outputs = specification.forward(shapes, specification.example.dtype, attributes)
         return shapes | {GRADIENT + name: outputs[name].shape for name in specification.incoming}
 
     def of_outputs(self, specs: Mapping[str, TensorSpec], **attributes: Any) -> list[Shape]:
@@ -113,10 +110,7 @@ class _Shapes:
             raise InvalidArguments("an incoming gradient must have the shape of its output")
         if not self._drawing.fits(shapes):
             raise InvalidArguments("its integers would have no valid values")
-        return [
-            shapes[source] if (source := specification.source_of(name)) else given[name]
-            for name in specification.outputs
-        ]
+        return [given.get(name, shapes.get(name.removeprefix(GRADIENT), ())) for name in specification.outputs]
 
 
 def traced_operations(
@@ -125,11 +119,9 @@ def traced_operations(
     """NAME, and with `backward` NAME_backward. An example that `is_guessed` says nothing of sizes or values."""
     specification = Specification(example, defaults)
     operations = [_operation(name, specification, is_guessed)]
-    return (
-        [*operations, _operation(f"{name}_backward", specification.with_backward(), is_guessed)]
-        if backward
-        else operations
-    )
+    if backward:
+        operations.append(_operation(f"{name}_backward", specification.with_backward(), is_guessed))
+    return operations
 
 
 def _operation(name: str, specification: Specification, is_guessed: bool) -> Operation:
@@ -137,22 +129,11 @@ def _operation(name: str, specification: Specification, is_guessed: bool) -> Ope
     drawing = Drawing(specification)
     shapes = _Shapes(specification, drawing, [*defaults])
 
-    def own_dtype(tensor: str) -> tuple[str, ...]:
-        """None, if it follows the case's."""
-        source = tensor.removeprefix(GRADIENT)
-        source = source if source in example.tensors else specification.source_of(source) or source
-        if source in example.tensors:
-            dtype = example.tensors[source].dtype
-            return () if dtype == example.dtype else (dtype_name(dtype),)
-        follows = all(dtype_name(outputs[source].dtype) == each for each, outputs in specification.dtypes.items())
-        return () if follows else (dtype_name(specification.outputs[source].dtype),)
-
-    given = {operand: Given(own_dtype(operand)) for operand in specification.operands}
+    given = {operand: Given(specification.own_dtype(operand)) for operand in specification.operands}
     for operand, tensor in example.tensors.items():
-        values = None if is_guessed or not tensor.is_floating_point() else partial(_leading, tensor)
-        given[operand] = given[operand]._replace(
-            draw=drawing.draw(operand), example=values, dense=operand in example.state
-        )
+        values = None if is_guessed else partial(_leading, tensor)
+        dtypes = given[operand].dtypes
+        given[operand] = Given(dtypes, drawing.draw(operand), example=values, dense=operand in example.state)
     operands = tuple(Operand(each, "weight" if each in example.state else "data") for each in specification.operands)
     hints = get_type_hints(example.like) if defaults else {}
     has_sizes = not is_guessed
@@ -161,7 +142,7 @@ def _operation(name: str, specification: Specification, is_guessed: bool) -> Ope
         function=example.like,
         attribute_types={key: hints.get(key, Any if value is None else type(value)) for key, value in defaults.items()},
         given=given,
-        output_dtypes={output: own_dtype(output) for output in specification.outputs},
+        output_dtypes={output: specification.own_dtype(output) for output in specification.outputs},
         parts=None,
         fidelity="computes",
         sizes=taking([*shapes.sizes, *defaults], shapes.of_operands) if has_sizes else None,
@@ -171,7 +152,7 @@ def _operation(name: str, specification: Specification, is_guessed: bool) -> Ope
         separable=False,
         rule=taking(["specs", *defaults], shapes.of_outputs),
         judge="estimated",
-        example_sizes={key: drawing.extent(axes) for key, axes in shapes.sizes.items()} if has_sizes else None,
+        example_sizes={key: drawing.extents[axes[0]] for key, axes in shapes.sizes.items()} if has_sizes else None,
         example_elements=[prod(each.shape) for each in (specification.operands | specification.outputs).values()],
         specification=specification,
     )

@@ -62,11 +62,12 @@ class Roundings:
         return result
 
     def _size(self, step: Step, slot: Slot, got: Any, value: Any, noise: Any, epsilons: list[float]) -> None:
+        dtype, got = got.dtype, got.double()
         only_moves = step.name in EXACT or not epsilons
-        if only_moves and min(epsilons, default=1) >= torch.finfo(got.dtype).eps and (got == value).all():
+        if only_moves and min(epsilons, default=1) >= torch.finfo(dtype).eps and (got == value).all():
             return
-        noise = noise + self._noise.of_underflow(value, got.dtype)
-        storing = self._noise.of_storing(step, value, got.dtype)
+        noise = noise + self._noise.of_underflow(value, dtype)
+        storing = self._noise.of_storing(step, value, dtype)
         error = (got - value).abs().nan_to_num(0, 0)
         is_worse = (error > CALIBRATION * noise + 2 * storing).any()  # not read yet, which would wait for a GPU
         self._calibrated.append((step.name, is_worse))

@@ -171,6 +171,11 @@ class Specification:
             aligned[self.example.tensors[name].ndim - axis].append((name, axis))
         yield from (*aligned.values(), axes)
 
-    def source_of(self, output: str) -> str | None:
-        """The operand that has this output's shape and dtype, if there must be one."""
-        return next((output.removeprefix(each) for each in (GRADIENT, UPDATED) if output.startswith(each)), None)
+    def own_dtype(self, tensor: str) -> tuple[str, ...]:
+        """Of an operand or an output; none if it follows the case's."""
+        name = tensor.removeprefix(GRADIENT).removeprefix(UPDATED)
+        if name in self.example.tensors:
+            dtype = self.example.tensors[name].dtype
+            return () if dtype == self.example.dtype else (dtype_name(dtype),)
+        follows = all(dtype_name(outputs[name].dtype) == each for each, outputs in self.dtypes.items())
+        return () if follows else (dtype_name(self.outputs[name].dtype),)

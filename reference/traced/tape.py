@@ -110,12 +110,15 @@ def _decompositions() -> dict[Any, Callable[..., Any]]:
     }
 
 
-class _KeptInPyTorch(TorchFunctionMode):  # type: ignore[misc]
+class _Traceable(TorchFunctionMode):  # type: ignore[misc]
     def __torch_function__(self, function: Any, types: Any, arguments: Any = (), keywords: Any = None) -> Any:
         if function in (torch.Tensor.numpy, torch.Tensor.__array__, torch.Tensor.tolist) and is_float(arguments[0]):
             raise Unjudgeable(
                 f"the step `{function.__name__}` takes values out of PyTorch, where they cannot be traced"
             )
+        if function in (torch.lstm, torch.gru, torch.rnn_tanh, torch.rnn_relu):  # a library would make it one step
+            with torch.backends.cudnn.flags(enabled=False), torch.backends.mkldnn.flags(enabled=False):
+                return function(*arguments, **(keywords or {}))
         return function(*arguments, **(keywords or {}))
 
 
@@ -134,7 +137,7 @@ class Tape(TorchDispatchMode):  # type: ignore[misc]
     def record(self, call: Callable[[Tensors], Tensors], operands: Tensors) -> "Replay":
         for tensor in operands.values():
             self.slot(tensor)
-        with sdpa_kernel(SDPBackend.MATH), _KeptInPyTorch(), self:
+        with sdpa_kernel(SDPBackend.MATH), _Traceable(), self:
             results = call(operands)
         return Replay(self, {name: self.slot(each) for name, each in results.items()})
 
@@ -177,13 +180,11 @@ class Tape(TorchDispatchMode):  # type: ignore[misc]
         function, name = step.function, step.name
         if torch.Tag.nondeterministic_seeded in function.tags:
             raise Unjudgeable(f"the step `{name}` is random; if it is dropout, put the module in eval mode")
+        if any(torch.is_tensor(each) and each.is_complex() for each in items_of(arguments)):
+            raise Unjudgeable(f"the step `{name}` is on complex numbers, whose rounding is not modelled")
         if function is aten.index.Tensor:  # only a mask makes its shape depend on the data
-            masks = (
-                slot
-                for slot, x in zip(step.arguments[1], arguments[1], strict=True)
-                if x is not None and x.dtype == torch.bool
-            )
-            from_floats = not self._from_floats.isdisjoint(masks)
+            masks = [x for x in arguments[1] if x is not None and x.dtype == torch.bool]
+            from_floats = not self._from_floats.isdisjoint(map(self.slot, masks))
         if from_floats and {torch.Tag.data_dependent_output, torch.Tag.dynamic_output_shape} & {*function.tags}:
             name = "item" if name == "_local_scalar_dense" else name
             raise Unjudgeable(f"the step `{name}` makes control flow or a shape depend on the data")

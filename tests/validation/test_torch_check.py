@@ -72,6 +72,38 @@ def test_a_right_kernel_passes_and_is_labelled(dtype):
     assert any(each.slacks.keys() == {"out", "grad_x", "grad_w"} for each in verdict.results)
 
 
+def online_attention(q, k, v):
+    top, total, out = torch.tensor(-torch.inf), 0, 0
+    for keys, values in zip(k.chunk(3), v.chunk(3), strict=True):
+        scores = q @ keys.T * 1.4426950408889634
+        before, top = top, torch.maximum(top, scores.amax(-1, keepdim=True))
+        weights, fading = torch.exp2(scores - top), torch.exp2(before - top)
+        total, out = total * fading + weights.sum(-1, keepdim=True), out * fading + weights @ values
+    return out / total
+
+
+def shifted_softmax(x):
+    weights = (x - x.amax(-1, keepdim=True)).exp()
+    return weights / weights.sum(-1, keepdim=True)
+
+
+RIGHT = {
+    "in blocks": (online_attention, lambda q, k, v: (q @ k.T).softmax(-1) @ v, (X, X[:5], X[:5, :7])),
+    "without a sum that vanishes": (lambda x: (4 * x).softmax(-1), lambda x: shifted_softmax(4 * x), (X,)),
+    "another side of a kink": (lambda x: x.clamp(min=0), torch.relu, (X.round(),)),
+    "labels": (functional.cross_entropy, functional.cross_entropy, (X, torch.tensor([3, 23, -100, 3, 0, 9, 1, 7]))),
+    "rounding to integers": (lambda x: (x * 10).round().int(), lambda x: (x / 0.1).round().int(), (X,)),
+    "float8": (lambda x: (x / 2).to(torch.float8_e5m2), lambda x: (x * 0.5).to(torch.float8_e5m2), (X,)),
+}
+
+
+@pytest.mark.slow_except(name=["without a sum that vanishes"])
+@pytest.mark.parametrize("name", RIGHT)
+def test_a_kernel_in_another_style_passes(name):
+    kernel, like, example = RIGHT[name]
+    check(kernel, like, [example], backward=like(*example).dtype == torch.float32)
+
+
 WRONG = {
     "one shape": (lambda x, w: x * torch.rsqrt(x.pow(2).sum(-1, keepdim=True) / 24 + 1e-6) * w, "values"),
     "positive inputs": (lambda x, w: fused(x.abs(), w), "values"),
