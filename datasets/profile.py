@@ -21,7 +21,7 @@ from kernelproof.datasets import SUITE_VERSION
 from kernelproof.datasets.cases.ids import spelled
 from kernelproof.datasets.cases.loader import BUNDLED, FOLDER, SUITE_1
 from kernelproof.datasets.cases.selection import attribute_values, select
-from kernelproof.datasets.generation.plan import ALLOWANCES, DEEPEST, Plan, spaces_of
+from kernelproof.datasets.generation.plan import DEEPEST, Plan, spaces_of
 from kernelproof.reference.operation import OPERATIONS
 
 SHIPPED = {path.stem: path for path in sorted((FOLDER / "profiles").glob("*.yaml"))}
@@ -43,7 +43,7 @@ class Profile(Struct, frozen=True):
     description: str = ""
     requires: list[Requirement] = []
     mode: Literal["precommit", "nightly"] = "nightly"
-    depth: Annotated[int, Meta(ge=1, le=DEEPEST)] | None = None
+    depth: Annotated[int, Meta(ge=1, le=DEEPEST)] = 5
     arrangements: list[str] = field(default_factory=lambda: ["contiguous"])
     max_elements: Annotated[int, Meta(ge=1)] | None = None
     special_values: bool = True
@@ -55,10 +55,6 @@ class Profile(Struct, frozen=True):
     max_waived: Annotated[float, Meta(ge=0, le=1)] = 0.1  # of each kernel's cases
     datasets: list[str] = []
     format: int = 1
-
-    @property
-    def own_depth(self) -> int:
-        return self.depth or ALLOWANCES[self.mode].least_depth
 
     @property
     def namesake(self) -> str:
@@ -79,7 +75,7 @@ class Profile(Struct, frozen=True):
         return structs.replace(self, requires=requires, arrangements=arrangements, may_declare=may_declare)
 
     def cases(self, folder: Path = Path(), suite: int = SUITE_VERSION) -> list[Case]:
-        return self.plan(folder, suite=suite).through(self.own_depth)
+        return self.plan(folder, suite=suite).through(self.depth)
 
     def plan(self, folder: Path, only: Container[Kernel] | None = None, suite: int = SUITE_VERSION) -> Plan:
         """`folder` is where its own datasets are. Suite 1 had only the listed cases."""

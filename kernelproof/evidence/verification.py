@@ -94,7 +94,7 @@ def _requirements(certificate: Certificate, expected: str, scratch: Path) -> Gen
     try:
         profile, folder = _whole_profile(certificate, expected, scratch)
         plan = profile.plan(folder, suite=suite)
-        required = chain.from_iterable(plan.deepen() for _ in range(profile.own_depth))
+        required = chain.from_iterable(plan.deepen() for _ in range(profile.depth))
         cases = {case.id: case for case in islice(required, limit)}
     except BadInput as error:
         advice = "If it needs the issuer's data or operations, verify in a copy of that project, with --profile"

@@ -18,6 +18,7 @@ from kernelproof.validation.run.settings import Settings
 PROFILE = """
     name: tiny
     mode: precommit
+    depth: 1
     waivers: {waivers}
     special_values: {special_values}
     requires:
@@ -97,7 +98,7 @@ def test_declarations_do_not_excuse_the_cases_that_they_make_inconclusive(here, 
     here.write("d.yaml", "softmax: {precommit: {dtype: bfloat16, x: [[20000]], samples: 9}}")
     requires = "requires: {ops: softmax, dtypes: bfloat16}"
     here.write(
-        "p.yaml", f"mode: precommit\ndatasets: d.yaml\nmay_declare: {{arithmetic: bfloat16}}\n{requires}\n{keys}"
+        "p.yaml", f"mode: precommit\ndepth: 1\ndatasets: d.yaml\nmay_declare: {{arithmetic: bfloat16}}\n{requires}\n{keys}"
     )
     certify = "certify --target numpy --in-process --profile p.yaml --out out"
     assert words in command(f"{certify} --declare arithmetic=bfloat16", code=code)

@@ -19,7 +19,7 @@ from kernelproof.core.provenance import digest, digest_of_ids
 from kernelproof.evidence.certificate import Certificate, page
 from kernelproof.validation.run.results import read_results
 
-PROFILE = "mode: precommit\nmax_elements: 8\ndatasets: own.yaml\nrequires: {ops: neg, dtypes: float32}"
+PROFILE = "mode: precommit\ndepth: 1\nmax_elements: 8\ndatasets: own.yaml\nrequires: {ops: neg, dtypes: float32}"
 OWN_CASE = "neg/float32/x=1x1x1x1x7/random"
 RIGHT, WRONG = "def neg(x): return -x", "def neg(x): return x if x.shape == (1, 1, 1, 1, 7) else -x"
 RERUN = "--target target.py --in-process"

@@ -30,6 +30,7 @@ KERNELS = """
 """
 PROFILE = """
     mode: precommit
+    depth: 1
     special_values: false
     requires: {ops: [relu, tanh], dtypes: float32, attributes: {alpha: 1, beta: 1}}
 """

@@ -124,7 +124,7 @@ def test_a_misspelt_declaration_is_refused(here, flag, words):
 @pytest.mark.slow
 def test_a_profile_sees_a_declaration_for_one_kernel(here):
     here.target("@kernel(declarations={'narrow_intermediates': True})\n" + RELU)
-    here.write("p.yaml", "{mode: precommit, max_elements: 9, requires: {ops: relu, dtypes: float32}}")
+    here.write("p.yaml", "{depth: 1, max_elements: 9, requires: {ops: relu, dtypes: float32}}")
     assert "declares narrow_intermediates=true" in here.command(
         "certify --target target.py --profile p.yaml --out out", code=1
     )

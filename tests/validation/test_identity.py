@@ -7,7 +7,7 @@ import pytest
 
 from kernelproof.core import linux
 
-PROFILE = "mode: precommit\nmax_elements: 64\nrequires: {ops: neg, dtypes: float32}"
+PROFILE = "mode: precommit\ndepth: 1\nmax_elements: 64\nrequires: {ops: neg, dtypes: float32}"
 PYTHON = "def neg(x): return x * {}\n"
 C = "double factor(void) {{ return {}; }}\n"
 LIBRARY = "(f := ctypes.CDLL(os.environ['LIBRARY']).factor); f.restype = ctypes.c_double"

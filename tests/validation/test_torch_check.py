@@ -342,7 +342,7 @@ def test_from_torch_gives_an_operation_like_any_other_but_no_certificate(here):
     """
     here.write("operations.py", source)
     here.write("pyproject.toml", '[tool.kernelproof]\noperations = ["operations.py"]\ndepth = 1')
-    here.write("p.yaml", "{mode: precommit, requires: [{ops: scaled_gate, dtypes: float32}]}")
+    here.write("p.yaml", "{depth: 1, requires: [{ops: scaled_gate, dtypes: float32}]}")
     kernel = "def scaled_gate(x, gate, *, scale): return np.float32({}) * x * (1 + np.tanh(gate / 2)) / 2"
     here.target(kernel.format("scale"))
     assert "judged by an estimated bound" in here.command("run --target target.py")

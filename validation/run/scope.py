@@ -54,7 +54,7 @@ class Scope:
         elif settings.profile:
             profile, folder = read_profile(settings.profile)
             self.plan = profile.plan(folder, self._selected)
-            self.depth = profile.own_depth
+            self.depth = profile.depth
         else:
             self.plan = self._plan(Refusals(target) if target else None)
             self.depth = settings.depth or self.plan.depth_for(settings.run_mode)
