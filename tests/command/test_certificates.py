@@ -97,9 +97,7 @@ def test_waivers_are_capped_for_each_kernel_and_printed(here, command):
 def test_declarations_do_not_excuse_the_cases_that_they_make_inconclusive(here, command, keys, code, words):
     here.write("d.yaml", "softmax: {precommit: {dtype: bfloat16, x: [[20000]], samples: 9}}")
     requires = "requires: {ops: softmax, dtypes: bfloat16}"
-    here.write(
-        "p.yaml", f"mode: precommit\ndepth: 1\ndatasets: d.yaml\nmay_declare: {{arithmetic: bfloat16}}\n{requires}\n{keys}"
-    )
+    here.write("p.yaml", f"depth: 1\ndatasets: d.yaml\nmay_declare: {{arithmetic: bfloat16}}\n{requires}\n{keys}")
     certify = "certify --target numpy --in-process --profile p.yaml --out out"
     assert words in command(f"{certify} --declare arithmetic=bfloat16", code=code)
     if not keys:
@@ -165,7 +163,7 @@ def test_any_edit_fails(signed, tmp_path, name):
 def test_a_shipped_profile_is_within_a_targets_reach(name, target):
     """Its precommit part runs elsewhere in these tests; this shows that no required case is unsupported."""
     profile = read_profile(name)[0]
-    cases = structs.replace(profile, mode="precommit").cases()
+    cases = structs.replace(profile, mode="precommit", depth=2).cases()
     assert {case.op for case in cases} == {op for each in profile.requires for op in each.ops}
     with closing(Checker(Settings(target=target))) as checker:
         assert [case.id for case in cases if not checker.takes(case)] == []
