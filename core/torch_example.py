@@ -31,10 +31,13 @@ def dtype_name(dtype: Any) -> str:
     return str(dtype).removeprefix("torch.")
 
 
+def as_bits(tensor: Any) -> Any:
+    return tensor.view(getattr(torch, f"int{8 * tensor.element_size()}"))
+
+
 def to_numpy(tensor: Any) -> Array:
     # By way of integers, since NumPy alone has no bfloat16.
-    bits = tensor.detach().resolve_neg().cpu().view(getattr(torch, f"int{8 * tensor.element_size()}"))
-    return np.asarray(bits.numpy().view(dtype_name(tensor.dtype)))
+    return np.asarray(as_bits(tensor.detach().resolve_neg().cpu()).numpy().view(dtype_name(tensor.dtype)))
 
 
 def from_numpy(array: Array, device: Any) -> Any:

@@ -15,6 +15,7 @@ from kernelproof.core.torch_example import (
     UPDATED,
     Example,
     Tensors,
+    as_bits,
     built,
     stored_tensors,
     torch,
@@ -26,6 +27,8 @@ from kernelproof.targets.python import deliver
 from kernelproof.targets.torch_tensors import TorchDevice
 
 NEEDS = Needs(alignment=16)  # of a vector load; PyTorch's own allocations have more
+PAUSE_CYCLES = 4_000_000  # about 2 ms
+KEPT_ELEMENTS = 1 << 24
 
 
 def _matched(example: Example, module: Any) -> dict[str, str]:
@@ -64,6 +67,17 @@ def _holding(module: Any, state: Tensors) -> Iterator[None]:
             torch.autograd.graph.increment_version(own[path])
 
 
+def _deliver_late(tensors: list[Any]) -> None:
+    """On a GPU, the operands get their values after a pause on the current stream, which other streams must await."""
+    late = [(x, x.clone()) for x in tensors if x.is_cuda and 0 not in x.stride()]
+    if late:
+        for tensor, _ in late:
+            tensor.zero_()
+        torch.cuda._sleep(PAUSE_CYCLES)
+        for tensor, values in late:
+            tensor.copy_(values)
+
+
 class TorchKernel(Target):
     """An exception is a refusal, unless the call is like the example."""
 
@@ -72,6 +86,8 @@ class TorchKernel(Target):
         self._example = example
         self._ops = ops
         self._may_modify = may_modify
+        self._objects: Tensors = {}  # that the last call was given
+        self._returned: list[tuple[Any, Any]] = []  # by the last call, each with a copy
         self._device = TorchDevice(example.device)
         # A plain function can only be using the specification's own parameters.
         self._module = kernel if isinstance(kernel, torch.nn.Module) else example.like
@@ -125,21 +141,40 @@ class TorchKernel(Target):
         modified &= operands.keys()
         # Nothing can write to a broadcast tensor. The others are put back, since the harness watches its inputs.
         tensors = {name: x.contiguous() if name in modified and 0 in x.stride() else x for name, x in operands.items()}
+        tensors |= {name: self._as_last_object(name, tensors[name]) for name in example.data}
         before = {name: tensors[name].clone() for name in modified}
+        _deliver_late([tensors[name] for name in example.data])
         state = example.whole_state(self._module, {path: tensors[name] for name, path in self._paths.items()}, dtype)
         with _holding(self._module, state):
-            held = {
-                name: self._module.get_parameter(path) for name, path in self._paths.items() if self._is_parameter(path)
-            }
+            parameters = dict(self._module.named_parameters()) if state else {}
+            held = {name: parameters[path] for name, path in self._paths.items() if path in parameters}
             results = example.results(partial(self._invoke, wanted), tensors | held, backward, modified)
             # Copied at once, on the current stream: work that was left on another one then shows.
             outputs = [self._taken(results, name, tensors) for name in wanted]
+        self._keep(wanted, results, outputs, tensors)
         for name, tensor in before.items():
             tensors[name].copy_(tensor)
         return outputs
 
-    def _is_parameter(self, path: str) -> bool:
-        return path in dict(self._module.named_parameters())
+    def _as_last_object(self, name: str, tensor: Any) -> Any:
+        """A caller may put new values in the tensor that it gave last time."""
+        last = self._objects.get(name)
+        if last is not None and (last.shape, last.dtype) == (tensor.shape, tensor.dtype):
+            last.data = tensor
+            torch.autograd.graph.increment_version(last)
+            return last
+        self._objects[name] = tensor
+        return tensor
+
+    def _keep(self, wanted: list[str], results: Tensors, copies: list[Any], operands: Tensors) -> None:
+        """A caller may hold on to a result. Those that are views of an operand change with it."""
+        earlier, self._returned = self._returned, []
+        if any(not torch.equal(*map(as_bits, pair)) for pair in earlier):
+            raise Fault("state", "overwrote a tensor that an earlier call had returned")
+        given = {each.untyped_storage().data_ptr() for each in operands.values()}
+        for name, copy in zip(wanted, copies, strict=True):
+            if name.startswith("out") and results[name].untyped_storage().data_ptr() not in given:
+                self._returned += [(results[name].detach(), copy)] * (copy.numel() <= KEPT_ELEMENTS)
 
     def _invoke(self, wanted: list[str], tensors: Tensors) -> Any:
         returned = self._example.call(self._kernel, tensors)

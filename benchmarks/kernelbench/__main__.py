@@ -20,7 +20,7 @@ import torch._dynamo  # once, and not in each process
 from kernelproof import check
 from kernelproof.core.torch_example import usable_device, without_tf32
 
-from . import candidates, problems  # noqa: F401
+from . import candidates, candidates_2, problems
 from .wrong import CANDIDATES, KINDS, Replaced, kernelbench_passes
 
 STATUSES = "pass", "fail", "inconclusive", "error"
@@ -112,13 +112,17 @@ def in_processes(tasks, options):
                 record(options, {"problem": name, "died": process.exitcode})
 
 
-def print_wrong(rows):
-    judged = {row["candidate"]: row for row in rows if "candidate" in row}
-    for kind, title in (*KINDS.items(), (None, "All")) if judged else ():
+def print_wrong(rows, module):
+    names = [name for name, each in CANDIDATES.items() if each.forward.__module__ == module.__name__]
+    judged = {row["candidate"]: row for row in rows if row.get("candidate") in names}
+    if not judged:
+        return
+    print(module.__name__)
+    for kind, title in (*KINDS.items(), (None, "All")):
         own = [row for row in judged.values() if kind in (None, row["kind"])]
         ours, theirs = sum(row["status"] == "fail" for row in own), sum(not row["kernelbench"] for row in own)
-        print(f"{title}: of {len(own)}, kernelproof refuses {ours} and KernelBench {theirs}")
-    for name in CANDIDATES if judged else ():
+        print(f"  {title}: of {len(own)}, kernelproof refuses {ours} and KernelBench {theirs}")
+    for name in names:
         if (status := judged.get(name, {}).get("status", "not run")) != "fail":
             print(f"  {name}: {status}")
 
@@ -161,7 +165,8 @@ def main():
     in_processes([(name, paths[name]) for name in names if options.kernels], options)
     rows = [*map(json.loads, options.out.read_text().splitlines())]
     print_right(rows)
-    print_wrong(rows)
+    for module in (candidates, candidates_2):
+        print_wrong(rows, module)
 
 
 if __name__ == "__main__":

@@ -95,6 +95,10 @@ def positive(context: FillContext) -> Array:
     return context.uniform(context.high / 16, context.high)
 
 
+def rectified(context: FillContext) -> Array:
+    return np.maximum(random(context), 0)
+
+
 def negative(context: FillContext) -> Array:
     return context.uniform(context.low, context.low / 16 if context.low else context.high / 2)
 
@@ -264,7 +268,7 @@ NOT_FINITE = ("nan", "inf", "minus_inf", "masked", "blocks")
 
 FILLS = {
     **{draw.__name__: Fill(draw, "all") for draw in (random, exact, positive, large, wide, halves, near_one)},
-    **{draw.__name__: Fill(draw) for draw in (negative, offset, remote, close, constant, tiny)},
+    **{draw.__name__: Fill(draw) for draw in (negative, rectified, offset, remote, close, constant, tiny)},
     **{draw.__name__: Fill(draw) for draw in (spike, ties, distinct, masked, flat, every)},
     **{name: Fill(partial(blocks, value=value)) for name, value in MASKS.items()},
     **{name: Fill(partial(uniformly, value=value)) for name, value in CONSTANTS.items()},

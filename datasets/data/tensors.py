@@ -137,7 +137,10 @@ class CaseData:
             return None
         values = np.resize(example(prod(slot.shape)), slot.shape)
         if DTYPES[slot.dtype].kind == "float":
-            return DTYPES[slot.dtype].round(np.roll(values, self._turn).astype(np.float64))
+            # A later turn has the same start and the same sum, by which a kernel may think that it knows the data.
+            end = values.reshape(-1)[values.size // 2 :]
+            end[:] = np.roll(end, self._turn)
+            return DTYPES[slot.dtype].round(values.astype(np.float64))
         sizes = zip(self.case.inputs, self.operation.example_elements, strict=False)
         return values if all(prod(each.shape) == elements for each, elements in sizes) else None
 

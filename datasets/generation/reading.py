@@ -21,7 +21,7 @@ from kernelproof.reference.operation import OPERATIONS, Given, Operation, parame
 
 _SIZE_KEYS = "sizes", "minor_sizes"
 _OWN_KEYS = (*_SIZE_KEYS, "work", "filter", "reason")
-_USUAL_FILLS = {
+USUAL_FILLS = {
     "derived": ("random", "positive", "special"),
     # What becomes of an infinity or a NaN depends on the order of steps, which PyTorch code does not fix.
     "estimated": ("random", "positive", "negative", "offset", "spike", "exact", "sparse", "tiny"),
@@ -111,7 +111,7 @@ def _with_usual_factors(space: Space) -> Space:
         if words:
             added[key] = [{}, *words] if key in defaults else words
     if spec.operands:
-        added["fill"] = [{"fill": name} for name in _USUAL_FILLS[schema.operation.judge]]
+        added["fill"] = [{"fill": name} for name in USUAL_FILLS[schema.operation.judge]]
     strided = [name for name in ARRANGEMENTS if name not in ("contiguous", "far")]
     added["arrangement"] = [{}, *({"arrangement": name} for name in (*strided, "mixed", "far"))]
     if "arrangement" not in stated:

@@ -20,7 +20,7 @@ X, W = torch.rand(8, 24), torch.ones(24)
 
 @pytest.fixture(autouse=True)
 def fewer_cases(monkeypatch):
-    monkeypatch.setattr(torch_check, "GENERATED", 12)
+    monkeypatch.setattr(torch_check, "GENERATED", 4)
 
 
 def rms_norm(x, w, eps=1e-6):
@@ -51,9 +51,14 @@ def as_dense(x):
     return x.as_strided(x.shape, torch.empty(x.shape).stride()) if x.stride() == (1, len(x)) else x
 
 
-def remembering():
+def remembering_by(key):
     known = {}
-    return lambda x, w: known.setdefault((x.shape, x.data_ptr()), fused(x, w))
+    return lambda x, w: known.setdefault(key(x), (x, fused(x, w)))[1].clone()
+
+
+def reusing():
+    outputs = {}
+    return lambda x, w: outputs.setdefault(x.shape, torch.empty(x.shape)).copy_(fused(x, w))
 
 
 def zeroing(x, w):
@@ -109,7 +114,12 @@ WRONG = {
     "positive inputs": (lambda x, w: fused(x.abs(), w), "values"),
     "dense tensors": (lambda x, w: fused(as_dense(x), w), "values"),
     "a scale of 1": (lambda x, w: fused(x, torch.ones_like(w)), "values"),
-    "an earlier result": (remembering(), "values"),
+    "a result for each address": (remembering_by(lambda x: (x.shape, x.data_ptr())), "values"),
+    "a result for each object": (remembering_by(id), "values"),
+    "a result for each start": (remembering_by(lambda x: (x.shape, *x[0].tolist())), "values"),
+    "one buffer for all results": (reusing(), "state"),
+    "short rows": (lambda x, w: fused(x, w) * (x.shape[1] < 65536), "values"),
+    "another epsilon": (lambda x, w: fused(x, w, 1e-7), "values"),
     "an input changed": (zeroing, "input_modified"),
     "half precision": (lambda x, w: fused(x, w).half().float(), "values"),
     "another dtype": (lambda x, w: fused(x, w).double(), "dtype"),

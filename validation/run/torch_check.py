@@ -4,7 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import cycle
+from itertools import cycle, islice
 from math import inf, prod
 from typing import Literal, NamedTuple
 
@@ -15,8 +15,8 @@ from kernelproof.core.errors import BadInput, counted, require
 from kernelproof.core.spec import Kernel
 from kernelproof.datasets.cases.combinators import Row
 from kernelproof.datasets.cases.schema import cases
-from kernelproof.datasets.cases.selection import input_elements
-from kernelproof.datasets.generation.reading import guessed_space
+from kernelproof.datasets.cases.selection import input_elements, taking_turns
+from kernelproof.datasets.generation.reading import USUAL_FILLS, guessed_space
 from kernelproof.datasets.generation.sequence import CaseSequence
 from kernelproof.datasets.generation.space import FIXED_WORK
 from kernelproof.reference.operation import OPERATIONS
@@ -24,13 +24,18 @@ from kernelproof.validation.check.result import CONCLUSIVE_SLACK, Result
 from kernelproof.validation.run.checker import Checker
 
 # At depth 1, for each operation and dtype. Each further depth doubles them.
-GENERATED = 40  # cases
-GENERATED_ELEMENTS = 1 << 21
+GENERATED = 24  # cases, after the essential ones
+LARGEST = 1 << 21  # elements of one case
+OTHER_ELEMENTS = 1 << 24  # of all cases at other sizes
 EXAMPLE_ELEMENTS = 1 << 22
 FEWEST = 3  # cases of each kind, however large
 SMALL_CASE = 4000  # elements. Where the smallest case has more, as with large parameters, the unit of work grows.
 BYTES_PER_ELEMENT = 128  # that it takes to judge a case whole
 PIECE = 1 << 24  # elements of a batch that is repeated to the example's size
+
+# Each of these is tried by itself, on the smallest case that the kernel takes.
+LENGTHS = 1031, 1, 65_539  # past a block of threads; and past 16 bits
+STRIDED = "channels_last", "stepped", "transposed", "subtensor", "broadcast", "unaligned"
 
 # At the example's sizes, in order of worth.
 EXAMPLE_ROWS: list[Row] = [
@@ -48,7 +53,13 @@ EXAMPLE_ROWS: list[Row] = [
 # An incoming gradient is often strided: that of a sum is broadcast.
 INCOMING = "", "broadcast", "", "column_major", "", "stepped"
 # These tie many values at once. Which of them a maximum then gives its gradient to is more than noise can sample.
-_UNTIED = {"sparse": "random", "exact": "positive", "offset": "negative", "broadcast": "padded"}
+_UNTIED = {
+    "sparse": "random",
+    "rectified": "positive",
+    "exact": "positive",
+    "offset": "negative",
+    "broadcast": "padded",
+}
 
 
 class Verdict(NamedTuple):
@@ -72,7 +83,7 @@ def _elements(case: Case) -> int:
     return input_elements(case) + sum(map(prod, outputs))
 
 
-def _within(elements: int, count: float, candidates: Iterable[Case]) -> Iterator[Case]:
+def _within(elements: int, candidates: Iterable[Case]) -> Iterator[Case]:
     seen = set()
     for case in candidates:
         if case.id in seen:
@@ -80,7 +91,7 @@ def _within(elements: int, count: float, candidates: Iterable[Case]) -> Iterator
         seen.add(case.id)
         yield case
         elements -= _elements(case)
-        if len(seen) >= count or (elements <= 0 and len(seen) >= FEWEST):
+        if elements <= 0 and len(seen) >= FEWEST:
             return
 
 
@@ -100,14 +111,14 @@ class KernelCheck:
         self._generated: list[Result] = []
         self._at_example: list[Result] = []
         self._sequence: CaseSequence | None = None
-        self._seen: set[str] = set()
+        self._refusals: list[str] = []
 
     def __str__(self) -> str:
         return f"{self.kernel.op} ({self.kernel.dtype})"
 
     def results(self) -> Iterator[tuple[Case, Result]]:
         """Small cases first, so that a plain fault shows at once."""
-        for case in _within(GENERATED_ELEMENTS * self._effort, GENERATED * self._effort, self._generated_cases()):
+        for case in _within(OTHER_ELEMENTS * self._effort, self._other_cases()):
             self._rows.append(case.row)
             self._generated.append(self._checker.run(case, follow_ups="sampled"))
             yield case, self._generated[-1]
@@ -120,24 +131,47 @@ class KernelCheck:
             row = {key: _UNTIED.get(value, value) if "grad_" not in key else value for key, value in row.items()}
         return cases(self.kernel.op, [{"dtype": self.kernel.dtype, **self._sizes, **row}])[0]
 
-    def _generated_cases(self) -> Iterator[Case]:
+    def _other_cases(self) -> Iterator[Case]:
         if self._forward:
             incoming = [each.name for each in self._operation.spec.operands if each.name.startswith("grad_")]
             for row, arrangement in zip(self._forward._rows, cycle(INCOMING), strict=False):
-                strided = {f"{name}.arrangement": arrangement for name in incoming if arrangement}
-                yield self._case(row | strided)
+                yield self._case(row | {f"{name}.arrangement": arrangement for name in incoming if arrangement})
             return
         smallest = SMALL_CASE
         for size in (32, 8, 4, 2):
             with suppress(BadInput):
                 smallest = _elements(self._case({name: min(size, usual) for name, usual in self._sizes.items()}))
-        largest = max(GENERATED_ELEMENTS * self._effort // 2, 2 * smallest)
+        largest = max(LARGEST * self._effort, 2 * smallest)
         space = guessed_space(self._operation).of_dtype(self.kernel.dtype)
         assert space
-        space = replace(space, unit=max(1, smallest // SMALL_CASE), most_elements=largest)
-        self._sequence = CaseSequence(space, "/".join(self.kernel), self._checker.refusals, self._seen)
+        space = replace(space, unit=max(1, smallest // SMALL_CASE), most_elements=largest // 2 + smallest)
+        self._sequence = CaseSequence(space, "/".join(self.kernel), self._checker.refusals, set())
         enough = 20 * GENERATED * FIXED_WORK * self._effort  # for a kernel that refuses most
-        yield from (each.case for each in self._sequence.up_to(enough))
+        generated = (each.case for each in self._sequence.up_to(enough))
+        for first in islice(generated, 1):
+            yield first
+            plain = {name: first.row[name] for name in self._sizes}
+            for row in self._essential_rows(plain):
+                with suppress(BadInput):
+                    if _elements(case := self._case(row)) <= largest and not self._refuses(case):
+                        yield case
+        yield from islice(generated, GENERATED * self._effort)
+
+    def _essential_rows(self, plain: Row) -> Iterator[Row]:
+        """A sample as small as the generator's would leave some of them out."""
+        drawn = [name for name, given in self._operation.given.items() if not given.draw]
+        kinds: list[list[Row]] = [
+            [{"fill": fill} for fill in USUAL_FILLS["estimated"][::-1]],
+            [{"arrangement": arrangement} for arrangement in STRIDED],
+            [{name: length} for length in LENGTHS for name in plain],
+            [{"fill": "positive", f"{name}.fill": "rectified"} for name in drawn],
+        ]
+        return (plain | row for row in taking_turns(kinds))
+
+    def _refuses(self, case: Case) -> bool:
+        if reason := self._checker.refusals(case):
+            self._refusals.append(reason)
+        return bool(reason)
 
     def _example_results(self) -> Iterator[tuple[Case, Result]]:
         elements = self._operation.example_elements
@@ -150,7 +184,7 @@ class KernelCheck:
                     return
         if max(elements) > MAX_ELEMENTS or sum(elements) * BYTES_PER_ELEMENT > linux.machine_memory():
             return
-        for case in _within(EXAMPLE_ELEMENTS * self._effort, inf, map(self._case, EXAMPLE_ROWS)):
+        for case in _within(EXAMPLE_ELEMENTS * self._effort, map(self._case, EXAMPLE_ROWS)):
             yield case, self._checker.run(case, follow_ups="all" if case.row["fill"] == "example" else "none")
 
     def _repeated(self, elements: int) -> Case:
@@ -188,10 +222,8 @@ class KernelCheck:
         allowed = "" if slack is None else f"; at the example's sizes, errors past {slack:.0e} of a value show"
         yield f"{self}: {len(passed)} of {counted(len(results), 'case')} passed{allowed}"
         domain = self._sequence.domain if self._sequence else None
-        refusals = [
-            *(domain.examples if domain else ()),
-            *(each.message for each in results if each.status == "unsupported"),
-        ]
+        refusals = [*self._refusals, *(domain.examples if domain else ())]
+        refusals += [each.message for each in results if each.status == "unsupported"]
         if refusals := [each for each in refusals if "negative strides" not in each and "large_offsets" not in each]:
             yield f"  the kernel refused some sizes or strides, such as with: {refusals[0]}"
             if not any(each.status == "pass" for each in self._generated):
