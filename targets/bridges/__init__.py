@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import ceil
 from pathlib import Path
 
 import numpy as np
@@ -40,5 +39,5 @@ def range_arguments(start: float, limit: float, delta: float, out: Array) -> lis
     """For a library that takes them in the output's type, where they may describe a range of another length."""
     held = [np.array(each).astype(out.dtype) for each in (start, limit, delta)]
     first, last, step = (each.item() for each in held)
-    only(step and max(ceil((last - first) / step), 0) == len(out), "the arguments do not fit the output's type")
+    only(step and np.ceil((last - first) / step).clip(0) == len(out), "the arguments do not fit the output's type")
     return held

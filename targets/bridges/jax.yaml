@@ -66,3 +66,20 @@ waivers:
     check: values
     fill: [special, wide, limits]
     filter: a != b
+  - reason: A grouped convolution in float64 spreads NaN to other groups
+    versions: '0.10'
+    op: depthwise_conv2d
+    dtype: float64
+    check: values
+    fill: [special, nan, inf, minus_inf]
+    message: got nan
+    details: {device: cpu}
+  - reason: A grouped convolution in float64 spreads NaN to other groups
+    versions: '0.10'
+    op: [conv1d, conv2d, conv3d]
+    filter: groups > 1
+    dtype: float64
+    check: values
+    fill: [special, nan, inf, minus_inf]
+    message: got nan
+    details: {device: cpu}

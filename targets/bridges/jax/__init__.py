@@ -15,7 +15,11 @@ from kernelproof.targets.bridges.jax.runtime import Function, as_kernel
 DETAILS = runtime.DETAILS
 ON_GPU = DETAILS["device"] == "gpu"  # where a scatter is made of atomics
 # A primitive computes in its operands' type; XLA need keep no more digits.
-DECLARATIONS = {"arithmetic": "storage", "deterministic": not ON_GPU}
+DECLARATIONS = {
+    "arithmetic": "storage",
+    "deterministic": not ON_GPU,
+    "mean_stddev_norm": {"arithmetic": "float32", "narrow_intermediates": True},  # `mean` sums in float32
+}
 
 
 def _named(module: object, names: str, adapt: Function) -> dict[str, Function]:

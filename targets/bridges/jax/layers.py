@@ -46,7 +46,7 @@ def pad(x: Tensor, *, padding: Shape, axes: Shape, mode: str, value: float) -> T
     if mode == "constant":
         return lax.pad(x, jnp.asarray(value, x.dtype), [(*ends, 0) for ends in widths])
     only(min(padding, default=0) >= 0, "only constant padding can crop")
-    return jnp.pad(x, widths, mode)
+    return jnp.pad(x, widths or 0, mode)
 
 
 def slice_(x: Tensor, *, starts: Shape, ends: Shape, axes: Shape, steps: Shape) -> Tensor:

@@ -290,6 +290,7 @@ def lstm(x: Array, w: Array, r: Array, bias: Any, h: Any, c: Any, peephole: Any,
 
 
 def attention(q: Array, k: Array, v: Array, bias: Any, mask: Any, *, scale: Any, causal: str, softcap: float) -> Value:
+    only(q.shape[1] >= k.shape[1], "each head of keys serves a head of queries")
     only(bias is None or mask is None, "Attention takes a bias or a mask")
     only(causal != "bottom_right", "without a cache, a causal mask starts at the top left")
     added = mask if bias is None else bias
