@@ -60,6 +60,12 @@ def sqrt(x: Ball) -> Ball:
     return _monotonic("sqrt", np.sqrt, x)
 
 
+def squares_for_root(x: Ball) -> Ball:
+    """Where float64 overflows, the reference knows nothing of the root, which a kernel that scales first may find."""
+    squares = x**2
+    return squares.free_where(np.isfinite(x.value) & np.isinf(squares.value))
+
+
 def root_of_squares(x: Ball) -> Ball:
     """The square root of what no kernel can make negative, however wide its ball."""
     return _monotonic("sqrt", lambda value: np.sqrt(np.maximum(value, 0)), x)

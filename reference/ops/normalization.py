@@ -58,7 +58,7 @@ def _folded(x: Ball, centre: Ball, deviation: Ball, scale: Ball | None, bias: Ba
 
 
 def _root_mean_square(x: Ball, axes: tuple[int, ...], epsilon: float) -> Ball:
-    return functions.root_of_squares((x**2).mean(axes, keepdims=True).rounded() + epsilon)
+    return functions.root_of_squares(functions.squares_for_root(x).mean(axes, keepdims=True).rounded() + epsilon)
 
 
 def _standardized(x: Ball, axes: tuple[int, ...], epsilon: float, scale: Ball | None, bias: Ball | None) -> Ball:
@@ -219,7 +219,7 @@ def l2_normalize(x: Ball, *, axis: int = -1, epsilon: float = 1e-12) -> Ball:
     Bound: carried through the formula. `inference` may store the norm in a 16-bit type, as PyTorch does.
     Known as: NEL2NormalizeLayer | L2Normalization | LpNormalization
     """
-    squares = functions.maximum((x**2).sum(axis, keepdims=True), epsilon)
+    squares = functions.maximum(functions.squares_for_root(x).sum(axis, keepdims=True), epsilon)
     return x / functions.root_of_squares(squares).stored()
 
 

@@ -265,6 +265,11 @@ def test_an_unfused_gru_may_store_the_difference_that_it_blends():
     assert accepts(y, ((h - candidate) * update + candidate).reshape(y.shape), "float16")
 
 
+def test_a_norm_may_be_found_where_a_float64_square_overflows():
+    assert accepts(formulas.l2_normalize(ball([1e300], dtype="float64")), [1], "float64")
+    assert not accepts(formulas.l2_normalize(ball([1e100], dtype="float64")), [0], "float64")
+
+
 def test_a_leaky_relu_without_a_slope_may_be_relu():
     assert accepts(formulas.leaky_relu(ball([-np.inf]), alpha=0), [0])
     assert not accepts(formulas.leaky_relu(ball([-np.inf]), alpha=0.1), [0])
