@@ -40,7 +40,7 @@ waivers:
     versions: '>=2.11,<2.14'
     op: mod
     dtype: [float32, bfloat16, float64]
-    check: values
+    check: [values, in_place]
     fill: [special, wide]
     message: got nan
     details: {device: cpu}
@@ -152,3 +152,25 @@ waivers:
     check: exception
     filter: 0 in scale
     message: Expected reduction dim
+  - reason: Bilinear interpolation of uint8 to one column repeats a row
+    versions: '>=2.11,<2.14'
+    op: resize
+    dtype: uint8
+    check: values
+    attributes: {mode: bilinear}
+    filter: size[1] == 1
+    details: {device: cpu}
+  - reason: Quantized products saturate without VNNI
+    versions: '>=2.11,<2.14'
+    op: [conv2d, fully_connected]
+    dtype: qasymm8
+    check: values
+    fill: [random, positive, negative, limits, large, special]
+    details: {device: cpu, processor: no VNNI}
+  - reason: Attention takes a row of NaN for a masked one
+    versions: '>=2.11,<2.14'
+    op: attention
+    check: values
+    fill: [special, nan, inf, minus_inf]
+    message: expected nan
+    details: {device: cpu}

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from kernelproof.core.errors import choose
-from kernelproof.targets.bridges import extra, installed_by, only
+from kernelproof.targets.bridges import extra, installed_by, only, processor_details
 from kernelproof.targets.interface import Fault
 from kernelproof.targets.options import option
 from kernelproof.targets.python import Quant, kernel
@@ -24,6 +24,7 @@ if DETAILS["device"] == "cuda" and torch.cuda.is_available():
     DETAILS["hardware"] = torch.cuda.get_device_name(DEVICE)
 elif DETAILS["device"] == "cpu":
     DETAILS["hardware"] = torch.backends.cpu.get_cpu_capability()
+    DETAILS |= processor_details()
 
 torch.set_grad_enabled(False)
 torch.set_num_threads(int(option("threads", "1")))
@@ -42,6 +43,7 @@ REFUSALS = re.compile(
             r"cutlassF: no kernel found to launch|CUBLAS_STATUS_NOT_SUPPORTED",
             r"smaller than kernel size|channel_shuffle expects input with > 2 dims",
             r"Only zero batch or zero channel inputs are supported|Expected output spatial size to be positive",
+            r"expected input to have non-empty spatial dimensions|possibly 0 batch size and other non-zero dimensions",
             r"invalid output_size .* must be between",
             r"`zero_point` must be between `quant_min` and `quant_max`",
             r"upper bound and lower bound inconsistent with step sign",
