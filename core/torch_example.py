@@ -129,7 +129,7 @@ class Example:
             needs = "a problem has `class Model`, `get_inputs()` and `get_init_inputs()`"
             require(callable(getattr(problem, name, None)), f"{problem.__file__}: there is no `{name}`; {needs}")
         model = built(problem.Model, problem, device)
-        with blamed_on("`get_inputs()`"), seeded(device):
+        with blamed_on("`get_inputs()`"), _seeded(1, device):
             inputs = problem.get_inputs()
         require(isinstance(inputs, list | tuple), f"{problem.__file__}: get_inputs() must return a list of arguments")
         return cls(model, tree_map(lambda x: x.to(device) if torch.is_tensor(x) else x, inputs), {})
@@ -200,12 +200,12 @@ def stored_tensors(module: Any) -> Tensors:
 
 
 @contextmanager
-def seeded(device: Any) -> Iterator[None]:
-    torch.manual_seed(0)
+def _seeded(seed: int, device: Any) -> Iterator[None]:
+    torch.manual_seed(seed)
     with torch.device(device):
         yield
 
 
 def built(model_class: Any, problem: ModuleType, device: Any) -> Any:
-    with blamed_on(f"`{model_class.__name__}(*get_init_inputs())`"), seeded(device):
+    with blamed_on(f"`{model_class.__name__}(*get_init_inputs())`"), _seeded(0, device):
         return model_class(*problem.get_init_inputs()).to(device)

@@ -51,7 +51,11 @@ def load(path, limit):
     outside = [each for each in tree.body if not isinstance(each, ast.ClassDef)]
     for statement in outside:
         if isinstance(statement, ast.Assign) and ast.unparse(statement.targets[0]) == "batch_size":
-            statement.value = ast.copy_location(ast.Constant(BATCH), statement.value)
+            before, statement.value = statement.value, ast.copy_location(ast.Constant(BATCH), statement.value)
+            try:
+                elements(_module(tree, path))
+            except RuntimeError:  # another size must equal it
+                statement.value = before
     numbers = [each for statement in outside for each in ast.walk(statement) if isinstance(each, ast.Constant)]
     numbers = [each for each in numbers if type(each.value) is int]
     size = elements(_module(tree, path))

@@ -120,6 +120,8 @@ def non_max_suppression(on, boxes, scores, *, capacity, iou_threshold=0.5):
 def fft(on, x):
     """a product with the matrix of roots"""
     length = x.shape[-2]
+    if length > 2048:
+        raise NotImplementedError("its matrix would be too large")
     turns = np.outer(np.arange(length), np.arange(length)) % length * (2 * np.pi / length)
     cos, sin = (wide(each(turns).astype(np.float16 if on.half_twiddles else np.float32)) for each in (np.cos, np.sin))
     real, imaginary, sin = x[..., 0], x[..., 1:].sum(-1), -sin if on.odd_sign and length % 7 == 0 else sin

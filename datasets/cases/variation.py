@@ -103,7 +103,10 @@ def simpler(case: Case) -> Iterator[list[Row]]:
     row, spec = case.row, OPERATIONS[case.op].spec
     for key in (key for key in row if key not in ("dtype", "fill")):
         yield [{name: value for name, value in row.items() if name != key}]
+    yield [row | {"fill": "random"}] if row.get("fill", "random") != "random" else []
     yield [with_rank(case, (), 1)]
+    if case.inputs and len(shape := case.inputs[0].shape) > 1:
+        yield [with_rank(case, (shape[0] * shape[1],), 2)]
     for key in (each.name for each in spec.operands if each.variadic and len(row.get(each.name, ())) > 1):
         yield [{**row, key: row[key][:index] + row[key][index + 1 :]} for index in range(len(row[key]))]
     for places, size in sorted(sizes(case), key=lambda found: -found[1]):

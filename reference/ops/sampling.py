@@ -101,10 +101,11 @@ def sampled(
     corners = [
         at(rows.value + a * rows.slack, columns.value + b * columns.slack) for a, b in product((-1, 1), repeat=2)
     ]
+    lost = np.maximum(rows.slack, columns.slack) >= 0.5  # it may then be at a pixel between the corners
     if mode == "nearest":
-        return Either(centre, *corners)
+        return Either(centre.free_where(lost) if lost.any() else centre, *corners)
     distances = [abs(each.value - centre.value) + each.error for each in (centre, *corners)]
-    return centre.result(centre.value, np.maximum.reduce(distances))
+    return centre.result(centre.value, np.maximum.reduce(distances)).free_where(lost)
 
 
 def _source(length: int, size: int, coordinates: str, fixed_point: bool) -> Coordinate:
@@ -167,8 +168,8 @@ def resize(
     reading coordinate 0 for a size of 1.
 
     Bound: that of the blend, and the change in it across a float32 coordinate's error. Where that error spans a pixel
-    boundary, `nearest` may take either pixel. With `narrow_intermediates`, a bilinear resize of integers may instead
-    round its scale to 10 fractional bits.
+    boundary, `nearest` may take either pixel; from half a pixel on, the element is free. With `narrow_intermediates`,
+    a bilinear resize of integers may instead round its scale to 10 fractional bits.
     Known as: NEScale | Resize | Resize
     """
     narrow = (

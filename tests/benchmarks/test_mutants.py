@@ -6,7 +6,7 @@ from benchmarks.mutants import explanations
 from benchmarks.mutants.__main__ import evidence
 from benchmarks.mutants.building import library
 from benchmarks.mutants.explanations import Explanation, disagreement
-from benchmarks.mutants.hunting import BATCH, Finding, hunt, precommit, sanitize
+from benchmarks.mutants.hunting import Finding, hunt, precommit, sanitize
 from benchmarks.mutants.mutation import CHECKS, EXPORTS, OPERATORS, mutants, sources
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
@@ -62,7 +62,7 @@ def test_stale_and_repeated_entries_are_errors():
     ],
 )
 def test_an_uncaught_mutant_is_told_by_its_runs(text, kind):
-    mutant, cases = named(text), precommit()[: BATCH // 6]
+    mutant, cases = named(text), [case for case in precommit() if case.op in ("reduce_sum", "max_pool2d", "softmax")]
     finding = hunt({mutant: library(mutant.sources())}, cases)[0][mutant]
     assert finding.cases
     assert not finding.failure

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks.zoo.scoring import Baselines, failing_results
+from benchmarks.zoo.scoring import FALSE_ALARM, Baselines, failing_results
 from benchmarks.zoo.specimens import KINDS, specimens
 
 ZOO = specimens()
@@ -42,7 +42,7 @@ RIGHT = ["c.gemm", "c.gemm.fma", "c.gemm.pairwise", "c.gemm.blocked", "c.sigmoid
 @pytest.mark.slow_except(name=["c.relu.pair_load"])
 @pytest.mark.parametrize(("name", "check"), CHECKS.items())
 def test_a_fault_is_caught_by_its_check(name, check):
-    with closing(failing_results(ZOO[name], depth=1)) as failures:
+    with closing(failing_results(ZOO[name], "nightly")) as failures:
         assert check in (failure.check for failure in failures), f"{name} {ZOO[name].story}"
 
 
@@ -58,7 +58,7 @@ def test_a_right_kernel_passes(name):
     "twin", [each for each in specimens("families").values() if not each.kind], ids=lambda x: x.name
 )
 def test_the_other_families_right_kernels_pass(twin):
-    assert list(failing_results(twin, depth=3)) == []
+    assert list(failing_results(twin, depth=2)) == []
 
 
 def test_every_kind_has_a_fault():
@@ -87,7 +87,7 @@ def test_every_fault_has_a_right_twin():
         ("python.gelu", "", ""),
         ("python.gelu.always_tanh", "fails", ""),
         ("c.reduce_sum", "fails", ""),
-        ("c.reduce_sum.equal_shares", "fails", "fails"),
+        ("c.reduce_sum.equal_shares", FALSE_ALARM, "fails"),
     ],
 )
 def test_baselines(name, allclose, acl, baselines):

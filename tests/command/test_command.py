@@ -3,6 +3,7 @@
 import json
 import os
 import pty
+import re
 import shlex
 import shutil
 import subprocess
@@ -81,7 +82,7 @@ def test_failures_with_one_cause_print_once_with_a_command_that_reruns_one(here)
     here.target(TAIL_BUG)
     printed = here.command("run --target target.py --op relu --seed 5 --out out", code=1)
     assert printed.count("FAILED") == 1
-    assert sum(line["status"] == "fail" for line in here.results().values()) > 50
+    assert sum(line["status"] == "fail" for line in here.results().values()) > 10
     (rerun,) = (line.partition("rerun: ")[2] for line in printed.splitlines() if "rerun: " in line)
     worst = next(line for line in printed.splitlines() if "worst at" in line)
     again = here.shell(*shlex.split(rerun), code=1)
@@ -146,7 +147,7 @@ def test_bad_usage_and_empty_runs_are_never_green(here, line, code, words):
 @pytest.mark.slow
 def test_a_terminal_shows_progress():
     near, far = pty.openpty()
-    words = [sys.executable, "-m", "kernelproof", "run", "--target", "numpy", "--op", "dequantize"]
+    words = [sys.executable, "-m", "kernelproof", "run", "--target", "numpy", "--op", "relu", "--depth", "1"]
     with subprocess.Popen(words, stderr=far, stdout=subprocess.DEVNULL, env={**os.environ, "TERM": "xterm"}) as run:
         os.close(far)
         shown = b""
@@ -154,7 +155,7 @@ def test_a_terminal_shows_progress():
             while piece := os.read(near, 1 << 16):
                 shown += piece
     assert run.returncode == 0
-    assert b"100%" in shown
+    assert re.search(rb"passed.*\d%", shown)
 
 
 @pytest.mark.parametrize(

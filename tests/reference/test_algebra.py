@@ -210,3 +210,11 @@ def test_an_exact_answer_is_right_however_wide_the_bound():
     assert_matches(zero, "layer_norm", x, x, zero)
     with pytest.raises(AssertionError, match="inconclusive"):
         assert_matches(zero + 1e-4, "layer_norm", x, x, zero)
+
+
+@pytest.mark.parametrize("mode", ["bilinear", "nearest"])
+def test_a_coordinate_too_large_for_float32_may_be_at_any_pixel_near_it(mode):
+    x = np.zeros((1, 1, 2**23 + 1, 1), np.float32)
+    x[0, 0, 2**22 + 1] = 1  # a pixel from the centre, whose coordinate may be off by two
+    with pytest.raises(AssertionError, match="inconclusive"):
+        assert_matches(np.ones((1, 1, 1, 1), np.float32), "resize", x, size=(1, 1), mode=mode)

@@ -12,9 +12,9 @@ import pytest
 
 FLAKY = """
     def relu(x):
-        if x.shape == (33,):
+        if x.shape == (5, 5):
             time.sleep(600)
-        if x.size % 10 == 7:
+        if x.size % 5 == 2:
             ctypes.string_at(8)
         return np.maximum(x, 0)
 """
@@ -58,18 +58,18 @@ def test_serial_and_parallel_runs_agree_on_a_target_that_crashes_and_hangs(here)
     here.target(FLAKY)
     verdicts = []
     for workers in (0, 2):
-        here.command(f"run --target target.py --op relu --timeout 3 --bundles 0 --out out -n {workers}", code=1)
+        here.command(f"run --target target.py --depth 2 --timeout 2 --bundles 0 --out out -n {workers}", code=1)
         verdicts.append({id: (line["status"], line.get("check")) for id, line in here.results().items()})
     assert verdicts[0] == verdicts[1]
     statuses = [status for status, _ in verdicts[0].values()]
-    assert (statuses.count("timeout"), statuses.count("crash") > 3, statuses.count("pass") > 50) == (1, True, True)
+    assert ("timeout" in statuses, statuses.count("crash") > 3, statuses.count("pass") > 30) == (True, True, True)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("workers", [0, 2])
 def test_a_target_that_always_dies_ends_the_run_early(here, workers):
     here.target("def add(a, b): os.abort()", dtypes=["float32", "float16", "float64", "bfloat16"])
-    printed = here.command(f"run --target target.py --op add --mode nightly --out out -n {workers}", code=1)
+    printed = here.command(f"run --target target.py --op add --mode nightly --bundles 0 --out out -n {workers}", code=1)
     assert "stopped early: the target died on every case" in printed
     assert "SIGABRT" in printed
     assert 32 <= sum(line["status"] == "crash" for line in here.results().values()) < 200

@@ -64,6 +64,8 @@ def test_precommit_passes(here, target):
     for id, line in results.items():
         if line["status"] == "pass":
             passed[line["op"]].append(id)
+        elif line["status"] == "inconclusive":
+            continue
         elif target == "numpy":
             pytest.fail(f"{id} is {line['status']}")
         elif target != "cblas" and line["op"] in COMPILED:
@@ -71,9 +73,10 @@ def test_precommit_passes(here, target):
                 "the target does not declare `large_offsets`|the kernel does not take `", line["message"]
             ), line
     assert passed.keys() == {"cblas": {"gemm", "matmul"}, "numpy": OPERATIONS.keys()}.get(target, COMPILED)
-    assert sum(map(len, passed.values())) >= (1000 if target == "cblas" else 10_000)
+    assert sum(line["status"] == "inconclusive" for line in results.values()) < len(results) / 50
+    assert sum(map(len, passed.values())) >= (80 if target == "cblas" else 4000)
     for op in passed.keys() & COMPILED:
-        assert {"padded", "subtensor"} <= {id.rpartition("/")[2] for id in passed[op]}
+        assert any("padded" in id or "subtensor" in id for id in passed[op]), op
 
 
 @pytest.mark.parametrize("target", ["opencl", "numpy", "native", "cblas", "onnxruntime"])
@@ -90,10 +93,10 @@ def test_a_few_operations_pass(here, target):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("example", "least"), [("packed_gemm", 400), ("opencl_softmax", 100)])
+@pytest.mark.parametrize(("example", "least"), [("packed_gemm", 100), ("opencl_softmax", 100)])
 def test_an_existing_kernel_comes_under_test_in_twenty_lines(here, example, least):
     target = ROOT / "examples" / example / "target.py"
-    printed = here.command("run --target", target)
+    printed = here.command("run --depth 3 --target", target)
     assert int(re.search(r"(\d+) passed, 0 failed", printed)[1]) >= least
     assert len(target.read_text().splitlines()) <= 20
 

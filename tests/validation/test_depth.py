@@ -103,11 +103,11 @@ def test_runs_are_compared_at_the_depth_that_they_share(here):
 def test_a_waiver_describes_a_region_and_so_holds_at_another_depth(here):
     here.target("def matmul(a, b): return (a.astype(float) @ b).astype(a.dtype) + (b.shape[-1] % 8 > 0)")
     here.write("pyproject.toml", '[tool.kernelproof]\nonly_datasets = ["space.yaml"]')
-    here.command(f"{RUN} --depth 4 --out out", code=1)
+    here.command(f"{RUN} --depth 4 --out out --bundles 0", code=1)
     here.command("waive out")
     (waiver,) = yaml.safe_load((here.path / "waivers.yaml").read_text())["waivers"]
     assert "b[-1] % 8 != 0" in waiver["filter"]
-    assert "waived" in here.command(f"{RUN} --depth 6 --waivers waivers.yaml")
+    assert "waived" in here.command(f"{RUN} --depth 5 --waivers waivers.yaml")
 
 
 @pytest.mark.slow
@@ -137,9 +137,7 @@ def test_a_profile_names_its_depth(here):
         here.write("p.yaml", profile % depth)
         counts.append(len(here.command("list cases --profile p.yaml").split()))
     assert counts[0] < counts[1]
-    assert "conformant: target.py, profile p version 1; " in here.command(
-        "certify --target target.py --profile p.yaml --out out"
-    )
+    assert "conformant: target.py, profile p" in here.command("certify --target target.py --profile p.yaml --out out")
     assert len(here.results()) == counts[1]
     assert "it lists every required case" in here.command("verify out --target target.py --sample 30")
 

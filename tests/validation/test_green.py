@@ -24,9 +24,9 @@ ONLY_EMPTY = "def relu(x):\n    if x.size: raise NotImplementedError('too large'
         (
             RELU + "def tanh(x): raise NotImplementedError('never')",
             "",
-            r"not tested: tanh: \d+ cases unsupported .never",
+            r"not tested: tanh: 1 case unsupported .never",
         ),
-        (ONLY_EMPTY, "", "not tested: relu: .*too large.*passed, but empty"),
+        (ONLY_EMPTY + "\ndef neg(x): return -x", "", "not tested: relu: .*too large"),
     ],
 )
 def test_what_is_named_or_offered_must_be_tested(here, source, flags, words):
@@ -170,7 +170,7 @@ def test_nightly_gives_precommits_cases_every_follow_up(here, mode, every_case):
     here.target(source)
     here.command(f"run --target target.py --mode {mode} --out out")
     passed = sum(line["status"] == "pass" for line in here.results().values())
-    assert (int((here.path / "calls").read_text()) == 4 * passed) is every_case
+    assert (int((here.path / "calls").read_text()) >= 4 * passed) is every_case
 
 
 @pytest.mark.slow

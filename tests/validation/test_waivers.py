@@ -2,6 +2,7 @@ import pytest
 from msgspec import structs
 
 from kernelproof import BadInput, cases
+from kernelproof.datasets.cases.schema import case_named
 from kernelproof.validation.check.result import Result
 from kernelproof.validation.triage.waiver_writing import add_waivers, entries_for
 from kernelproof.validation.triage.waivers import Waivers, read_waivers
@@ -18,7 +19,7 @@ KNOWN = """
     def relu(x): return np.maximum(x, 0)
 """
 RIGHT_GELU = "from scipy.special import ndtr\ndef right(x): return x * ndtr(x)"
-OPS = "--op gemm --op matmul --op relu --bundles 0"
+OPS = "--op gemm --op matmul --op relu --depth 4 --bundles 0"
 
 
 @pytest.mark.slow
@@ -32,10 +33,13 @@ def test_hundreds_of_failures_go_green_with_one_command_and_one_more_is_red(here
     assert {id for id, line in here.results().items() if line["status"] == "waived"} == failed
 
     # Another operation; a case beside the waived ones; and a waived case that now fails in another way.
-    for op, when in [("relu(x)", "x.shape == (7,)"), *(("matmul(a, b)", f"a.shape == (9, {k})") for k in (4096, 5))]:
+    passed = next(id for id, line in here.results().items() if line["op"] == "matmul" and line["status"] == "pass")
+    shapes = [case_named(id).inputs[0].shape for id in (passed, min(id for id in failed if id.startswith("matmul")))]
+    for op, when in [("relu(x)", "x.ndim == 1"), *(("matmul(a, b)", f"a.shape == {shape}") for shape in shapes)]:
         name, _, arguments = op.partition("(")
         here.target(f"{KNOWN}\n    old = {name}\n    def {op}: return None if {when} else old({arguments}")
-        assert "shape" in here.command(f"run --target target.py --op {name} --bundles 0 --waivers waivers.yaml", code=1)
+        rerun = f"run --target target.py --op {name} --depth 4 -x --bundles 0 --waivers waivers.yaml"
+        assert "shape" in here.command(rerun, code=1)
 
 
 def test_a_cause_that_attributes_explain_is_written_as_such_and_added_to_the_file(here):
