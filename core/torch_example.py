@@ -23,6 +23,13 @@ Tensors = dict[str, Any]
 
 GRADIENT = "grad_"  # before an output's name, an operand; before an operand's name, an output
 UPDATED = "new_"  # before an operand's name: its value after the call
+# PyTorch loses precision in these ways unless it is told not to, and in the last only if it is told to.
+LOSSY_DEFAULTS = (
+    (torch.backends.cudnn, "allow_tf32"),
+    (torch.backends.cuda.matmul, "allow_fp16_reduced_precision_reduction"),
+    (torch.backends.cuda.matmul, "allow_bf16_reduced_precision_reduction"),
+)
+TF32_PRODUCTS = torch.backends.cuda.matmul, "allow_tf32"
 # Names that mean something else in a dataset's row.
 _RESERVED = r"(grad|new)_.*|.*_axis_\d+|out(_\d+)?|dtype|fill|arrangement|tolerance|backdrop|samples|invalid|quant"
 
@@ -55,15 +62,15 @@ def usable_device(name: Any = None) -> Any:
 
 
 @contextmanager
-def without_tf32(*backends: Any) -> Iterator[None]:
-    before = [each.allow_tf32 for each in backends]
-    for each in backends:
-        each.allow_tf32 = False
+def switched_off(*switches: tuple[Any, str]) -> Iterator[None]:
+    before = [getattr(*each) for each in switches]
+    for each in switches:
+        setattr(*each, False)
     try:
         yield
     finally:
-        for each, allowed in zip(backends, before, strict=True):
-            each.allow_tf32 = allowed
+        for each, value in zip(switches, before, strict=True):
+            setattr(*each, value)
 
 
 def numbered(stem: str, position: int) -> str:

@@ -12,6 +12,7 @@ from kernelproof.core.modules import import_source
 from kernelproof.core.spec import OpSpec
 from kernelproof.core.torch_example import (
     GRADIENT,
+    LOSSY_DEFAULTS,
     UPDATED,
     Example,
     Tensors,
@@ -105,7 +106,8 @@ class TorchKernel(Target):
         device = usable_device(option("device"))
         problem = import_source(option("problem"))
         example = Example.of_problem(problem, device)
-        torch.backends.cudnn.allow_tf32 = False  # before the candidate, which may ask for it
+        for backend, switch in LOSSY_DEFAULTS:  # before the candidate, which may ask for them
+            setattr(backend, switch, False)
         candidate = import_source(path)
         require(hasattr(candidate, "ModelNew"), f"{path}: there is no `class ModelNew`")
         kernel = built(candidate.ModelNew, problem, device)
@@ -143,7 +145,9 @@ class TorchKernel(Target):
         tensors = {name: x.contiguous() if name in modified and 0 in x.stride() else x for name, x in operands.items()}
         tensors |= {name: self._as_last_object(name, tensors[name]) for name in example.data}
         before = {name: tensors[name].clone() for name in modified}
-        _deliver_late([tensors[name] for name in example.data])
+        layouts = {name: (tensors[name].shape, tensors[name].stride()) for name in example.data}
+        if all(tensors[name].shape == example.tensors[name].shape for name in example.data):
+            _deliver_late([tensors[name] for name in example.data])
         state = example.whole_state(self._module, {path: tensors[name] for name, path in self._paths.items()}, dtype)
         with _holding(self._module, state):
             parameters = dict(self._module.named_parameters()) if state else {}
@@ -151,6 +155,9 @@ class TorchKernel(Target):
             results = example.results(partial(self._invoke, wanted), tensors | held, backward, modified)
             # Copied at once, on the current stream: work that was left on another one then shows.
             outputs = [self._taken(results, name, tensors) for name in wanted]
+        for name, layout in layouts.items():
+            if name not in modified and layout != (tensors[name].shape, tensors[name].stride()):
+                raise Fault("input_modified", f"changed the shape or strides of the input {name!r}")
         self._keep(wanted, results, outputs, tensors)
         for name, tensor in before.items():
             tensors[name].copy_(tensor)

@@ -44,7 +44,7 @@ def check(
     to every call. Raises AssertionError for a no, and Inconclusive for "cannot tell".
     """
     __tracebackhide__ = True
-    from kernelproof.core.torch_example import Example, torch, without_tf32
+    from kernelproof.core.torch_example import LOSSY_DEFAULTS, Example, switched_off, torch
 
     require(callable(kernel) and callable(like), "`kernel` and `like` must be PyTorch functions or modules")
     given = list(examples) if not torch.is_tensor(examples) else []
@@ -55,7 +55,7 @@ def check(
     verdicts = []
     for number, each in enumerate(given, 1):
         arguments, named = ((), each) if isinstance(each, Mapping) else (each, {})
-        with located(f"example {number}"), without_tf32(torch.backends.cudnn), torch.inference_mode(False):
+        with located(f"example {number}"), switched_off(*LOSSY_DEFAULTS), torch.inference_mode(False):
             example = Example(like, arguments, {**named, **(keywords or {})})
             verdicts.append(_check_example(kernel, example, backward, _operands(example, modifiable), settings))
         if verdicts[-1].status == "fail":

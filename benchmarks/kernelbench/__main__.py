@@ -18,7 +18,7 @@ import torch
 import torch._dynamo  # once, and not in each process
 
 from kernelproof import check
-from kernelproof.core.torch_example import usable_device, without_tf32
+from kernelproof.core.torch_example import LOSSY_DEFAULTS, switched_off, usable_device
 
 from . import candidates, candidates_2, problems
 from .wrong import CANDIDATES, KINDS, Replaced, kernelbench_passes
@@ -79,7 +79,7 @@ def wrong_rows(name, path, options):
             dtype = getattr(torch, candidate.dtype)
             model, arguments = problems.instance(problem, dtype, device)
             theirs, ours = (Replaced(deepcopy(model), candidate.forward) for _ in range(2))
-            with without_tf32(torch.backends.cudnn):
+            with switched_off(*LOSSY_DEFAULTS):
                 passes = kernelbench_passes(theirs, deepcopy(model), problem, dtype, device)
             row = {"candidate": key, "kind": candidate.kind, "kernelbench": passes}
             yield row | judged(ours, model, arguments, backward=candidate.kind == "gradient")

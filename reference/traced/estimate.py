@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import torch
 
 from kernelproof.core.declarations import Declarations
-from kernelproof.core.torch_example import Tensors, without_tf32
+from kernelproof.core.torch_example import LOSSY_DEFAULTS, TF32_PRODUCTS, Tensors, switched_off
 from kernelproof.reference.traced.noise import Noise
 from kernelproof.reference.traced.roundings import Roundings, noise_dtype
 from kernelproof.reference.traced.tape import Replay, Slot, Tape, is_float
@@ -119,7 +119,7 @@ def estimate(
     device = next((x.device for x in operands.values()), None)
     roundings = Roundings(noise)
     tape = Tape(roundings.watch)
-    with without_tf32(torch.backends.cudnn, torch.backends.cuda.matmul), torch.no_grad():
+    with switched_off(*LOSSY_DEFAULTS, TF32_PRODUCTS), torch.no_grad():
         as_written = call({name: x.clone() for name, x in operands.items()})
         for tensor in filter(is_float, operands.values() if backward else ()):  # at a kink, either gradient is right
             roundings.sizes[tape.slot(tensor)] = noise.of_operand(tensor.double()).to(noise_dtype(tensor.numel()))

@@ -84,7 +84,7 @@ class Noise:
             noise = eps * (reach / 2 + size * (count**0.5 / 3 + count * sameness / 32))
             if step.name in PRODUCTS:
                 noise += narrowing * (square.abs().sqrt() + size / 2)
-            if step.name in SPLIT and self.is_narrow and not self._declared.strict:
+            if self.is_narrow and self._may_be_narrowed(step, SPLIT):
                 noise += self._storage_eps / 4 * (square * weight / count).nan_to_num(0).abs().sqrt()
             if "convolution" in step.name and self._declared.transforms:  # which mix the terms of a whole tile
                 noise += eps * reach.max()
@@ -98,9 +98,11 @@ class Noise:
         return float(max(stored, declared if FLOAT32.eps <= finest < declared else 0))
 
     def of_storing(self, step: Step, value: Any, dtype: Any) -> Any:
-        declared = self._declared
-        may_be_narrowed = declared.narrow_intermediates or (step.name in STATISTICS and not declared.strict)
-        return max(torch.finfo(dtype).eps, self._storage_eps * may_be_narrowed) / 2 * value.abs()
+        narrowed = self._storage_eps * self._may_be_narrowed(step, STATISTICS)
+        return max(torch.finfo(dtype).eps, narrowed) / 2 * value.abs()
+
+    def _may_be_narrowed(self, step: Step, usually: set[str]) -> bool:
+        return self._declared.narrow_intermediates or (step.name in usually and not self._declared.strict)
 
     def of_underflow(self, value: Any, dtype: Any) -> Any:
         """float16 keeps its subnormals; the others may be flushed."""

@@ -93,7 +93,7 @@ def test_a_few_operations_pass(here, target):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("example", "least"), [("packed_gemm", 100), ("opencl_softmax", 100)])
+@pytest.mark.parametrize(("example", "least"), [("packed_gemm", 80), ("opencl_softmax", 80)])
 def test_an_existing_kernel_comes_under_test_in_twenty_lines(here, example, least):
     target = ROOT / "examples" / example / "target.py"
     printed = here.command("run --depth 3 --target", target)

@@ -121,6 +121,7 @@ WRONG = {
     "short rows": (lambda x, w: fused(x, w) * (x.shape[1] < 65536), "values"),
     "another epsilon": (lambda x, w: fused(x, w, 1e-7), "values"),
     "an input changed": (zeroing, "input_modified"),
+    "an input reshaped": (lambda x, w: fused(x, w.unsqueeze_(0)[0]), "input_modified"),
     "half precision": (lambda x, w: fused(x, w).half().float(), "values"),
     "another dtype": (lambda x, w: fused(x, w).double(), "dtype"),
     "two outputs": (lambda x, w: (fused(x, w), x), "shape"),
