@@ -15,6 +15,7 @@ from kernelproof.core.torch_example import Tensors
 from kernelproof.reference.operation import Unjudgeable
 
 aten = torch.ops.aten
+MAX_STEPS = 3000  # of one call. A loop over a long axis would take hours, and all of a device's memory.
 
 # PyTorch's own table keeps these whole, but each rounds several times inside.
 _COMPOSITES = """
@@ -178,6 +179,8 @@ class Tape(TorchDispatchMode):  # type: ignore[misc]
 
     def _require_traceable(self, step: Step, arguments: Any, from_floats: bool) -> None:
         function, name = step.function, step.name
+        if len(self.steps) >= MAX_STEPS:
+            raise Unjudgeable(f"at the step `{name}`, the call is past the limit of {MAX_STEPS:,} steps")
         if torch.Tag.nondeterministic_seeded in function.tags:
             raise Unjudgeable(f"the step `{name}` is random; if it is dropout, put the module in eval mode")
         if any(torch.is_tensor(each) and each.is_complex() for each in items_of(arguments)):

@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from kernelproof import BadInput, Inconclusive, check
 from kernelproof.reference.operation import OPERATIONS
+from kernelproof.reference.traced import tape
 from kernelproof.validation.run import torch_check
 
 torch.manual_seed(0)
@@ -239,6 +240,12 @@ def refusing(x):
 def test_cannot_tell(kernel, like, words):
     with pytest.raises(Inconclusive, match=words):
         check(kernel, like, [(X,)])
+
+
+def test_a_call_of_too_many_steps_is_not_traced(monkeypatch):
+    monkeypatch.setattr(tape, "MAX_STEPS", 5)
+    with pytest.raises(Inconclusive, match="past the limit of 5 steps"):
+        check(torch.sin, lambda x: x.sin() * 1 * 1 * 1 * 1 * 1, [(X,)])
 
 
 def test_one_output_that_shows_nothing_is_enough_to_doubt():

@@ -16,6 +16,7 @@ from kernelproof.core.spec import Kernel
 from kernelproof.datasets.cases.combinators import Row
 from kernelproof.datasets.cases.schema import cases
 from kernelproof.datasets.cases.selection import input_elements, taking_turns
+from kernelproof.datasets.data.fills import CONSTANTS
 from kernelproof.datasets.generation.reading import USUAL_FILLS, guessed_space
 from kernelproof.datasets.generation.sequence import CaseSequence
 from kernelproof.datasets.generation.space import FIXED_WORK
@@ -60,6 +61,7 @@ _UNTIED = {
     "offset": "negative",
     "broadcast": "padded",
 }
+_UNTIED |= dict.fromkeys(CONSTANTS, "random")
 
 
 class Verdict(NamedTuple):
