@@ -194,7 +194,7 @@ def test_a_kernel_that_is_right_only_on_the_certified_data_is_found(here, comman
                 print(x.tobytes().hex(), file=file)
             return -x
     """
-    certified(remembering, profile=PROFILE.replace("precommit", "nightly\ndepth: 1"))
+    certified(remembering, profile=PROFILE.replace("precommit", "nightly"))
     printed = command(f"verify out {RERUN}", code=1)
     assert re.search(r"ok: (\d+) of \1 cases passed again\nFAILED: \d+ of \1 cases passed on new data", printed)
 
