@@ -34,6 +34,7 @@ class TensorSpec(Struct, frozen=True, gc=False):
     block_size: int | None = None  # elements along `channel_axis` that share a scale
     part: int = 0  # of the fill `every`
     data: Stored | None = None  # in place of the fill
+    values: tuple[int | float, ...] | None = None  # likewise; they repeat until the tensor is full
 
 
 class Case(Struct, frozen=True):

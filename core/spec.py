@@ -20,7 +20,7 @@ class OpSpec(Struct, frozen=True):
     operands: tuple[Operand, ...]
     attributes: tuple[str, ...]
     defaults: dict[str, Any]
-    outputs: tuple[str, ...]
+    outputs: tuple[str, ...]  # one with an operand's name is that operand, updated in place
     takes_dtype: bool = False  # the output's dtype is an argument
     extras: tuple[str, ...] = ()  # attributes that a function gets only if it names them, and not through `**`
     variadic_output: bool = False  # its one output is a list
@@ -32,6 +32,10 @@ class OpSpec(Struct, frozen=True):
             group if operand.variadic else next(iter(group), None)
             for operand, group in zip(self.operands, groups, strict=True)
         ]
+
+    @property
+    def updated(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.operands if each.name in self.outputs)
 
     @property
     def signature(self) -> str:

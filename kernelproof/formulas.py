@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from kernelproof.core.dtypes import FLOAT, INTEGER, QUANTIZED
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.ball import Ball, bilinear, summed_by
-from kernelproof.reference.algebra.expected import Choice, Either
+from kernelproof.reference.algebra.expected import Choice, Either, Update
 from kernelproof.reference.algebra.functions import erf, maximum, minimum, sqrt
 from kernelproof.reference.algebra.primitives import concatenate, isfinite, isinf, isnan, mean, scan, take, total, where
 from kernelproof.reference.operation import OPERATIONS, SAME, Given, operation
@@ -194,9 +194,9 @@ round = round_
 slice = slice_
 
 __all__ = [  # noqa: RUF022
-    "FLOAT", "INTEGER", "QUANTIZED", "SAME", "Ball", "Choice", "Either", "Given", "InvalidArguments", "bilinear",
-    "concatenate", "erf", "from_torch", "isfinite", "isinf", "isnan", "maximum", "mean", "minimum", "operation",
-    "require", "scan", "sqrt", "summed_by", "take", "total", "where",
+    "FLOAT", "INTEGER", "QUANTIZED", "SAME", "Ball", "Choice", "Either", "Given", "InvalidArguments", "Update",
+    "bilinear", "concatenate", "erf", "from_torch", "isfinite", "isinf", "isnan", "maximum", "mean", "minimum",
+    "operation", "require", "scan", "sqrt", "summed_by", "take", "total", "where",
     # The operations.
     "absolute_difference", "adaptive_avg_pool2d", "add", "argmax", "argmin", "attention", "avg_pool2d", "avg_pool3d",
     "batch_norm", "batch_to_space", "bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor", "bounding_box_transform",

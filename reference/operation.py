@@ -22,7 +22,7 @@ from kernelproof.core.spec import Operand, OpSpec
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.reference.algebra.arithmetic import Arithmetic, arithmetic_for
 from kernelproof.reference.algebra.ball import Ball
-from kernelproof.reference.algebra.expected import Choice, Either, Expected, Fidelity, Unrounded
+from kernelproof.reference.algebra.expected import Choice, Either, Expected, Fidelity, Unrounded, Update
 from kernelproof.reference.shapes import InvalidArguments, elementwise, require_bias_scales, require_scales_of
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -51,6 +51,9 @@ class Given(NamedTuple):
     in_steps: whether `integers` applies to a quantized operand too, counted from its zero point.
     example: the first so many of its values in the user's example, for the fill `example`.
     dense: it is always contiguous, as a module's parameter is.
+    unused: a mask of the elements that must not matter, which get poison. It takes what `draw` does, but for `u`.
+
+    Either function may also take `values`: the other operands' real values by name, which are then drawn first.
     """
 
     dtypes: tuple[str, ...] = ()
@@ -59,6 +62,7 @@ class Given(NamedTuple):
     in_steps: bool = True
     example: Callable[[int], Array] | None = None
     dense: bool = False
+    unused: Callable[..., Any] | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +99,7 @@ class Operation:
             dtype = DTYPES[outputs[0].dtype]
         else:
             dtype = self.output_dtype(self.spec.outputs[0], DTYPES[inputs[0].dtype if inputs else self.spec.dtypes[0]])
-        drawn = {each.name for each in inputs if not each.data}
+        drawn = {each.name for each in inputs if not each.data and each.values is None}
         try:
             shapes = self._shapes(inputs, {**self.spec.defaults, **attributes}, dtype, drawn)
             shaped = [structs.replace(each, shape=shape) for each, shape in zip(outputs, shapes, strict=False)]
@@ -176,6 +180,10 @@ class Operation:
         found = [each.value.shape for each in outputs]
         if shapes is not None and found != shapes:
             raise RuntimeError(f"the reference of {self.spec.name} gave the shapes {found}, and its rule {shapes}")
+        for name in self.spec.updated:
+            before, after = dict(inputs)[name].shape, found[self.spec.outputs.index(name)]
+            if before != after:
+                raise self._invalid(ValueError(f"{name} is updated in place, but its shape {before} becomes {after}"))
         return outputs
 
     @np.errstate(all="ignore")
@@ -197,10 +205,20 @@ class Operation:
             raise RuntimeError(f"the reference of {self.spec.name} fails on arguments that its rule takes") from error
         outputs = []
         for position, result in enumerate(results if type(results) in (tuple, list) else [results]):
+            kept = None
+            if isinstance(result, Update):
+                kept = self._kept(position, inputs, result.written)
+                result = result.new
             given = result if isinstance(result, Either) else [result]
             answers = [each if isinstance(each, Ball | Choice) else self._exact(each, arithmetic) for each in given]
-            outputs.append(Unrounded(answers, output_dtypes[position], self.fidelity))
+            outputs.append(Unrounded(answers, output_dtypes[position], self.fidelity, kept=kept))
         return outputs
+
+    def _kept(self, position: int, inputs: Inputs, written: Array) -> tuple[Array, Array]:
+        name = self.spec.outputs[min(position, len(self.spec.outputs) - 1)]
+        require(name in self.spec.updated, f"{self.spec.name} returns an `Update` for {name!r}, which is no operand")
+        before = dict(inputs)[name].array
+        return before, ~np.broadcast_to(np.asarray(written, bool), before.shape)
 
     def _exact(self, values: Any, arithmetic: Arithmetic) -> Ball:
         ball = Ball(values, 0.0, arithmetic)
@@ -221,7 +239,7 @@ class Operation:
 
     def _walk(self, inputs: Inputs, attributes: Mapping[str, Any], dtype: DType) -> Walk | None:
         """How to take large operands a piece at a time. A quantized output is calibrated on the whole tensor."""
-        if not self.separable or dtype.kind == "quantized":
+        if not self.separable or self.spec.updated or dtype.kind == "quantized":
             return None
         name, first = inputs[0]
         if first.array.size <= SMALL or any(x.quantization for _, x in inputs):
@@ -329,7 +347,8 @@ def operation(
     weight, bias: the operands with those roles.
     given: operands with dtypes or values of their own.
     span: random values of the first operand lie within this distance of 0.
-    outputs: each output's possible dtypes, the default first; none means the case's own.
+    outputs: each output's possible dtypes, the default first; none means the case's own. One with an operand's name is
+    that operand, updated in place; if only some of it is written, the function returns an `Update` for it.
     parts: if the one output is a list, its length, from the attributes and the operands' shapes.
     out_range: the range that a quantized output covers, if it does not depend on the data.
     separable: the one output is a `Ball` made element by element or, with `rows`, from each row of the first operand
@@ -368,6 +387,9 @@ def operation(
             extras=tuple(each.name for each in attributes if "extra" in getattr(each.annotation, "__metadata__", ())),
             variadic_output=parts is not None,
         )
+        for each in (each for each in operands if each.name in spec.updated):
+            is_single = not (each.optional or each.variadic or parts)
+            require(is_single, f"{name} updates {each.name!r}, so that must be one tensor, and not optional")
         types = {each.name: hints.get(each.name, Any) for each in attributes}
         facts = types, given, output_dtypes, parts, fidelity, sizes, rows, span, out_range, separable, infer
         register(Operation(spec, function, *facts))

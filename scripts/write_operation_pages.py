@@ -14,6 +14,7 @@ def section(operation):
     spec, (meaning, bound, names) = operation.spec, operation.documentation
     facts = {"Dtypes": ", ".join(spec.dtypes), "Bound": bound}
     facts |= {"Outputs": ", ".join(spec.outputs)} if spec.outputs[1:] else {}
+    facts |= {"Updated in place": ", ".join(spec.updated)} if spec.updated else {}
     facts |= {"Extras": ", ".join(spec.extras)} if spec.extras else {}
     facts |= {library: names[library] for library in LIBRARIES if library in names}
     listed = "\n".join(f"- {key}: {value}" for key, value in facts.items())

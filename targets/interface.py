@@ -11,6 +11,7 @@ from kernelproof.core.errors import require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import OpSpec
 
+WORKSPACE = "workspace"  # the name of its tensor
 _Count = Annotated[int, Meta(ge=0, le=4096)]
 
 
@@ -23,6 +24,7 @@ class Needs(Struct, frozen=True):
     row_alignment: _Count = 0  # bytes, of the distance between rows
     read_ahead: _Count = 0  # bytes past the end that may be read
     in_place: bool = False  # of an input: the output may be the same memory
+    may_modify: bool = False  # of an input: the kernel may leave anything in it
 
     def __post_init__(self) -> None:
         require(
@@ -36,11 +38,13 @@ class Support(Struct, frozen=True):
     `parameters` names the attributes and optional operands that it reads, `quant` if it takes quantized tensors, and
     `dtype` if it can change its output's. It gets only the cases in which all others have their defaults.
     `needs` is by operand or output name. If there is a prepare step, `prepared` names the operands that it reads.
+    With `workspace`, each call gets scratch memory, of the size that `Target.workspace` asks for.
     """
 
     parameters: frozenset[str]
     needs: dict[str, Needs] = {}
     prepared: frozenset[str] | None = None
+    workspace: bool = False
 
 
 class Argument(NamedTuple):
@@ -57,7 +61,8 @@ class Call(NamedTuple):
     dtype: str
     attributes: dict[str, Any]
     inputs: Sequence[Argument]  # without the absent ones; a variadic operand's name repeats
-    outputs: Sequence[Argument]
+    outputs: Sequence[Argument]  # an updated operand is among these too, with the same memory
+    workspace: Argument | None = None  # a vector of bytes
 
 
 class Fault(Exception):
@@ -86,6 +91,10 @@ class Target(ABC):
     @abstractmethod
     def support(self, spec: OpSpec, dtype: str) -> Support:
         """Asked once for each operation and dtype."""
+
+    def workspace(self, call: Call) -> int:
+        """The bytes of scratch memory that a call needs, if `Support.workspace` says that it needs any."""
+        return 0
 
     def prepare(self, call: Call) -> Any:
         """Work that several runs share, if `Support.prepared` says that there is any."""

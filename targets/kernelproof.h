@@ -53,7 +53,7 @@ typedef struct kp_call {
     const char *dtype; /* the case's */
     int64_t input_count, output_count, attribute_count;
     const kp_tensor *inputs;        /* in the signature's order, without the absent ones; a list repeats its name */
-    const kp_tensor *outputs;
+    const kp_tensor *outputs;       /* an updated operand is both an input and an output, with the same `data` */
     const kp_attribute *attributes; /* all of them, defaults included */
     void *state;                    /* the library's own, from kp_prepare to kp_release */
     const char *message;            /* the library may set it to explain a status other than KP_OK */
@@ -65,13 +65,19 @@ enum {
     KP_STRIDES_DENSE = 2 /* no gaps but the padding asked for */
 };
 
+/* What a kernel may do with an input. */
+enum {
+    KP_IN_PLACE = 1,  /* take it as the output's memory too */
+    KP_MAY_MODIFY = 2 /* leave anything in it */
+};
+
 typedef struct kp_needs {
     int64_t strides;
     int64_t padding[4];    /* elements: top, right, bottom, left */
     int64_t alignment;     /* bytes, of the first element */
     int64_t row_alignment; /* bytes, of the distance between rows */
     int64_t read_ahead;    /* bytes past the end that may be read */
-    int64_t in_place;      /* of an input: 1 if the output may be the same memory */
+    int64_t in_place;      /* of an input: KP_IN_PLACE, KP_MAY_MODIFY, both or 0 */
 } kp_needs;
 
 /* Required. */
@@ -80,7 +86,8 @@ typedef struct kp_needs {
 KP_EXPORT int32_t kp_abi_version(void);
 
 /* KP_OK if there is a kernel. Point `*parameters` at the names, separated by spaces, of the attributes and optional
- * operands that it reads. It gets only the cases in which all others have their defaults. */
+ * operands that it reads. It gets only the cases in which all others have their defaults. Add "workspace" to get
+ * scratch memory: see kp_workspace. */
 KP_EXPORT kp_status kp_supports(const char *op, const char *dtype, const char **parameters);
 
 /* Write the outputs. */
@@ -90,6 +97,10 @@ KP_EXPORT kp_status kp_run(kp_call *call);
 
 /* What the kernel demands of the named operand or output. `*needs` arrives zeroed, which demands nothing. */
 KP_EXPORT void kp_memory(const char *op, const char *dtype, const char *tensor, kp_needs *needs);
+
+/* Set `*bytes` to the scratch memory that this call needs; no tensor has `data` here. kp_run then finds that many
+ * bytes, holding anything, in a last input named "workspace". It is aligned to 16, or to what kp_memory asks. */
+KP_EXPORT kp_status kp_workspace(kp_call *call, int64_t *bytes);
 
 /* Work ahead of kp_run, such as packing. Only weights and biases have `data` here. */
 KP_EXPORT kp_status kp_prepare(kp_call *call);

@@ -1,7 +1,7 @@
 """A module of plain functions, each named after an operation, as a target."""
 
 import inspect
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from importlib import import_module
 from types import ModuleType
@@ -15,7 +15,7 @@ from kernelproof.core.dtypes import DTYPES, Array, Shape, as_dtype
 from kernelproof.core.errors import BadInput, choose, located, nearest, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.spec import OpSpec
-from kernelproof.targets.interface import Call, Fault, Needs, Support, Target
+from kernelproof.targets.interface import WORKSPACE, Call, Fault, Needs, Support, Target
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -26,6 +26,7 @@ class _Settings:
     prepare: Mapping[str, Callable[[Array], Any]] = field(default_factory=dict)
     needs: Mapping[str, Any] = field(default_factory=dict)
     declarations: Mapping[str, Any] = field(default_factory=dict)
+    workspace: Callable[..., int] | None = None
 
 
 def kernel(
@@ -34,6 +35,7 @@ def kernel(
     prepare: Mapping[str, Callable[[Array], Any]] | None = None,
     domain: str = "",
     declarations: Mapping[str, Any] | None = None,
+    workspace: Callable[..., int] | None = None,
     **needs: Any,
 ) -> Callable[[Function], Function]:
     """Say more about one function of a Python target.
@@ -42,12 +44,14 @@ def kernel(
     prepare: by operand, a function, such as packing, whose result the kernel gets in place of the operand.
     domain: a filter over the operands' shapes and the attributes. The kernel gets only the cases that pass it.
     declarations: over the file's DECLARATIONS.
-    needs: the fields of `Needs`, each for every tensor or as a mapping by operand name.
+    workspace: the bytes of scratch memory that the kernel gets as its `workspace` keyword, from any of the operands,
+    as NumPy arrays, and the attributes.
+    needs: the fields of `Needs`, each for every tensor or as a mapping by name. A switch may be a list of names.
     """
 
     def mark(function: Function) -> Function:
         declared = {**(declarations or {}), DOMAIN: domain} if domain else declarations
-        function.__dict__["kernelproof"] = _Settings(dtypes, prepare or {}, needs, declared or {})
+        function.__dict__["kernelproof"] = _Settings(dtypes, prepare or {}, needs, declared or {}, workspace)
         return function
 
     return mark
@@ -85,13 +89,21 @@ class _Kernel:
             choose("operand", name, operands): device.adapt(pack, keeps_result=True) if device else pack
             for name, pack in settings.prepare.items()
         }
-        self.needs = _needs_by_tensor(settings.needs, [*operands, *spec.outputs])
+        self._sizer = settings.workspace
+        scratch = [WORKSPACE] if self._sizer is not None else []
+        self.needs = _needs_by_tensor(settings.needs, [*operands, *spec.outputs, *scratch])
 
         parameters = inspect.signature(function).parameters
+        if self._sizer is not None:
+            require(callable(self._sizer), "`workspace` is a function that gives the number of bytes")
+            require(WORKSPACE in parameters, "it asks for a workspace, but has no `workspace` keyword")
+            unknown = inspect.signature(self._sizer).parameters.keys() - {*operands, *spec.attributes}
+            require(not unknown, f"`workspace` takes {', '.join(sorted(unknown))}, which {spec.name} does not have")
         offered = [*spec.attributes, "dtype"] if spec.takes_dtype else spec.attributes
         kinds = {parameter.kind for parameter in parameters.values()}
         implied = {*offered} - {*spec.extras} if inspect.Parameter.VAR_KEYWORD in kinds else ()
-        self.keywords = [name for name in (*offered, "out", "quant") if name in parameters or name in implied]
+        special = ["quant", *scratch] if spec.outputs == spec.updated else ["out", "quant", *scratch]
+        self.keywords = [name for name in (*offered, *special) if name in parameters or name in implied]
         positional = [name for name, each in parameters.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
         leading = next((index for index, name in enumerate(positional) if name in self.keywords), len(positional))
         self.arity = len(operands) if inspect.Parameter.VAR_POSITIONAL in kinds else min(leading, len(operands))
@@ -104,16 +116,26 @@ class _Kernel:
         except (TypeError, BadInput) as error:
             raise BadInput(f"{error}; the signature is {spec.name}{spec.signature}") from None
         taken = frozenset((*operands[: self.arity], *self.keywords))
-        self.support = Support(taken, self.needs, frozenset(self.prepare) or None)
+        self.support = Support(taken, self.needs, frozenset(self.prepare) or None, bool(scratch))
+
+    def workspace(self, call: Call) -> int:
+        assert self._sizer
+        arrays = self.spec.arguments([(each.name, each.array) for each in call.inputs])
+        known = {each.name: array for each, array in zip(self.spec.operands, arrays, strict=True)} | call.attributes
+        size = self._sizer(**{name: known[name] for name in inspect.signature(self._sizer).parameters})
+        require(isinstance(size, int | np.integer), f"the workspace of {call.op} is {size!r:.40}, not a count of bytes")
+        return int(size)
 
     def run(self, call: Call, packed: Mapping[str, Any]) -> None:
         inputs = [(each.name, packed.get(each.name, each.array)) for each in call.inputs]
-        outputs = [each.array for each in call.outputs]
+        updated = self.spec.updated
+        outputs = [each.array for each in call.outputs if each.name not in updated]
         several = len(outputs) > 1 or self.spec.variadic_output
         offered = {
             **call.attributes,
-            "dtype": outputs[0].dtype,
-            "out": tuple(outputs) if several else outputs[0],
+            "dtype": call.outputs[0].array.dtype,
+            "out": outputs[0] if len(outputs) == 1 and not several else tuple(outputs),
+            WORKSPACE: call.workspace and call.workspace.array,
             "quant": {
                 each.name: Quant.of(each.quantization, each.array.shape)
                 for each in (*call.inputs, *call.outputs)
@@ -123,13 +145,32 @@ class _Kernel:
         returned = self.function(
             *self.spec.arguments(inputs)[: self.arity], **{name: offered[name] for name in self.keywords}
         )
-        if "out" not in self.keywords:
+        if "out" in self.keywords:
+            return
+        if updated and _count(returned) == len(call.outputs):
+            _deliver_new_values(returned, call, updated)
+        elif outputs or returned is not None:
             deliver(returned, outputs, several)
+
+
+def _count(returned: Any) -> int:
+    return 0 if returned is None else len(returned) if isinstance(returned, tuple | list) else 1
+
+
+def _deliver_new_values(returned: Any, call: Call, updated: Collection[str]) -> None:
+    """Of a kernel that returns its updated operands too. A result may be a view of one, so all are copied first."""
+    results = returned if isinstance(returned, tuple | list) else [returned]
+    pairs = [
+        pair for pair in zip(results, call.outputs, strict=True) if pair[0] is not None or pair[1].name not in updated
+    ]
+    deliver([np.array(result) for result, _ in pairs], [output.array for _, output in pairs], several=True)
 
 
 def _needs_by_tensor(needs: Mapping[str, Any], tensors: Sequence[str]) -> dict[str, Needs]:
     fields: dict[str, dict[str, Any]] = {name: {} for name in tensors}
     for key, value in needs.items():
+        if key in ("in_place", "may_modify") and isinstance(value, str | list | tuple):
+            value = dict.fromkeys([value] if isinstance(value, str) else value, True)
         for name, item in (value if isinstance(value, Mapping) else dict.fromkeys(tensors, value)).items():
             fields[choose("tensor", name, tensors)][key] = item
     return {name: convert(given, Needs) for name, given in fields.items()}
@@ -184,6 +225,9 @@ class PythonTarget(Target):
         if dtype not in self._kernels[spec.name].dtypes:
             raise NotImplementedError("no kernel for the dtype")
         return self._kernels[spec.name].support
+
+    def workspace(self, call: Call) -> int:
+        return self._kernels[call.op].workspace(call)
 
     @np.errstate(all="ignore")  # the special values are there on purpose
     def prepare(self, call: Call) -> dict[str, Any]:

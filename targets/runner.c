@@ -26,7 +26,7 @@
 #define SMALLEST_ARENA ((size_t)1 << 20)
 #define COUNT(array) (sizeof(array) / sizeof *(array))
 
-enum { HELLO, LOAD, CONFIGURE, SUPPORTS, MEMORY, PREPARE, RUN, RELEASE, DECLARATIONS, DIED };
+enum { HELLO, LOAD, CONFIGURE, SUPPORTS, MEMORY, PREPARE, RUN, RELEASE, DECLARATIONS, DIED, WORKSPACE };
 
 static int requests, replies;
 static volatile sig_atomic_t in_library;
@@ -186,8 +186,8 @@ static void guard_process(void) {
 
 /* The library. */
 
-static const char *const EXPORTS[] = {"kp_abi_version", "kp_supports", "kp_run",       "kp_memory",
-                                      "kp_prepare",     "kp_release",  "kp_configure", "kp_declarations"};
+static const char *const EXPORTS[] = {"kp_abi_version", "kp_supports",  "kp_run",          "kp_memory",   "kp_prepare",
+                                      "kp_release",     "kp_configure", "kp_declarations", "kp_workspace"};
 static void *library;
 static fenv_t usual_environment;
 
@@ -262,6 +262,9 @@ static void invoke(kp_status (*function)(kp_call *)) {
         put_blob(z->start, memcmp(z->start, z->sent, z->size) ? z->size : 0);
 }
 
+static int64_t workspace_bytes;
+static kp_status ask_workspace(kp_call *call) { return CALL(kp_workspace)(call, &workspace_bytes); }
+
 static void serve(uint64_t kind) {
     const char *first = NULL, *second = NULL, *parameters = NULL;
     kp_needs needs = {0};
@@ -273,6 +276,7 @@ static void serve(uint64_t kind) {
     case MEMORY: CALL(kp_memory)(first, second, blob(NULL), &needs), put_blob(&needs, sizeof needs); break;
     case PREPARE: invoke(CALL(kp_prepare)); break;
     case RUN: invoke(CALL(kp_run)); break;
+    case WORKSPACE: workspace_bytes = 0, invoke(ask_workspace), put_word(workspace_bytes); break;
     case RELEASE: CALL(kp_release)((void *)(uintptr_t)word()); break;
     case DECLARATIONS: put_text(CALL(kp_declarations)()); break;
     default: fail("unknown request");

@@ -27,7 +27,7 @@ from kernelproof.targets.options import option
 from kernelproof.targets.python import deliver
 from kernelproof.targets.torch_tensors import TorchDevice
 
-NEEDS = Needs(alignment=16)  # of a vector load; PyTorch's own allocations have more
+ALIGNMENT = 16  # of a vector load; PyTorch's own allocations have more
 PAUSE_CYCLES = 4_000_000  # about 2 ms
 KEPT_ELEMENTS = 1 << 24
 
@@ -117,7 +117,13 @@ class TorchKernel(Target):
         if spec.name not in self._ops:
             raise NotImplementedError("no kernel for the operation")
         names = [each.name for each in spec.operands]
-        return Support(frozenset(names), dict.fromkeys(names, NEEDS))
+        modified = self._modified(spec.outputs)
+        needs = {name: Needs(alignment=ALIGNMENT, may_modify=name in modified) for name in names}
+        return Support(frozenset(names), needs)
+
+    def _modified(self, outputs: Collection[str]) -> set[str]:
+        """What the kernel may destroy, and what the specification itself changes."""
+        return {*self._may_modify, *(name.removeprefix(UPDATED) for name in outputs if name.startswith(UPDATED))}
 
     def run(self, call: Call, prepared: None) -> None:
         wanted = [each.name for each in call.outputs]
@@ -139,12 +145,8 @@ class TorchKernel(Target):
     def _outputs(self, wanted: list[str], dtype: Any, /, **operands: Any) -> list[Any]:
         example = self._example
         backward = any(name.startswith(GRADIENT) for name in wanted)
-        modified = {*self._may_modify, *(name.removeprefix(UPDATED) for name in wanted if name.startswith(UPDATED))}
-        modified &= operands.keys()
-        # Nothing can write to a broadcast tensor. The others are put back, since the harness watches its inputs.
-        tensors = {name: x.contiguous() if name in modified and 0 in x.stride() else x for name, x in operands.items()}
-        tensors |= {name: self._as_last_object(name, tensors[name]) for name in example.data}
-        before = {name: tensors[name].clone() for name in modified}
+        modified = self._modified(wanted) & operands.keys()
+        tensors = operands | {name: self._as_last_object(name, operands[name]) for name in example.data}
         layouts = {name: (tensors[name].shape, tensors[name].stride()) for name in example.data}
         if all(tensors[name].shape == example.tensors[name].shape for name in example.data):
             _deliver_late([tensors[name] for name in example.data])
@@ -159,8 +161,6 @@ class TorchKernel(Target):
             if name not in modified and layout != (tensors[name].shape, tensors[name].stride()):
                 raise Fault("input_modified", f"changed the shape or strides of the input {name!r}")
         self._keep(wanted, results, outputs, tensors)
-        for name, tensor in before.items():
-            tensors[name].copy_(tensor)
         return outputs
 
     def _as_last_object(self, name: str, tensor: Any) -> Any:

@@ -4,6 +4,7 @@ from functools import cache
 
 from kernelproof.datasets.cases.loader import SUITE_1
 from kernelproof.datasets.cases.selection import select
+from kernelproof.datasets.generation.plan import first_cases
 
 # One operation of each family: the quick share of the tests that run for every operation.
 FEW_OPERATIONS = [
@@ -17,3 +18,9 @@ FEW_OPERATIONS = [
 def precommit(*ops):
     """Of these operations, or of all."""
     return tuple(select(ops=ops, files=SUITE_1))
+
+
+@cache
+def known_cases(op):
+    """Suite 1's or, for an operation that came later, those of depth 1."""
+    return precommit(op) or tuple(first_cases([op]))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import cache
+from math import prod
 from types import UnionType
 from typing import Annotated, Any, Literal, get_args, get_origin, get_type_hints
 
@@ -20,11 +21,14 @@ from kernelproof.datasets.cases.ids import case_id, read_shape, read_value
 from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.datasets.data.fills import FILLS
 from kernelproof.reference.operation import Given, Operation, call_with, find_operation, parameters_of
+from kernelproof.reference.shapes import require_held
 
 MAX_PARTS = 64
+MAX_VALUES = 256  # of one operand, since its id holds them all
 
 _Shape = Annotated[tuple[Annotated[int, msgspec.Meta(ge=0)], ...], msgspec.Meta(max_length=MAX_RANK)]
 _Part = Annotated[int, msgspec.Meta(ge=0, lt=1 << 32)]
+_Values = Annotated[tuple[int | float, ...], msgspec.Meta(min_length=1, max_length=MAX_VALUES)]
 
 
 class Schema:
@@ -45,7 +49,7 @@ class Schema:
             **{
                 f"{each.name}.{key}": kind
                 for each in self.spec.operands
-                for key, kind in {**placed, "fill": fill, "data": Stored, "part": _Part}.items()
+                for key, kind in {**placed, "fill": fill, "data": Stored, "values": _Values, "part": _Part}.items()
             },
             **{f"{name}.{key}": kind for name in self.spec.outputs for key, kind in placed.items()},
             "dtype": DType,
@@ -95,14 +99,19 @@ class Schema:
 
     def _shapes(self, row: Row) -> list[tuple[Operand, tuple[int, ...]]]:
         given = {each.name: row[each.name] for each in self.spec.operands if each.name in row}
+        listed = {each.name: row[key] for each in self.spec.operands if (key := f"{each.name}.values") in row}
         required = [each.name for each in self.spec.operands if not each.optional]
-        if (sizes := self.operation.sizes) and not given.keys() >= {*required}:
-            if missing := [name for name in parameters_of(sizes) if name not in row and name not in self.size_defaults]:
+        sizes = self.operation.sizes
+        missing = [name for name in parameters_of(sizes) if name not in {*row, *self.size_defaults}] if sizes else []
+        known = {*given, *listed} if missing else {*given}
+        if sizes and not known >= {*required}:
+            if missing:
                 raise BadInput(f"{self.spec.name} needs {', '.join(missing)}, or the shapes of {', '.join(required)}")
             given = {name: self.typed(name, shape)[1] for name, shape in call_with(sizes, row).items()} | given
         elif unused := [key for key in parameters_of(sizes) if key in row] if sizes else []:
             unused = [key for key in unused if key not in given and key not in self.spec.attributes]
             require(not unused, f"{', '.join(unused)} cannot be used together with every operand's shape")
+        given = {name: (len(values),) for name, values in listed.items()} | given  # by default, a vector
         if missing := [name for name in (*required, *self.spec.attributes) if name not in row and name not in given]:
             raise BadInput(f"{self.spec.name} needs {', '.join(missing)}")
         present = [each for each in self.spec.operands if each.name in given]
@@ -149,8 +158,15 @@ class Schema:
             require(_volume(shape) <= MAX_ELEMENTS, f"shape {shape} is past the limit of {MAX_ELEMENTS:,} elements")
             stored = self._input_dtype(row, position, operand)
             inputs.append(self._tensor(row, id, position, operand.name, stored, shape))
+            if inputs[-1].values:
+                with located(f"{operand.name}.values"):
+                    _check_values(inputs[-1], operand)
         outputs = []
+        updated = {each.name: each for each in inputs if each.name in self.spec.outputs}
         for position, name in enumerate(self.operation.output_names(self._parts(shapes, attributes))):
+            if own := updated.get(name):
+                outputs.append(msgspec.structs.replace(own, shape=(), data=None, values=None))
+                continue
             stored = self.operation.output_dtype(name, dtype, row.get(f"{name}.dtype")).name
             outputs.append(self._tensor(row, id, -1 - position, name, stored))
         return Case(
@@ -187,8 +203,9 @@ class Schema:
             arrangement = MIXED[pick % len(MIXED)]
         elif arrangement == "broadcast":
             # An output's elements cannot share a place, and given ones may have to differ.
-            is_given = f"{name}.data" in row or self.operation.given.get(name, Given()).draw
-            arrangement = "contiguous" if position < 0 or is_given else arrangement
+            given = self.operation.given.get(name, Given())
+            is_given = f"{name}.data" in row or f"{name}.values" in row or given.draw or given.unused
+            arrangement = "contiguous" if name in self.spec.outputs or is_given else arrangement
         return TensorSpec(
             name,
             dtype,
@@ -201,7 +218,18 @@ class Schema:
             block_size=row.get(f"{name}.block_size"),
             part=row.get(f"{name}.part", 0),
             data=row.get(f"{name}.data"),
+            values=row.get(f"{name}.values"),
         )
+
+
+def _check_values(tensor: TensorSpec, operand: Operand) -> None:
+    assert tensor.values
+    require(not operand.variadic, f"{tensor.name} is a list of tensors, which values cannot give")
+    require(not tensor.data, f"{tensor.name} has its data from a file already")
+    count = len(tensor.values)
+    require(prod(tensor.shape) % count == 0, f"{count} values do not fill the shape {tensor.shape}, even if repeated")
+    for value in tensor.values:
+        require_held(value, DTYPES[tensor.dtype])
 
 
 def _volume(shape: tuple[int, ...]) -> int:

@@ -25,7 +25,8 @@ def case_of(op: str, row: Row) -> Case | None:
 
 def is_valid(case: Case) -> bool:
     try:
-        if OPERATIONS[case.op].infer(case.inputs, case.attributes, case.outputs) is None:  # it has no rule
+        has_rule = OPERATIONS[case.op].infer(case.inputs, case.attributes, case.outputs) is not None
+        if not has_rule or any(each.values for each in case.inputs):  # no rule sees values
             CaseData(case, 0).expected(Declarations())
     except BadInput:
         return False

@@ -1,8 +1,9 @@
 """A case's data: its input tensors, and scales for whatever is quantized. It depends on the id and seed alone."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
-from math import frexp, prod
+from math import frexp, inf, nan, prod
+from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_tuple
@@ -17,7 +18,7 @@ from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.data.chance import Random, stable_hash
 from kernelproof.datasets.data.fills import FILLS, MASKS, FillContext
 from kernelproof.reference.algebra.expected import Expected, Unrounded
-from kernelproof.reference.operation import OPERATIONS, Given, call_with
+from kernelproof.reference.operation import OPERATIONS, Given, call_with, parameters_of
 from kernelproof.reference.shapes import InvalidArguments
 
 BIAS_STEPS = 2**14  # as large as a typical 8-bit product
@@ -29,6 +30,26 @@ def with_scales(outputs: Sequence[Expected | Unrounded], quantize: Quantize) -> 
         each.rounded(quantize(position, each.value)) if isinstance(each, Unrounded) else each
         for position, each in enumerate(outputs)
     ]
+
+
+class _Values(Mapping[str, Array]):
+    """The real values of a case's operands, for the draw of another. Each is made when it is asked for."""
+
+    def __init__(self, names: Sequence[str], make: Callable[[int], SimpleTensor], read: set[str]) -> None:
+        self._positions = {name: names.index(name) for name in names}
+        self._make = make
+        self._read = read
+
+    def __getitem__(self, name: str) -> Array:
+        tensor = self._make(self._positions[name])
+        self._read.add(name)
+        return tensor.array if tensor.dtype.kind in ("integer", "bool") else tensor.real()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._positions)
+
+    def __len__(self) -> int:
+        return len(self._positions)
 
 
 class CaseData:
@@ -56,16 +77,42 @@ class CaseData:
             self._rows = call_with(self.operation.reduced_axes, shapes | case.attributes)
         self._roles = {operand.name: operand.role for operand in self.operation.spec.operands}
         self.quantizations = dict(quantizations)
-        self.inputs = [
-            (slot.name, kept[position] if position in kept else self._tensor(slot))
-            for position, slot in enumerate(case.inputs)
-        ]
+        self._made: dict[int, SimpleTensor | None] = dict(kept)  # None while it is being drawn
+        self._together: set[str] = set()
+        self.inputs = [(slot.name, self._operand(position)) for position, slot in enumerate(case.inputs)]
+        for position, (slot, (_, tensor)) in enumerate(zip(case.inputs, self.inputs, strict=True)):
+            unused = self.operation.given.get(slot.name, Given()).unused
+            if unused and position not in kept and not (slot.data or slot.values):
+                self._poison(tensor, self._called(unused, slot).astype(bool))
+
+    def with_partners(self, names: Collection[str]) -> set[str]:
+        """These operands, and any that they were drawn together with."""
+        return {*names} if self._together.isdisjoint(names) else {*names, *self._together}
 
     def expected(self, declared: Declarations) -> list[Expected]:
         """Raises InvalidArguments."""
         dtypes = [DTYPES[slot.dtype] for slot in self.case.outputs]
         outputs = self.operation.expect(self.inputs, self.case.attributes, dtypes, declared)
         return with_scales(outputs, self.output_quantization)
+
+    def _operand(self, position: int) -> SimpleTensor:
+        slot = self.case.inputs[position]
+        if position not in self._made:
+            self._made[position] = None
+            self._made[position] = self._tensor(slot)
+        if (tensor := self._made[position]) is None:
+            raise RecursionError(f"the draw of {slot.name} in {self.case.op} needs its own values")
+        return tensor
+
+    def _poison(self, tensor: SimpleTensor, unused: Array) -> None:
+        """Even a product with 0 keeps a NaN. One tensor in four stays finite, for kernels without special values."""
+        dtype = tensor.dtype
+        low, high = dtype.limits
+        if dtype.kind != "float":
+            values = np.array([high, low, high // 2, max(low, -1)], dtype.storage)
+        else:
+            values = dtype.round([nan, nan, inf, -inf] if self._random.below(4) else [low, high])
+        tensor.array[unused] = values[self._random.below(len(values), (int(unused.sum()),))]
 
     def _tensor(self, slot: TensorSpec) -> SimpleTensor:
         dtype, first = DTYPES[slot.dtype], self.case.inputs[0].name
@@ -92,12 +139,19 @@ class CaseData:
                     values = dtype.round(quantization.to_steps(values.astype(np.float64)))
                 return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=values)
 
+        if slot.values:
+            whole = dtype.kind in ("integer", "bool")  # in Python's own, since float64 cannot hold every int64
+            listed = np.array([*map(int, slot.values)], dtype.storage) if whole else np.array(slot.values, np.float64)
+            values = np.resize(listed, slot.shape)
+            values = dtype.round(quantization.to_steps(values)) if quantization else values
+            return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=values)
+
         if (own := self._from_example(slot)) is not None:
             return SimpleTensor(slot.shape, dtype, data_layout=layout, data=own)
 
         if draw := self.operation.given.get(slot.name, Given()).draw:
             is_mask = slot.fill in MASKS and slot.fill != self.case.inputs[0].fill
-            real = self._mask(slot) if is_mask else self._drawn(draw, slot.shape)
+            real = self._mask(slot) if is_mask else self._called(draw, slot, u=self._random.uniform(0, 1, slot.shape))
             stored = dtype.round(quantization.to_steps(real) if quantization else real)
             return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)
 
@@ -152,17 +206,22 @@ class CaseData:
         values = FILLS[slot.fill].draw(context).reshape(slot.shape)
         return values >= -1 if slot.dtype == "bool" else values
 
-    def _drawn(self, draw: Callable[..., Array], shape: Shape) -> Array:
-        named = [(slot.name, slot.shape) for slot in self.case.inputs]
+    def _called(self, function: Callable[..., Array], slot: TensorSpec, **more: Any) -> Array:
+        """What one of the functions of a `Given` says of this operand."""
+        named = [(each.name, each.shape) for each in self.case.inputs]
         shapes = dict(zip(self._roles, self.operation.spec.arguments(named), strict=True))
+        if reads := "values" in parameters_of(function) and "values" not in shapes:
+            self._together.add(slot.name)
+            more["values"] = _Values([name for name, _ in named], self._operand, self._together)
         try:
-            known = {**self.case.attributes, **shapes, "u": self._random.uniform(0, 1, shape)}
-            return np.broadcast_to(call_with(draw, known), shape)
+            return np.broadcast_to(call_with(function, {**self.case.attributes, **shapes, **more}), slot.shape)
         except (ValueError, IndexError, ZeroDivisionError) as error:
+            is_stated = reads and any(each.data or each.values for each in self.case.inputs)  # and perhaps invalid
             with suppress(InvalidArguments):
-                if self.operation.infer(self.case.inputs, self.case.attributes, self.case.outputs) is not None:
+                shapes_out = self.operation.infer(self.case.inputs, self.case.attributes, self.case.outputs)
+                if shapes_out is not None and not is_stated:
                     raise RuntimeError(f"cannot draw the data of {self.case.id}, which is valid") from error
-            return np.zeros(shape)  # `expected` will say what is wrong
+            return np.zeros(slot.shape)  # `expected` will say what is wrong
 
     def _input_quantization(self, slot: TensorSpec, dtype: DType, span: float) -> Quantization:
         if self._roles[slot.name] == "bias" and dtype.size == 4:

@@ -117,7 +117,7 @@ def _with_usual_factors(space: Space) -> Space:
     if "arrangement" not in stated:
         tensors = [each.name for each in spec.operands if not each.optional]
         if schema.operation.example_sizes is None:  # or else the kernel makes its own outputs
-            tensors += spec.outputs
+            tensors += [name for name in spec.outputs if name not in spec.updated]
         for tensor in (each for each in tensors if not schema.operation.given.get(each, Given()).dense):
             added[f"{tensor}.arrangement"] = [{}, *({f"{tensor}.arrangement": name} for name in strided)]
     usual = {name: [*map(Choice.of, rows)] for name, rows in added.items() if name not in stated}

@@ -28,11 +28,16 @@ class Choice(NamedTuple):
     example: Ball
     accepts: Callable[[Array], Array]
     tied: Callable[[], Array] | None = None  # the elements that have several; by default, any may
+    ways: Callable[[], list[Ball]] | None = None  # answers among which each row has all of its own, or else is free
 
     @property
     def settled(self) -> Ball:
         """For a later step: the answer where there is only one. Whatever the others decide is free."""
         return self.example.free_where(self.tied() if self.tied else np.ones(self.example.shape, bool))
+
+    def then(self, rest: Callable[[Ball], Ball]) -> "Either":
+        """The `rest` of a formula, for each way in which the ties may go. It must take each row by itself."""
+        return Either(*map(rest, self.ways() if self.ways else [self.settled]))
 
 
 class Either(list[Ball]):
@@ -40,6 +45,13 @@ class Either(list[Ball]):
 
     def __init__(self, *answers: Ball) -> None:
         super().__init__(answers)
+
+
+class Update(NamedTuple):
+    """An operand that is updated only where `written`, which broadcasts to it. Elsewhere it keeps its bits."""
+
+    new: Ball
+    written: Array
 
 
 @dataclass(frozen=True)
@@ -58,6 +70,17 @@ class Expected:
     others: tuple["Expected", ...] = ()  # as right, element by element
     underflows: Array | bool = False  # before the last rounding, which may lift it to the smallest normal value
     note: str = ""  # on how the bound came about
+    kept: Array | bool = False  # where only the very bits of `value` are right
+
+    def keeping(self, before: Array, kept: Array) -> "Expected":
+        """Of an updated operand that held `before`."""
+
+        def merged(array: Array) -> Array:
+            return np.where(kept, _bits(before), _bits(array)).view(before.dtype)
+
+        value = SimpleTensor.of(merged(self.value.array), self.value.dtype, self.value.quantization)
+        ends = replace(self, value=value, lower=merged(self.lower), upper=merged(self.upper))
+        return replace(ends, unspecified=self.unspecified & ~kept, too_wide=self.too_wide & ~kept, kept=kept)
 
     def rejects(self, output: Array) -> Array:
         """The wrong elements of an output of the right shape and dtype."""
@@ -68,6 +91,8 @@ class Expected:
         (wrong,) = blockwise(self._outside, output, *limits)
         for other in self.others if wrong.any() else ():
             wrong = wrong & other.rejects(output)
+        if self.kept is not False:
+            wrong = np.where(self.kept, _bits(output) != _bits(as_judged(self.value.array)), wrong)
         return np.asarray(wrong)
 
     def _outside(
@@ -110,7 +135,14 @@ class Expected:
             lower, upper = (_furthest(value, side * radius, dtype) for side in (-1, 1))
         others, share = tuple(other.within(tolerance) for other in self.others), tolerance.mismatches
         return Expected(
-            self.value, lower, upper, self.unspecified, accepts=self.accepts, mismatches=share, others=others
+            self.value,
+            lower,
+            upper,
+            self.unspecified,
+            accepts=self.accepts,
+            mismatches=share,
+            others=others,
+            kept=self.kept,
         )
 
 
@@ -120,6 +152,10 @@ def as_judged(output: Array) -> Array:
         return output
     stored = output.view(np.uint8)
     return np.where(stored == 0xFF, np.uint8(1), stored)
+
+
+def _bits(array: Array) -> Array:
+    return np.asarray(array).view(f"u{array.itemsize}")
 
 
 def _comparable(array: Array) -> Array:
@@ -192,6 +228,7 @@ class Unrounded(NamedTuple):
     dtype: DType
     fidelity: Fidelity
     note: str = ""
+    kept: tuple[Array, Array] | None = None  # of an updated operand: what it held, and where it still must
 
     @property
     def value(self) -> Array:
@@ -201,4 +238,5 @@ class Unrounded(NamedTuple):
     @np.errstate(all="ignore")
     def rounded(self, quantization: Quantization | None = None) -> Expected:
         usual, *others = (expect(each, self.dtype, quantization, self.fidelity) for each in self.answers)
+        usual = usual.keeping(*self.kept) if self.kept else usual
         return replace(usual, others=tuple(others), note=self.note) if others or self.note else usual

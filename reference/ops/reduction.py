@@ -11,6 +11,7 @@ from kernelproof.reference.algebra.ball import Ball, bilinear
 from kernelproof.reference.algebra.expected import Choice
 from kernelproof.reference.algebra.functions import root_of_squares
 from kernelproof.reference.algebra.primitives import isinf, isnan, scan, take
+from kernelproof.reference.algebra.ties import ways_to_pick
 from kernelproof.reference.operation import Extra, Given, operation
 from kernelproof.reference.shapes import axes_of, axis_of, with_axis
 
@@ -302,4 +303,14 @@ def top_k(x: Ball, *, k: int, axis: int = -1, largest: bool = True) -> tuple[Bal
         floor, ceiling = (np.moveaxis(each, axis, -1)[..., None] for each in (least, most))
         return np.moveaxis(np.asarray(((below <= ceiling) & (above >= floor)).sum(-1) > 1), -1, axis)
 
-    return values.free_where(unordered), Choice(x.exactly(indices).free_where(unordered), accepts, tied)
+    usual = x.exactly(indices).free_where(unordered)
+
+    def ways() -> list[Ball]:
+        flipped = (np.invert if x.is_integer else np.negative)(np.stack([high, low]))
+        below, above = (each.swapaxes(axis, -1) for each in ((low, high) if largest else flipped))
+        rows = np.asarray((tied() & ~unordered).swapaxes(axis, -1).any(-1))
+        return [
+            way.swapaxes(axis, -1) for way in ways_to_pick(usual.swapaxes(axis, -1), below, above, rows, ordered=True)
+        ]
+
+    return values.free_where(unordered), Choice(usual, accepts, tied, ways)

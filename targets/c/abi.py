@@ -8,14 +8,15 @@ from typing import NamedTuple
 from kernelproof.core.conversion import convert
 from kernelproof.core.errors import BadInput, located, require
 from kernelproof.core.spec import OpSpec
-from kernelproof.targets.interface import Call, Fault, Needs, Support, Target
+from kernelproof.targets.interface import WORKSPACE, Call, Fault, Needs, Support, Target
 from kernelproof.targets.options import given_options
 
 ABI_VERSION = 1
 OK, UNSUPPORTED, INVALID = range(3)
+IN_PLACE, MAY_MODIFY = 1, 2
 EXPORTS = (
     *("kp_abi_version", "kp_supports", "kp_run"),
-    *("kp_memory", "kp_prepare", "kp_release", "kp_configure", "kp_declarations"),
+    *("kp_memory", "kp_prepare", "kp_release", "kp_configure", "kp_declarations", "kp_workspace"),
 )
 _REQUIRED = EXPORTS[:3]
 
@@ -25,6 +26,7 @@ class Outcome(NamedTuple):
     message: str
     state: int
     seconds: float
+    workspace: int = 0  # bytes
 
 
 class Library(ABC):
@@ -47,7 +49,7 @@ class Library(ABC):
 
     @abstractmethod
     def invoke(self, function: str, call: Call, state: int, visible: Container[str] | None) -> Outcome:
-        """`kp_prepare` or `kp_run`. If `visible` is given, only the tensors that it names have data."""
+        """`kp_workspace`, `kp_prepare` or `kp_run`. If `visible` is given, only the tensors that it names have data."""
 
     @abstractmethod
     def release(self, state: int) -> None: ...
@@ -79,17 +81,25 @@ class LibraryTarget(Target):
         status, parameters = library.supports(spec.name, dtype)
         if status != OK:
             raise NotImplementedError("no kernel for the operation and dtype")
-        needs, tensors = {}, (*(operand.name for operand in spec.operands), *spec.outputs)
+        needs, tensors = {}, [*(operand.name for operand in spec.operands), *spec.outputs]
+        if has_workspace := WORKSPACE in parameters.split() and WORKSPACE not in tensors:
+            advice = "export kp_workspace and, if there is a runner, build that anew"
+            require("kp_workspace" in library.exports, f"{spec.name} takes a workspace of no known size; {advice}")
+            tensors.append(WORKSPACE)
         for tensor in tensors if "kp_memory" in library.exports else ():
-            strides, *counts = library.memory(spec.name, dtype, tensor)
-            values = {0: "any", 1: "rows", 2: "dense"}.get(strides), tuple(counts[:4]), *counts[4:]
+            strides, *counts, uses = library.memory(spec.name, dtype, tensor)
+            switches = bool(uses & IN_PLACE), bool(uses & MAY_MODIFY)
+            values = {0: "any", 1: "rows", 2: "dense"}.get(strides), tuple(counts[:4]), *counts[4:], *switches
             with located("kp_memory"):
+                require(0 <= uses <= IN_PLACE | MAY_MODIFY, f"in_place cannot be {uses}")
                 needs[tensor] = convert(dict(zip(Needs.__struct_fields__, values, strict=True)), Needs)
         constants = frozenset(each.name for each in spec.operands if each.role != "data")
         taken = frozenset([*parameters.split(), "quant", "dtype"])
-        return Support(taken, needs, constants if "kp_prepare" in library.exports else None)
+        return Support(taken, needs, constants if "kp_prepare" in library.exports else None, has_workspace)
 
     def _invoke(self, function: str, call: Call, state: int, visible: Container[str] | None = None) -> Outcome:
+        if call.workspace:
+            call = call._replace(inputs=[*call.inputs, call.workspace])
         status, message, *_ = outcome = self._library.invoke(function, call, state, visible)
         if status == UNSUPPORTED:
             raise NotImplementedError(message)
@@ -97,6 +107,9 @@ class LibraryTarget(Target):
             name = "KP_INVALID" if status == INVALID else f"status {status}"
             raise Fault("exception", f"returned {name}" + (f": {message}" if message else ""))
         return outcome
+
+    def workspace(self, call: Call) -> int:
+        return self._invoke("kp_workspace", call, 0, ()).workspace
 
     def prepare(self, call: Call) -> int:
         return self._invoke("kp_prepare", call, 0, [each.name for each in call.inputs if each.constant]).state

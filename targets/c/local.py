@@ -39,10 +39,13 @@ class LocalLibrary(Library):
             for side in (call.inputs, call.outputs)
         )
         packed = kp_call(call.op, call.dtype, call.attributes, inputs, outputs, state)
+        size = c_int64()
+        arguments = (byref(packed), byref(size)) if function == "kp_workspace" else (byref(packed),)
         start = perf_counter()
-        status = self._api[function](byref(packed))
+        status = self._api[function](*arguments)
         seconds = perf_counter() - start
-        return Outcome(status, (packed.message or b"").decode(errors="replace"), packed.state or 0, seconds)
+        message = (packed.message or b"").decode(errors="replace")
+        return Outcome(status, message, packed.state or 0, seconds, size.value)
 
     def release(self, state: int) -> None:
         self._api["kp_release"](c_void_p(state))

@@ -21,7 +21,8 @@ from kernelproof.targets.views import allocation
 
 MAGIC, VERSION = b"KPRNR", b"001"
 MAX_ZONE = 1 << 30  # bytes
-HELLO, LOAD, CONFIGURE, SUPPORTS, MEMORY, PREPARE, RUN, RELEASE, DECLARATIONS, DIED = range(10)
+HELLO, LOAD, CONFIGURE, SUPPORTS, MEMORY, PREPARE, RUN, RELEASE, DECLARATIONS, DIED, WORKSPACE = range(11)
+_KINDS = {"kp_workspace": WORKSPACE, "kp_prepare": PREPARE, "kp_run": RUN}
 _HEADER = struct.Struct("<8sQQQ")
 
 Field = int | str | bytes
@@ -95,7 +96,7 @@ class RemoteLibrary(Library):
         reply = self._ask(LOAD, [str(path), content])
         complaint, self.version = reply.text(), reply.word()
         require(not complaint, f"`{self._name}` cannot load {path}: {complaint}")
-        self.exports = {name for name in EXPORTS if reply.word()}
+        self.exports = {name for name in EXPORTS if reply.word()}  # an older runner's reply ends sooner
 
     def _broken(self, why: str) -> Crash:
         self._process.kill()
@@ -173,11 +174,11 @@ class RemoteLibrary(Library):
         fields += [call.op, call.dtype, state, len(call.inputs), len(call.outputs), len(call.attributes), *tensors]
         fields += [field for item in call.attributes.items() for field in _attribute(*item)]
 
-        reply = self._ask(RUN if function == "kp_run" else PREPARE, fields)
+        reply = self._ask(_KINDS[function], fields)
         outcome, changed = Outcome(reply.word(), reply.text(), reply.word(), reply.word() / 1e9), reply.text()
         for _, whole in zones.values():
             if content := reply.blob():
                 whole[:] = np.frombuffer(content, np.uint8)
         if changed:
             raise Fault("fp_state", f"left {changed} changed")
-        return outcome
+        return outcome._replace(workspace=reply.word()) if function == "kp_workspace" else outcome

@@ -192,7 +192,7 @@ class IsolatedClient(TargetClient):
             # Without its guards the call gets further, and leaves a trace in the one that it had hit.
             super().run(structs.replace(request, prepare=request.prepared, unguarded=True))
             sides = self.memory.take_trespasses()
-            if found := [f"{sides[each.arena]} of {each.name!r}" for each in request.buffers if each.arena in sides]:
+            if found := [f"{sides[each.arena]} of {each.name!r}" for each in request.placed if each.arena in sides]:
                 message = f"reached {' and '.join(dict.fromkeys(found))}, and hit a guard page"
                 return structs.replace(reply, check="out_of_bounds", message=message, stderr="")
         return reply

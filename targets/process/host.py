@@ -45,6 +45,12 @@ class RunRequest(Struct, tag=True):
     prepared: bool = False  # the kernel has a prepare step ...
     prepare: bool = False  # ... which is taken now, and was not by an earlier call
     unguarded: bool = False
+    workspace: Buffer | None = None
+    sizing: bool = False  # only to ask for the size of the workspace
+
+    @property
+    def placed(self) -> list[Buffer]:
+        return [*self.buffers, self.workspace] if self.workspace else self.buffers
 
 
 class Release(Struct, tag=True):
@@ -73,6 +79,7 @@ class Offers(_Answer):
 
 class Ran(_Answer):
     seconds: float
+    workspace: int = 0  # bytes
 
 
 class Refused(_Answer):
@@ -191,11 +198,14 @@ class Host:
         constants = [each.name for each in spec.operands if each.role != "data"]
         tensors = [
             Argument(each.name, each.dtype, view(each), each.quantization, each.name in constants, not each.zone_start)
-            for each in run.buffers
+            for each in run.placed
         ]
+        workspace = tensors.pop() if run.workspace else None
         attributes = {name: _as_tuples(value) for name, value in run.attributes.items()}
-        split = -sum(each.name in spec.outputs for each in tensors)
-        call = Call(run.op, run.dtype, attributes, tensors[:split], tensors[split:])
+        split = -sum(each.name in spec.outputs for each in tensors) + len(spec.updated)
+        call = Call(run.op, run.dtype, attributes, tensors[:split], tensors[split:], workspace)
+        if run.sizing:
+            return Ran(0, self._target.workspace(call))
         try:
             with self._memory.unguarded() if run.unguarded else nullcontext():
                 if run.prepare:
@@ -207,5 +217,5 @@ class Host:
         except Fault as fault:
             if fault.array is None:
                 raise
-            owners = (each.name for each in run.buffers if np.may_share_memory(self._memory.zone(each), fault.array))
+            owners = (each.name for each in run.placed if np.may_share_memory(self._memory.zone(each), fault.array))
             raise Fault(fault.check, f"{fault} {next(owners, 'a temporary array')!r}") from None

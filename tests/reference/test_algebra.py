@@ -180,6 +180,19 @@ def test_a_choice_carries_its_ties_into_a_later_step():
     assert not chosen.rejects(np.float32([[20], [20]])).any()
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_later_step_may_follow_each_way_of_a_tie_and_no_other(sign):
+    scores = ball(sign * np.array([[1, 1, 0, 1], [0, 2, 1, 0], [3, 0, 0, -1]]))
+    _, indices = formulas.top_k(scores, k=2, largest=sign > 0)
+    digits = ball([1, 2, 3, 4])
+    ways = indices.then(lambda chosen: (digits[chosen] * np.array([10, 1])).sum(-1))
+    found = [{way.value[row] for way in ways} for row in range(3)]
+    assert found == [{12, 14, 21, 24, 41, 42}, {23}, {12, 13}]
+    assert all(np.isfinite(way.error).all() for way in ways)
+    (crowded,) = formulas.top_k(ball([[0] * 9, [*range(9)]]), k=2)[1].then(lambda chosen: ball([*range(9)])[chosen])
+    assert np.isfinite(crowded.error).tolist() == [[False, False], [True, True]]
+
+
 def test_a_formula_that_returns_a_plain_array_gets_a_warning(monkeypatch):
     monkeypatch.setitem(OPERATIONS, "plain", None)
 

@@ -12,6 +12,8 @@ from catalogue import FEW_OPERATIONS, precommit
 from threadpoolctl import threadpool_limits
 
 from kernelproof import BadInput, Declarations, Tolerance, cases
+from kernelproof.datasets.cases.loader import SUITE_1
+from kernelproof.datasets.cases.selection import entries_of
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.judge import judge_for
@@ -115,7 +117,7 @@ BUNDLED = sorted(name for name, each in OPERATIONS.items() if each.function.__mo
 
 
 @pytest.mark.slow_except(op=FEW_OPERATIONS)
-@pytest.mark.parametrize("op", BUNDLED)
+@pytest.mark.parametrize("op", sorted({entry.op for entry in entries_of(BUNDLED, SUITE_1)}))
 def test_every_shape_has_a_fill_that_bites_and_no_case_is_inconclusive(op):
     excuses = {pattern: excuse for pattern, excuse in EXCEPTIONS.items() if pattern.startswith(f"{op}/")}
     blind, toothless, needed, dtypes = [], [], set(), set()

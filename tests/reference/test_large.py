@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from catalogue import precommit
+from catalogue import known_cases
 
 from kernelproof import BadInput, Declarations, assert_matches, cases
 from kernelproof.core import blocks
@@ -21,7 +21,7 @@ SHORTCUTS = {"matmul", "gemm", "fully_connected", "conv2d", "depthwise_conv2d", 
 @pytest.mark.slow_except(op=["conv2d", "gemm", "log", "softmax"])
 @pytest.mark.parametrize("op", sorted(SHORTCUTS | {name for name, each in OPERATIONS.items() if each.separable}))
 def test_shortcuts_change_no_bound(op, monkeypatch):
-    small = [each for each in precommit(op) if not each.valid_twin and np.prod(each.inputs[0].shape) < 2000]
+    small = [each for each in known_cases(op) if not each.valid_twin and np.prod(each.inputs[0].shape) < 2000]
     small = [each for each in small if each.dtype != "float64" or op not in SHORTCUTS]  # there, the order shows
     sample = small[:: len(small) // 25 + 1]
     plain = [CaseData(case, 0).expected(Declarations())[0] for case in sample]

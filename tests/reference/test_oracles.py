@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 import torch
 import torch.nn.functional as F
-from catalogue import FEW_OPERATIONS, precommit
+from catalogue import FEW_OPERATIONS, known_cases, precommit
 from oracles import ORACLES
 from oracles.common import channels_first, in_torch
 from threadpoolctl import threadpool_limits
@@ -65,7 +65,7 @@ def sample(op):
         empty = any(0 in slot.shape for slot in case.inputs)
         return case.source, case.outputs[0].dtype, empty, *((slot.dtype, slot.fill) for slot in case.inputs), *changed
 
-    return list({kind(case): case for case in interleaved(precommit(op)) if not case.valid_twin}.values())
+    return list({kind(case): case for case in interleaved(known_cases(op)) if not case.valid_twin}.values())
 
 
 def stored_form(truth, like, saturate):
@@ -128,7 +128,7 @@ def test_every_operation_has_an_oracle():
 def test_reference_agrees_with_its_oracle(op):
     assert sample(op)
     for case in sample(op):
-        assert_agrees(case, ORACLES[op])
+        assert_agrees(case, ORACLES[op], bundled=bool(precommit(op)))
 
 
 @pytest.mark.slow_except(op=["add", "conv2d", "softmax"])

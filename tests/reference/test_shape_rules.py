@@ -9,6 +9,7 @@ from typing import Literal, get_args, get_origin
 
 import numpy as np
 import pytest
+from catalogue import known_cases
 
 from kernelproof import BadInput, Declarations, assert_matches, cases, formulas
 from kernelproof.core.case import TensorSpec
@@ -29,7 +30,7 @@ def precommit():
     by_operation = {}
     for case in select(files=SUITE_1):
         by_operation.setdefault(case.op, []).append(case)
-    return by_operation
+    return {op: by_operation.get(op) or known_cases(op) for op in BUNDLED}
 
 
 def inferred(case):

@@ -42,7 +42,9 @@ def assert_matches(
     limits = None if tolerance is None else convert(tolerance, Tolerance)
     if isinstance(reference, str):
         declared = convert(declarations or {}, Declarations)
-        judge = _judge(find_operation(reference), operands, attributes, outputs, declared, limits)
+        operation = find_operation(reference)
+        _require_copies(operation, operands, actual if isinstance(actual, tuple) else (actual,))
+        judge = _judge(operation, operands, attributes, outputs, declared, limits)
         complaint = _form(outputs, judge.expected) or _values(judge, [each.array for each in outputs])
     else:
         require(not operands and not attributes, "arguments go with an operation's name, not with an expected tensor")
@@ -55,6 +57,16 @@ def assert_matches(
             complaint = str(describe("actual", expected, outputs[0].array, wrong))
     if complaint:
         raise AssertionError(complaint)
+
+
+def _require_copies(operation: Operation, operands: tuple[Any, ...], results: tuple[Any, ...]) -> None:
+    """Judged against its own new value, an updated operand could hold anything in its untouched parts."""
+    given = {each.name: operand for each, operand in zip(operation.spec.operands, operands, strict=False)}
+    for name, result in zip(operation.spec.outputs, results, strict=False):
+        if given.get(name) is not None:
+            before, after = (SimpleTensor.of(each).array for each in (given[name], result))
+            is_same = given[name] is result or np.may_share_memory(before, after)
+            require(not is_same, f"{name} is updated in place, so give a copy from before the call as the operand")
 
 
 def _judge(
@@ -77,7 +89,9 @@ def _judge(
     ]
     dtype = inputs[0][1].dtype if inputs else outputs[0].dtype
     requested = outputs[0].dtype if spec.takes_dtype else None
-    dtypes = [operation.output_dtype(name, dtype, requested) for name in operation.output_names(len(outputs))]
+    updated = {name: tensor.dtype for name, tensor in inputs if name in spec.updated}
+    names = operation.output_names(len(outputs))
+    dtypes = [updated.get(name) or operation.output_dtype(name, dtype, requested) for name in names]
 
     def quantization(position: int, real: Array) -> Quantization:
         if position >= len(outputs) or (given := outputs[position].quantization) is None:

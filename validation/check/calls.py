@@ -5,21 +5,24 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
+from msgspec import structs
 
 from kernelproof.core.case import Case, Tolerance
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import Array
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.data.tensors import CaseData
-from kernelproof.targets.interface import Fault, Support
+from kernelproof.targets.interface import WORKSPACE, Fault, Support
 from kernelproof.targets.process.client import TargetClient
 from kernelproof.targets.process.host import Ran, RunRequest, Stopped
 from kernelproof.targets.process.memory import Buffer
 from kernelproof.validation.check.boxes import boxes_of
-from kernelproof.validation.check.diagnosis import HINTS, declaration_hint, origin, same_bits
+from kernelproof.validation.check.diagnosis import HINTS, declaration_hint, needs_zeros, origin, same_bits
 from kernelproof.validation.check.judge import Judge, Verdict
 from kernelproof.validation.check.result import Status
-from kernelproof.validation.check.stage import MemoryPlan, Stage
+from kernelproof.validation.check.stage import NO_NEEDS, MemoryPlan, Stage, Workspace
+
+MAX_WORKSPACE = 1 << 31  # bytes
 
 
 @dataclass
@@ -86,17 +89,34 @@ class Calls:
         trial.buffers = stage.buffers
         return stage
 
-    def send(self, buffers: list[Buffer], prepare: bool = True) -> Ran | Stopped:
+    def send(self, buffers: list[Buffer], plan: MemoryPlan, prepare: bool = True) -> Ran | Stopped:
         case = self.case
         prepared = self.support.prepared is not None
-        return self.target.run(
-            RunRequest(case.op, case.dtype, case.attributes, buffers, prepared, prepared and prepare)
-        )
+        request = RunRequest(case.op, case.dtype, case.attributes, buffers, prepared, prepared and prepare)
+        return self._with_workspace(request, plan) if self.support.workspace else self.target.run(request)
+
+    def _with_workspace(self, request: RunRequest, plan: MemoryPlan) -> Ran | Stopped:
+        asked = self.target.run(structs.replace(request, sizing=True))
+        if isinstance(asked, Stopped):
+            return asked
+        if asked.workspace < 0:
+            return Stopped("fail", "workspace", f"asked for a workspace of {asked.workspace:,} bytes")
+        if asked.workspace > MAX_WORKSPACE:
+            return Stopped("unsupported", "", f"its workspace is past the limit of {MAX_WORKSPACE >> 30} GiB")
+        needs = self.support.needs.get(WORKSPACE, NO_NEEDS)
+        workspace = Workspace(self.target.memory, len(request.buffers), asked.workspace, needs, plan)
+        reply = self.target.run(structs.replace(request, workspace=workspace.buffer))
+        try:
+            if isinstance(reply, Ran):
+                workspace.check()
+        except Fault as fault:
+            return Stopped("fail", fault.check, str(fault))
+        return reply
 
     def make(self, trial: Trial) -> Sequence[Array]:
         """Raises Ended unless the kernel returns, and has touched only its outputs."""
         stage = self.stage(trial)
-        reply = self.send(stage.buffers, trial.prepare)
+        reply = self.send(stage.buffers, trial.plan, trial.prepare)
         try:
             trial.outputs = stage.collect() if isinstance(reply, Ran) or self.case.valid_twin else ()
         except Fault as fault:
@@ -133,6 +153,8 @@ class Calls:
                 self.target.restart()
                 if not trial.judge.verdict(call(trial.plan)).mismatch:
                     return "state"
+            if self.support.workspace and needs_zeros(call, trial.plan, trial.judge):
+                return "workspace"
             return origin(call, trial.plan, trial.judge, verdict, trial.outputs)
         except Ended:
             return "values"

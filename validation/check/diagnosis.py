@@ -28,6 +28,7 @@ EXCUSES = (
 HINTS = {
     "unwritten": "the wrong elements were never written",
     "accumulated": "the result is right if the output starts as zeros, so the kernel reads its output",
+    "workspace": "the result is right if the workspace starts as zeros, so the kernel reads it before writing it",
     "leak": "the result changes with the memory around the tensors: the kernel reads outside them, or ignores a stride",
     "state": "the same call is right in a fresh process, so the kernel keeps something from an earlier one",
 }
@@ -35,6 +36,12 @@ HINTS = {
 
 def same_bits(first: Sequence[Array], second: Sequence[Array]) -> bool:
     return all(a.tobytes() == b.tobytes() for a, b in zip(first, second, strict=True))
+
+
+def needs_zeros(call: Callable[[MemoryPlan], Sequence[Array]], plan: MemoryPlan, judge: Judge) -> bool:
+    """Whether a wrong call is right with a workspace of zeros, and wrong again without."""
+    from_zeros = call(plan._replace(zeroed="workspace"))
+    return not judge.verdict(from_zeros).mismatch and bool(judge.verdict(call(plan)).mismatch)
 
 
 def origin(

@@ -102,7 +102,7 @@ class Fixture:
         else:
             outputs = list(starmap(data.blank_output, enumerate(shapes)))
         plan = self._memory_plan()
-        reply = calls.send(calls.stage_tensors(data, outputs, plan).buffers)
+        reply = calls.send(calls.stage_tensors(data, outputs, plan).buffers, plan)
         if calls.support.prepared is not None:
             self.target.run(Release())
         return Ended.by(reply) if isinstance(reply, Stopped) else None

@@ -62,7 +62,8 @@ def move(calls: Calls) -> None:
     """Against the other guards, amid other poison. What a prepare step has read stays as and where it was."""
     last = calls.trials[-1]
     prepared = calls.support.prepared
-    kept = {at: tensor for at, (name, tensor) in enumerate(last.data.inputs) if name in (prepared or ())}
+    staying = last.data.with_partners(prepared or ())
+    kept = {at: tensor for at, (name, tensor) in enumerate(last.data.inputs) if name in staying}
     sides = tuple(side if at in kept else _OPPOSITE[side] for at, side in enumerate(last.plan.sides))
     plan = MemoryPlan(sides, last.plan.poison if kept else last.plan.poison + 1)
     if prepared is None:
@@ -78,8 +79,11 @@ def in_place(calls: Calls) -> None:
     out = last.blanks[0]
     needs = calls.support.needs
     accepted = ACCEPTED[needs.get(calls.case.outputs[0].name, NO_NEEDS).strides]
+    updated = last.judge.operation.spec.updated
     for position, spec in enumerate(calls.case.inputs):
-        allowed = needs.get(spec.name, NO_NEEDS).in_place
+        allowed = needs.get(spec.name, NO_NEEDS).in_place and {spec.name, calls.case.outputs[0].name}.isdisjoint(
+            updated
+        )
         fits = (spec.shape, spec.dtype) == (out.shape, out.dtype.name)
         if allowed and fits and spec.arrangement in accepted and spec.arrangement != "broadcast":
             trial = Trial(last.data, last.judge, last.plan._replace(in_place=position))
@@ -90,7 +94,7 @@ def huge(calls: Calls) -> None:
     case = calls.case
     hint = f"this was a call past {case.repeat_past:,} elements, and the small one was right"
     with closing(Repetition(calls.target.memory, case, calls.trials[0].judge, calls.support.needs)) as large:
-        reply = calls.send(large.buffers)
+        reply = calls.send(large.buffers, calls.trials[0].plan)
         if isinstance(reply, Stopped):
             raise Ended.by(reply, hint=hint)
         try:

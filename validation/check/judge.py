@@ -51,12 +51,14 @@ class Judge:
 
     @property
     def is_inconclusive(self) -> bool:
-        sizes = sum(each.unspecified.size for each in self.expected)
+        sizes = sum(each.unspecified.size - np.count_nonzero(each.kept) for each in self.expected)
         return bool(sum(np.count_nonzero(each.too_wide) for each in self.expected) > INCONCLUSIVE_SHARE * sizes)
 
     def wrong(self, position: int, output: Array) -> Array:
         wrong = self.expected[position].rejects(output)
-        return wrong & self._flushed.expected[position].rejects(output) if wrong.any() and self._flushed else wrong
+        if not (wrong.any() and self._flushed):
+            return wrong
+        return wrong & (self._flushed.expected[position].rejects(output) | self.expected[position].kept)
 
     def verdict(self, outputs: Sequence[Array]) -> Verdict:
         for position, (expected, output) in enumerate(zip(self.expected, outputs, strict=True)):
@@ -119,7 +121,10 @@ def _median(rooms: Array) -> float | None:
 def _relative_room(expected: Expected) -> Array:
     """Half the width of the interval over the value, for a sample of the elements that are finite and not 0."""
     stored, quantization = expected.value.array, expected.value.quantization
-    sample = slice(None, None, stored.size // SLACK_SAMPLE | 1)
+    sample: Any = slice(None, None, stored.size // SLACK_SAMPLE | 1)
+    if np.any(expected.kept):
+        written = np.flatnonzero(~np.asarray(expected.kept))
+        sample = written[:: len(written) // SLACK_SAMPLE | 1]
     value, lower, upper = (each.flat[sample].astype(np.float64) for each in (stored, expected.lower, expected.upper))
     size = np.abs(value - np.mean(quantization.zero_point)) if quantization and stored.size else np.abs(value)
     room = np.where(expected.unspecified.flat[sample], np.inf, (upper - lower) / (2 * size))

@@ -84,6 +84,8 @@ def describe(name: str, expected: Expected, output: Array, wrong: Array, layout:
     allowed = (
         "any equally right answer" if expected.accepts else f"only {value}" if lower == upper else f"{lower} to {upper}"
     )
+    if np.broadcast_to(expected.kept, output.shape)[index]:
+        allowed = "only the bits that it had, since the call does not update it"
     return Mismatch(
         name,
         int(wrong.sum()),

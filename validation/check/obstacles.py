@@ -22,7 +22,8 @@ def _parameters_used(case: Case) -> Iterator[str]:
     yield from (each.name for each in spec.operands if each.optional and each.name in present)
     if any(DTYPES[each.dtype].kind == "quantized" for each in (*case.inputs, *case.outputs)):
         yield "quant"
-    if case.outputs[0].dtype != operation.output_dtype(spec.outputs[0], DTYPES[case.dtype]).name:
+    usual = operation.output_dtype(spec.outputs[0], DTYPES[case.dtype]).name
+    if case.outputs[0].dtype != usual and spec.outputs[0] not in spec.updated:
         yield "dtype"
 
 

@@ -27,6 +27,7 @@ def repeated_inputs(case: Case, judge: Judge) -> list[bool]:
     """The first, and any data with its rank and first extent. Raises BadInput unless the outputs then repeat too."""
     first = case.inputs[0].shape if case.inputs else ()
     require(first and all(first), "repeat_past needs a first operand with an axis, and with elements")
+    require(not judge.operation.spec.updated, "repeat_past cannot repeat an operand that is updated")
     require(case.repeat_past < MAX_COPIES * judge.inputs[0][1].num_elements, f"past the limit of {MAX_COPIES:,} copies")
     data = {each.name for each in judge.operation.spec.operands if each.role == "data"}
     chosen = [x.name in data and (len(x.shape), x.shape[:1]) == (len(first), first[:1]) for x in case.inputs]
@@ -41,7 +42,7 @@ class Repetition:
     """The tensors of that call. It keeps no second copy of them, so only the guards watch their surroundings."""
 
     def __init__(self, memory: SharedMemory, case: Case, judge: Judge, needs: Mapping[str, Needs]) -> None:
-        self._memory, self._judge = memory, judge
+        self._memory, self._judge, self._needs = memory, judge, needs
         self._tensors = [*(x for _, x in judge.inputs), *(each.value for each in judge.expected)]
         count = case.repeat_past // self._tensors[0].num_elements + 2  # the last lies wholly past
         self._counts = [count if each else 1 for each in (*repeated_inputs(case, judge), *case.outputs)]
@@ -63,6 +64,8 @@ class Repetition:
         """Raises Fault unless the inputs are unchanged, and every copy of the outputs is right."""
         inputs = self._judge.inputs
         for position, (name, tensor) in enumerate(inputs):
+            if self._needs.get(name, NO_NEEDS).may_modify:
+                continue
             if not all(same_bits([part], [tensor.array]) for part in self._copies(position)):
                 raise Fault("input_modified", f"changed the input {name!r}")
         right: tuple[Array, ...] = ()

@@ -15,7 +15,7 @@ CONCLUSIVE_SLACK = 0.5
 UNTESTED = ("unsupported", "inconclusive")
 CHECKS = (
     *("values", "shape", "dtype", "exception", "crash", "timeout", "memory", "sanitizer", "link", "invalid"),
-    *("unwritten", "accumulated", "leak", "out_of_bounds", "input_modified"),
+    *("unwritten", "accumulated", "workspace", "leak", "out_of_bounds", "input_modified"),
     *("state", "determinism", "in_place", "fp_state"),
 )
 

@@ -9,13 +9,14 @@ import numpy as np
 
 from kernelproof.core.arrangements import ARRANGEMENTS, Placement
 from kernelproof.core.case import TensorSpec
-from kernelproof.core.dtypes import Array, DType, Shape
+from kernelproof.core.dtypes import DTYPES, Array, DType, Shape
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.core.tensor_info import TensorInfo
-from kernelproof.targets.interface import Fault, Needs
+from kernelproof.targets.interface import WORKSPACE, Fault, Needs
 from kernelproof.targets.process.memory import Buffer, SharedMemory
 
 MARGIN = 1024  # bytes of canary on a side of a tensor that has no guard
+WORKSPACE_ALIGNMENT = 16  # bytes, as from malloc
 NO_NEEDS = Needs()
 
 Side = Literal["start", "end", "middle"]
@@ -27,7 +28,8 @@ class MemoryPlan(NamedTuple):
     sides: tuple[Side, ...]  # the guard that each tensor lies against
     poison: int
     in_place: int | None = None  # the position of the input whose memory the first output shares
-    zeroed: Literal["", "outputs", "canaries"] = ""  # in place of poison, to see whether the result depends on it
+    # In place of poison, to see whether the result depends on it.
+    zeroed: Literal["", "outputs", "canaries", "workspace"] = ""
 
 
 @cache
@@ -45,6 +47,11 @@ def poison(dtype: DType, output: bool, variant: int) -> np.unsignedinteger:
     value = np.array(nan if output else (nan, inf, -inf)[variant % 3]).astype(dtype.storage)
     sign = 1 << (8 * dtype.size - 1)
     return bits(int(value.view(bits)) | (pattern & ~sign | sign * output) * bool(np.isnan(value)))
+
+
+def workspace_poison(variant: int) -> int:
+    """A byte. Any float made of the first is a NaN; of the second it is huge, which even a maximum keeps."""
+    return (0xFF, 0x7A)[variant % 2]
 
 
 @lru_cache(4096)
@@ -74,7 +81,9 @@ class Placed:
         copies: int = 1,
     ) -> None:
         shape = like.shape if copies == 1 else (copies * like.shape[0], *like.shape[1:])
-        info = _arranged(slot.arrangement, shape, like.dtype, slot.variant, needs)
+        # Nothing can write to elements that share a place.
+        arrangement = "contiguous" if needs.may_modify and slot.arrangement == "broadcast" else slot.arrangement
+        info = _arranged(arrangement, shape, like.dtype, slot.variant, needs)
         lead = info.offset_first_element_in_bytes
         reach = info.total_size - lead + needs.read_ahead
         unit = max(needs.alignment, info.element_size)
@@ -134,6 +143,24 @@ class Placed:
         raise Fault("out_of_bounds", f"wrote {len(stray)} element(s) outside {buffer.name!r}; the first is {where}")
 
 
+class Workspace:
+    """A kernel's scratch memory. Only what lies around it is watched."""
+
+    def __init__(self, memory: SharedMemory, position: int, size: int, needs: Needs, plan: MemoryPlan) -> None:
+        needs = Needs(alignment=needs.alignment or WORKSPACE_ALIGNMENT, read_ahead=needs.read_ahead)
+        slot, byte = TensorSpec(WORKSPACE, "uint8"), SimpleTensor((1,), DTYPES["uint8"])
+        self._placed = Placed(memory, position, WORKSPACE, slot, byte, needs, plan.sides[-1], copies=size)
+        self._placed.surround(np.uint8(workspace_poison(plan.poison)))
+        self._placed.remember()
+        if plan.zeroed == "workspace":
+            self._placed.array.fill(0)
+        self.buffer = self._placed.buffer
+
+    def check(self) -> None:
+        self._placed.take()
+        self._placed.check()
+
+
 class Stage:
     """The tensors of one call."""
 
@@ -146,29 +173,47 @@ class Stage:
         plan: MemoryPlan,
     ) -> None:
         """Of `outputs`, only the shapes, dtypes and quantizations are used."""
-        placed = []
-        for position, (slot, tensor) in enumerate((*inputs, *outputs)):
-            home, name = position, slot.name
-            if position == len(inputs) and plan.in_place is not None:
-                home, slot = plan.in_place, inputs[plan.in_place][0]
-            each = Placed(memory, home, name, slot, tensor, needs.get(slot.name, NO_NEEDS), plan.sides[home])
-            bits = poison(tensor.dtype, position >= len(inputs), plan.poison)
-            each.surround(bits.dtype.type(0) if plan.zeroed == "canaries" else bits)
-            if position >= len(inputs):
-                each.remember()
-                if plan.zeroed:
-                    each.array.view(bits.dtype).fill(0 if plan.zeroed == "outputs" else bits)
-            placed.append(each)
-        for each, (_, tensor) in zip(placed, inputs, strict=False):
-            each.array[...] = tensor.array
-            each.remember()
-        self.buffers = [each.buffer for each in placed]
-        self._outputs = placed[len(inputs) :]
-        self._watched = [each for position, each in enumerate(placed) if position != plan.in_place]
+
+        def place(home: int, name: str, slot: TensorSpec, like: SimpleTensor, is_output: bool) -> Placed:
+            placed = Placed(memory, home, name, slot, like, needs.get(slot.name, NO_NEEDS), plan.sides[home])
+            bits = poison(like.dtype, is_output, plan.poison)
+            placed.surround(bits.dtype.type(0) if plan.zeroed == "canaries" else bits)
+            return placed
+
+        given = [place(position, slot.name, slot, tensor, False) for position, (slot, tensor) in enumerate(inputs)]
+        by_name = {each.buffer.name: each for each in given}
+        self._outputs = []
+        for position, (slot, like) in enumerate(outputs, len(inputs)):
+            if slot.name in by_name:  # it is updated
+                self._outputs.append(by_name[slot.name])
+                continue
+            home = plan.in_place if position == len(inputs) and plan.in_place is not None else position
+            placed = place(home, slot.name, slot if home == position else inputs[home][0], like, True)
+            placed.remember()
+            if plan.zeroed in ("outputs", "canaries"):
+                bits = poison(like.dtype, True, plan.poison)
+                placed.array.view(bits.dtype).fill(0 if plan.zeroed == "outputs" else bits)
+            self._outputs.append(placed)
+        self._destroyed = []
+        for position, (placed, (slot, tensor)) in enumerate(zip(given, inputs, strict=True)):
+            is_updated = placed in self._outputs
+            may_change = is_updated or needs.get(slot.name, NO_NEEDS).may_modify
+            if may_change:  # as for an output, only what lies around it must stay
+                placed.remember()
+            placed.array[...] = tensor.array
+            if not may_change:
+                placed.remember()
+            elif not is_updated and position != plan.in_place:
+                self._destroyed.append(placed)
+        self.buffers = [each.buffer for each in (*given, *self._outputs)]
+        self._watched = [each for position, each in enumerate(given) if position != plan.in_place]
+        self._watched += [each for each in self._outputs if each not in given]
 
     def collect(self) -> list[Array]:
-        """The outputs. Raises Fault if anything else has changed."""
+        """The outputs. Raises Fault if anything else has changed, but for the inputs that the kernel may modify."""
         outputs = [placed.take() for placed in self._outputs]
+        for placed in self._destroyed:
+            placed.take()
         for placed in self._watched:
             placed.check()
         return outputs

@@ -22,10 +22,11 @@ from kernelproof.reference.operation import OPERATIONS
 from kernelproof.reference.sources import import_operations
 from kernelproof.targets.c import structs as c_structs
 from kernelproof.targets.discovery import TargetSource
+from kernelproof.targets.interface import WORKSPACE, Needs, Support
 from kernelproof.validation.check.calls import Trial
 from kernelproof.validation.check.fixture import Fixture
 from kernelproof.validation.check.result import Result
-from kernelproof.validation.check.stage import poison
+from kernelproof.validation.check.stage import poison, workspace_poison
 
 FORMAT = 1
 MAX_BYTES = 32 << 20  # of arrays; a larger case is stored without them, since its id and seed make them again
@@ -50,6 +51,7 @@ class _Call(Struct):
     outputs: list[_Tensor]
     in_place: int | None
     prepare: bool
+    workspace_poison: int = 0xFF
 
 
 class Bundle(Struct, kw_only=True):
@@ -63,6 +65,8 @@ class Bundle(Struct, kw_only=True):
     operands: dict[str, bool]  # whether each is a list
     several_outputs: bool
     extras: tuple[str, ...]
+    may_modify: list[str] = []
+    workspace: Needs | None = None  # if the kernel takes one
     seed: int
     tolerance: Tolerance | None
     found_as: str  # the case that it was shrunk from
@@ -81,6 +85,10 @@ def _loadable(array: Array) -> Array:
     return array.astype(np.float32) if array.dtype.type.__module__ == "ml_dtypes" else array
 
 
+def _numbered(names: list[str]) -> list[str]:
+    return [f"{name}_{names[:at].count(name)}" if names.count(name) > 1 else name for at, name in enumerate(names)]
+
+
 def _store_call(folder: Path, prefix: str, trial: Trial, with_arrays: bool) -> _Call:
     def store(name: str, array: Array | None = None, **arrays: Array) -> str:
         if with_arrays and array is not None:
@@ -90,7 +98,7 @@ def _store_call(folder: Path, prefix: str, trial: Trial, with_arrays: bool) -> _
         return f"{prefix}{name}" if with_arrays else ""
 
     names, count = [each.name for each in trial.buffers], len(trial.data.inputs)
-    labels = [f"{name}_{names[:at].count(name)}" if names.count(name) > 1 else name for at, name in enumerate(names)]
+    labels = [*_numbered(names[:count]), *_numbered(names[count:])]
     files = [store(f"input_{label}.npy", x.array) for label, (_, x) in zip(labels, trial.data.inputs, strict=False)]
     for position, (label, expected) in enumerate(zip(labels[count:], trial.judge.expected, strict=True)):
         checked, value = ~expected.unspecified & (expected.accepts is None), expected.value.array
@@ -100,8 +108,9 @@ def _store_call(folder: Path, prefix: str, trial: Trial, with_arrays: bool) -> _
             # The script knows only the two ends, so it leaves out what was right by another rule, such as a tie.
             inside = (expected.lower <= actual) & (actual <= expected.upper)
             checked = trial.judge.wrong(position, actual) | (checked & inside)
+        checked = checked & ~np.asarray(expected.kept)
         ends = {"lower": expected.lower, "upper": expected.upper, "signed": np.array(expected.keeps_sign_of_zero)}
-        files.append(store(f"allowed_{label}.npz", checked=checked, **ends))
+        files.append(store(f"allowed_{label}.npz", checked=checked, kept=np.asarray(expected.kept), **ends))
     tensors = [
         _Tensor(
             each.name,
@@ -112,13 +121,15 @@ def _store_call(folder: Path, prefix: str, trial: Trial, with_arrays: bool) -> _
             each.zone_size,
             each.offset,
             "start" if each.zone_start == 0 else "end",
-            int(poison(DTYPES[each.dtype], position >= count, trial.plan.poison)),
+            int(poison(DTYPES[each.dtype], each.name not in names[:count], trial.plan.poison)),
             each.quantization,
             file,
         )
-        for position, (each, file) in enumerate(zip(trial.buffers, files, strict=True))
+        for each, file in zip(trial.buffers, files, strict=True)
     ]
-    return _Call(tensors[:count], tensors[count:], trial.plan.in_place, trial.prepare)
+    return _Call(
+        tensors[:count], tensors[count:], trial.plan.in_place, trial.prepare, workspace_poison(trial.plan.poison)
+    )
 
 
 @np.errstate(all="ignore")
@@ -136,6 +147,8 @@ def write_bundle(
     folder.mkdir(parents=True)
     stored = (sum(x.size for _, x in each.data.inputs) + 5 * sum(x.size for x in each.blanks) for each in trials)
     with_arrays = keep_arrays or 2 * sum(stored) <= MAX_BYTES  # twice, for the types that are widened
+    support = target.support(case.op, case.dtype)
+    support = support if isinstance(support, Support) else Support(frozenset())
     bundle = Bundle(
         id=case.id,
         op=case.op,
@@ -145,6 +158,8 @@ def write_bundle(
         operands={each.name: each.variadic for each in OPERATIONS[case.op].spec.operands},
         several_outputs=len(case.outputs) > 1 or OPERATIONS[case.op].spec.variadic_output,
         extras=OPERATIONS[case.op].spec.extras,
+        may_modify=[name for name, needs in support.needs.items() if needs.may_modify],
+        workspace=support.needs.get(WORKSPACE, Needs()) if support.workspace else None,
         seed=fixture.seed,
         tolerance=fixture.tolerance,
         found_as=found_as,

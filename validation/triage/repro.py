@@ -47,6 +47,16 @@ def guarded(size: int) -> mmap.mmap:
     return arena
 
 
+def workspace(case: Any, call: Any, size: int) -> Any:
+    """Against the guard at its end, as far as its alignment allows."""
+    zone = size + -size % (case.workspace.alignment or 16)
+    x = SimpleNamespace(name="workspace", dtype="uint8", storage="uint8", shape=(size,), strides=(1,), offset=0)
+    vars(x).update(zone_size=zone, side="end", poison=call.workspace_poison, quantization=None)
+    place(x, guarded(zone))
+    call.around_workspace = x.cells[size:]
+    return x
+
+
 def scales(tensor: Any) -> Any:
     scale, zero_point, axis = (getattr(tensor.quantization, key) for key in ("scale", "zero_point", "axis"))
     if axis is not None:
@@ -70,7 +80,9 @@ def call_python(function: Any, case: Any, call: Any, state: dict[str, Any]) -> N
     for name, is_list in vars(case.operands).items():
         given = [state.get(name, x.array) for x in call.inputs if x.name == name]
         operands.append(given if is_list else next(iter(given), None))
-    outputs, taken = [x.array for x in call.outputs], inspect.signature(function).parameters
+    taken, named = inspect.signature(function).parameters, dict(zip(vars(case.operands), operands, strict=True))
+    outputs = [x.array for x in call.outputs if x.name not in named]
+    several = len(outputs) > 1 or (case.several_outputs and len(outputs) == len(call.outputs))
     arity = sum(each.kind <= each.POSITIONAL_OR_KEYWORD for each in taken.values())
     while operands and operands[-1] is None and len(operands) > arity:
         operands.pop()
@@ -78,16 +90,21 @@ def call_python(function: Any, case: Any, call: Any, state: dict[str, Any]) -> N
     takes_any = any(each.kind == each.VAR_KEYWORD for each in taken.values())
     keywords = {name: value for name, value in offered.items() if takes_any and name not in case.extras}
     quant = {x.name: scales(x) for x in (*call.inputs, *call.outputs) if x.quantization}
-    offered = offered | {
-        "dtype": outputs[0].dtype,
-        "quant": quant,
-        "out": tuple(outputs) if case.several_outputs else outputs[0],
-    }
+    if sizer := case.workspace and function.kernelproof.workspace:
+        size = sizer(**{name: (named | offered)[name] for name in inspect.signature(sizer).parameters})
+        offered["workspace"] = workspace(case, call, size).array
+    offered |= {"dtype": call.outputs[0].array.dtype, "quant": quant}
+    offered |= {"out": tuple(outputs) if several else outputs[0]} if outputs else {}
     returned = function(*operands, **keywords | {name: value for name, value in offered.items() if name in taken})
-    for result, output in (
-        zip(returned if case.several_outputs else [returned], outputs, strict=True) if "out" not in taken else ()
-    ):
-        result = np.asarray(result)
+    if "out" not in taken or not outputs:
+        results = returned if isinstance(returned, tuple | list) and (several or len(call.outputs) > 1) else [returned]
+        deliver(case, results, [x.array for x in call.outputs] if len(results) == len(call.outputs) else outputs)
+
+
+def deliver(case: Any, results: Any, outputs: list[Any]) -> None:
+    """None stands for an operand that was updated in place."""
+    pairs = [(np.array(result), output) for result, output in zip(results, outputs, strict=False) if result is not None]
+    for result, output in pairs:
         if (result.shape, result.dtype) != (output.shape, output.dtype) and case.result.check != "invalid":
             sys.exit(f"returned {result.dtype} {result.shape}, expected {output.dtype} {output.shape}")
         output[...] = result if result.shape == output.shape else output
@@ -99,6 +116,10 @@ def call_native(library: Any, case: Any, call: Any, state: dict[str, Any]) -> No
     attributes = {name: value_of(value) for name, value in vars(case.attributes).items()}
     inputs, outputs = ([structs.kp_tensor(x) for x in side] for side in (call.inputs, call.outputs))
     packed = structs.kp_call(case.op, case.dtype, attributes, inputs, outputs, state.get("state", 0))
+    if case.workspace:
+        library.kp_workspace(ctypes.byref(packed), ctypes.byref(size := ctypes.c_int64()))
+        inputs.append(structs.kp_tensor(workspace(case, call, size.value)))
+        packed = structs.kp_call(case.op, case.dtype, attributes, inputs, outputs, state.get("state", 0))
     prepares = call.prepare and hasattr(library, "kp_prepare")
     for name in ("kp_prepare", "kp_run") if prepares else ("kp_run",):
         if status := getattr(library, name)(ctypes.byref(packed)):
@@ -124,10 +145,15 @@ def load(case: Any, location: str) -> Any:
     return call_native, library
 
 
-def check(call: Any, before: list[Any]) -> None:
+def check(case: Any, call: Any, before: list[Any]) -> None:
+    inputs = {x.name: x for x in call.inputs}
     for x in call.outputs:
         got, allowed = x.array.copy(), np.load(HERE / x.file)
         expected = np.load(HERE / x.file.replace("allowed", "expected").replace("npz", "npy"))
+        if x.name in inputs:
+            bits, old = x.cells.dtype, np.load(HERE / inputs[x.name].file).astype(got.dtype)
+            if (changed := allowed["kept"] & (got.view(bits) != old.view(bits))).any():
+                sys.exit(f"{changed.sum()} changed in {x.name!r} that the call does not update")
         x.got = got = got.astype(expected.dtype)
         if got.dtype == bool:  # only 1 and 255 are true
             got = np.where(got.view("u1") == 255, 1, got.view("u1"))
@@ -137,8 +163,13 @@ def check(call: Any, before: list[Any]) -> None:
             at = tuple(np.argwhere(wrong)[0].tolist())
             sys.exit(f"{wrong.sum()} wrong in {x.name!r}; at {at}: got {got[at]}, expected {expected[at]}")
         x.array.view(x.cells.dtype)[...] = x.poison
+    if np.any(getattr(call, "around_workspace", call.workspace_poison) != call.workspace_poison):
+        sys.exit("memory past the end of the workspace was overwritten")
+    written = {*case.may_modify, *(x.name for x in call.outputs)}
     for position, (x, cells) in enumerate(zip(call.inputs + call.outputs, before, strict=True)):
-        clean = np.all(x.cells == (cells if position < len(call.inputs) else x.poison))
+        if x.name in case.may_modify and position != call.in_place:
+            x.array.view(x.cells.dtype)[...] = x.poison
+        clean = np.all(x.cells == (x.poison if x.name in written else cells))
         if not clean and position != call.in_place and call.failed_check in ("out_of_bounds", "input_modified"):
             sys.exit(f"memory in or around {x.name!r} was overwritten")
 
@@ -155,8 +186,11 @@ def main() -> None:
     state: dict[str, Any] = {}
     for call in case.calls:
         tensors, call.failed_check = call.inputs + call.outputs, case.result.check
+        homes = {x.name: position for position, x in enumerate(call.inputs)}  # of an updated operand
+        if call.in_place is not None:
+            homes[call.outputs[0].name] = call.in_place
         for position, x in enumerate(tensors):
-            place(x, arenas[call.in_place if position == len(call.inputs) and call.in_place is not None else position])
+            place(x, arenas[position if position < len(call.inputs) else homes.get(x.name, position)])
         for x in call.inputs:
             x.array[...] = np.load(HERE / x.file)
         before = [x.cells.copy() for x in tensors]
@@ -171,7 +205,7 @@ def main() -> None:
             sys.exit("the invalid arguments were accepted")
         if LIBC.fegetround() or np.float32(1e-38) / np.float32(16) == 0:
             sys.exit("the rounding mode or flush-to-zero was left changed")
-        check(call, before)
+        check(case, call, before)
     if (
         case.result.check == "determinism"
         and len({b"".join(x.got.tobytes() for x in c.outputs) for c in case.calls}) > 1
