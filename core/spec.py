@@ -22,7 +22,7 @@ class OpSpec(Struct, frozen=True):
     defaults: dict[str, Any]
     outputs: tuple[str, ...]  # one with an operand's name is that operand, updated in place
     takes_dtype: bool = False  # the output's dtype is an argument
-    extras: tuple[str, ...] = ()  # attributes that a function gets only if it names them, and not through `**`
+    extras: tuple[str, ...] = ()  # what a function gets only if it names it, and not through `*` or `**`
     variadic_output: bool = False  # its one output is a list
 
     def arguments(self, named: Sequence[tuple[str, Any]]) -> list[Any]:

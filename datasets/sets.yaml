@@ -35,6 +35,7 @@ masks: [blocks, blocks_lowest, blocks_1e9, blocks_1e4]
 
 # Sizes in well-known networks
 token_counts: [1, 77, 128, 197, 512, 1500]
+context_lengths: [4096, 8192, 32768, 131072]
 model_widths: [64, 96, 384, 768, 1000, 1024, 1280, 2048, 3072, 4096, 5120, 11008, 14336]
 vocabularies: [30522, 32000, 50257, 128256, 151936]
 head_sizes: [32, 40, 64, 80, 96, 128, 256]

@@ -74,6 +74,7 @@ from kernelproof.reference.ops.elementwise import (
     squared_difference,
     sub,
 )
+from kernelproof.reference.ops.experts import mixture_of_experts, route_experts
 from kernelproof.reference.ops.filters import (
     box_filter,
     dilate,
@@ -96,6 +97,7 @@ from kernelproof.reference.ops.normalization import (
     mean_stddev_norm,
     rms_norm,
 )
+from kernelproof.reference.ops.optimizers import adamw_step
 from kernelproof.reference.ops.pixels import (
     equalize_histogram,
     histogram,
@@ -142,6 +144,17 @@ from kernelproof.reference.ops.reduction import (
 )
 from kernelproof.reference.ops.regions import crop_resize, roi_align, roi_pool
 from kernelproof.reference.ops.sampling import remap, resize, warp_affine, warp_perspective
+from kernelproof.reference.ops.scans import causal_conv1d, gated_linear_recurrence
+from kernelproof.reference.ops.serving import (
+    add_rms_norm,
+    attention_with_lse,
+    cache_append,
+    merge_attention,
+    paged_attention,
+    top_k_top_p,
+    varlen_attention,
+    windowed_attention,
+)
 from kernelproof.reference.ops.shape import (
     broadcast_to,
     concat,
@@ -198,26 +211,28 @@ __all__ = [  # noqa: RUF022
     "bilinear", "concatenate", "erf", "from_torch", "isfinite", "isinf", "isnan", "maximum", "mean", "minimum",
     "operation", "require", "scan", "sqrt", "summed_by", "take", "total", "where",
     # The operations.
-    "absolute_difference", "adaptive_avg_pool2d", "add", "argmax", "argmin", "attention", "avg_pool2d", "avg_pool3d",
-    "batch_norm", "batch_to_space", "bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor", "bounding_box_transform",
-    "box_filter", "broadcast_to", "cast", "ceil", "channel_combine", "channel_extract", "channel_shuffle", "clip",
-    "col2im", "color_convert", "compute_anchors", "concat", "conv1d", "conv2d", "conv3d", "conv_transpose2d", "copy",
-    "cos", "crop_resize", "cumsum", "depth_to_space", "depthwise_conv2d", "dequantize", "detection_post_process",
-    "dilate", "div", "dynamic_quantize", "elu", "equal", "equalize_histogram", "erode", "exp", "expm1", "fake_quantize",
-    "fft", "fill", "filter2d", "flatten", "floor", "floor_div", "fully_connected", "fuse_batch_norm", "gather",
-    "gather_elements", "gather_nd", "gaussian_filter", "gelu", "gemm", "generate_proposals", "greater", "greater_equal",
-    "group_norm", "gru", "hard_sigmoid", "hard_swish", "histogram", "ifft", "im2col", "instance_norm", "integral_image",
-    "l2_normalize", "l2_pool2d", "layer_norm", "leaky_relu", "less", "less_equal", "linear", "local_response_norm",
-    "log", "log1p", "log_softmax", "logical_and", "logical_not", "logical_or", "lstm", "magnitude", "matmul",
-    "matmul_block_quantized", "matmul_integer", "max_pool2d", "max_pool2d_with_indices", "max_pool3d", "max_unpool2d",
-    "mean_stddev", "mean_stddev_norm", "median_filter", "mish", "mod", "mul", "neg", "non_max_suppression", "not_equal",
-    "one_hot", "pack_blocked", "pad", "phase", "prelu", "prior_box", "quantize", "quantized_lstm", "rank", "reciprocal",
-    "reduce_all", "reduce_any", "reduce_max", "reduce_mean", "reduce_min", "reduce_prod", "reduce_sum",
-    "reduce_sum_square", "relu", "remap", "reorg", "requantize", "reshape", "resize", "reverse", "rms_norm", "rnn",
-    "roi_align", "roi_pool", "rotary_embedding", "rsqrt", "scatter_nd", "scharr", "select", "shape", "sigmoid", "sign",
-    "silu", "sin", "sobel", "softmax", "softplus", "space_to_batch", "space_to_depth", "split", "square",
-    "squared_difference", "stack", "strided_slice", "sub", "swiglu", "table_lookup", "tan", "tanh", "threshold", "tile",
-    "top_k", "transpose", "unstack", "warp_affine", "warp_perspective",
+    "absolute_difference", "adamw_step", "adaptive_avg_pool2d", "add", "add_rms_norm", "argmax", "argmin", "attention",
+    "attention_with_lse", "avg_pool2d", "avg_pool3d", "batch_norm", "batch_to_space", "bitwise_and", "bitwise_not",
+    "bitwise_or", "bitwise_xor", "bounding_box_transform", "box_filter", "broadcast_to", "cache_append", "cast",
+    "causal_conv1d", "ceil", "channel_combine", "channel_extract", "channel_shuffle", "clip", "col2im", "color_convert",
+    "compute_anchors", "concat", "conv1d", "conv2d", "conv3d", "conv_transpose2d", "copy", "cos", "crop_resize",
+    "cumsum", "depth_to_space", "depthwise_conv2d", "dequantize", "detection_post_process", "dilate", "div",
+    "dynamic_quantize", "elu", "equal", "equalize_histogram", "erode", "exp", "expm1", "fake_quantize", "fft", "fill",
+    "filter2d", "flatten", "floor", "floor_div", "fully_connected", "fuse_batch_norm", "gated_linear_recurrence",
+    "gather", "gather_elements", "gather_nd", "gaussian_filter", "gelu", "gemm", "generate_proposals", "greater",
+    "greater_equal", "group_norm", "gru", "hard_sigmoid", "hard_swish", "histogram", "ifft", "im2col", "instance_norm",
+    "integral_image", "l2_normalize", "l2_pool2d", "layer_norm", "leaky_relu", "less", "less_equal", "linear",
+    "local_response_norm", "log", "log1p", "log_softmax", "logical_and", "logical_not", "logical_or", "lstm",
+    "magnitude", "matmul", "matmul_block_quantized", "matmul_integer", "max_pool2d", "max_pool2d_with_indices",
+    "max_pool3d", "max_unpool2d", "mean_stddev", "mean_stddev_norm", "median_filter", "merge_attention", "mish",
+    "mixture_of_experts", "mod", "mul", "neg", "non_max_suppression", "not_equal", "one_hot", "pack_blocked", "pad",
+    "paged_attention", "phase", "prelu", "prior_box", "quantize", "quantized_lstm", "rank", "reciprocal", "reduce_all",
+    "reduce_any", "reduce_max", "reduce_mean", "reduce_min", "reduce_prod", "reduce_sum", "reduce_sum_square", "relu",
+    "remap", "reorg", "requantize", "reshape", "resize", "reverse", "rms_norm", "rnn", "roi_align", "roi_pool",
+    "rotary_embedding", "route_experts", "rsqrt", "scatter_nd", "scharr", "select", "shape", "sigmoid", "sign", "silu",
+    "sin", "sobel", "softmax", "softplus", "space_to_batch", "space_to_depth", "split", "square", "squared_difference",
+    "stack", "strided_slice", "sub", "swiglu", "table_lookup", "tan", "tanh", "threshold", "tile", "top_k",
+    "top_k_top_p", "transpose", "unstack", "varlen_attention", "warp_affine", "warp_perspective", "windowed_attention",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:  # which would take any misspelt name for a user's operation

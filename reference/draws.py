@@ -35,7 +35,7 @@ def scattered(u: Array, count: int) -> tuple[Array, Array]:
 
 
 def slots_or_padding(u: Array, count: int) -> Array:
-    """Places that all differ. Some are negative, as for the padding of a batch: mostly -1."""
+    """Places that all differ. All but one may be negative, as for the padding of a batch: mostly -1."""
     places, is_own = scattered(u, count)
     roll = another(another(u))
-    return np.where(is_own & (roll > 0.2), places, np.where(roll < 0.05, -2 - places, -1))
+    return np.where(is_own & ((roll > 0.2) | (u == u.max())), places, np.where(roll < 0.05, -2 - places, -1))

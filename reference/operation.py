@@ -30,7 +30,8 @@ Inputs = Sequence[tuple[str, SimpleTensor]]  # a variadic operand's name repeats
 Rule = Callable[..., Shape | list[Shape]]
 
 T = TypeVar("T")
-# An attribute added to an operation that kernels already exist for. A kernel with `**keywords` is not given it.
+# An attribute or optional operand that was added to an operation when kernels already existed for it. A kernel that
+# takes `*operands` or `**keywords` is not given it.
 Extra = Annotated[T, "extra"]
 
 LIBRARIES = ("Arm Compute Library", "Arm NN", "ONNX")
@@ -384,7 +385,7 @@ def operation(
             defaults,
             tuple(output_dtypes),
             takes_dtype="dtype" in parameters_of(function),
-            extras=tuple(each.name for each in attributes if "extra" in getattr(each.annotation, "__metadata__", ())),
+            extras=tuple(each.name for each in parameters if "extra" in getattr(each.annotation, "__metadata__", ())),
             variadic_output=parts is not None,
         )
         for each in (each for each in operands if each.name in spec.updated):

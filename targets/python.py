@@ -106,7 +106,8 @@ class _Kernel:
         self.keywords = [name for name in (*offered, *special) if name in parameters or name in implied]
         positional = [name for name, each in parameters.items() if each.kind <= each.POSITIONAL_OR_KEYWORD]
         leading = next((index for index, name in enumerate(positional) if name in self.keywords), len(positional))
-        self.arity = len(operands) if inspect.Parameter.VAR_POSITIONAL in kinds else min(leading, len(operands))
+        unnamed = len({*operands} - {*spec.extras}) if inspect.Parameter.VAR_POSITIONAL in kinds else 0
+        self.arity = max(unnamed, min(leading, len(operands)))
 
         missing = [operand.name for operand in spec.operands[self.arity :] if not operand.optional]
         missing += [name for name in spec.attributes if name not in spec.defaults and name not in self.keywords]

@@ -26,6 +26,7 @@ USUAL = 0.4  # the chance that a factor is left at its first choice
 STRIDED = 0.2  # the chance that a case has an arrangement
 LONG = 1 << 13  # from here on, only the first few fills are used, which are those that keep a long sum informative
 LONG_FILLS = 3
+SERVED_LENGTH = 4096
 ATTEMPTS = 3  # at covering one combination of values
 
 
@@ -210,6 +211,19 @@ def models(explorer: Explorer) -> Stream:
         yield Proposal(point | explorer.typical(other for other in space.sizes if other != name), focus)
 
 
+def single(explorer: Explorer) -> Stream:
+    """Each long size of real models, the shortest first, with only one of whatever they may have one of.
+
+    That is how a model is served: one query over a long context, or one row against a vocabulary.
+    """
+    space = explorer.space
+    long = sorted({(size, name) for name in space.major for size in space.sizes[name] if size >= SERVED_LENGTH})
+    ones = {name: 1 for name, sizes in space.sizes.items() if 1 in sizes}
+    for turn, (size, name) in enumerate(cycle(long if ones else ())):
+        point, focus, _ = explorer.around({name: size}, usual=1 if turn < len(long) else 0.6)
+        yield Proposal(point | explorer.typical(space.sizes) | ones | {name: size}, focus)
+
+
 def constants(explorer: Explorer) -> Stream:
     """An operand of one value throughout: whole, or as a scalar where that is valid."""
     operation = explorer.space.schema.operation
@@ -282,6 +296,7 @@ STRATA = {
     "aligned": Stratum(aligned, 2, 400_000),
     "models": Stratum(models, 2, 600_000),
     "whole layers": Stratum(models, 3, 20_000_000),
+    "single": Stratum(single, 4, 20_000_000),
     "constants": Stratum(constants, 0.7, 100_000),
     "scales": Stratum(scales, 1.5, 100_000),
     "anywhere": Stratum(anywhere, 2, 200_000),

@@ -499,3 +499,52 @@ rotary_embedding:
 swiglu:
   precommit:
     - {gate: [3, 4], up: [3, 4], invalid: {up: [[3, 5], [4]]}, dtype: float32}
+
+windowed_attention, attention_with_lse:
+  precommit:
+    - {q: [1, 4, 3, 8], k: [1, 2, 5, 8], v: [1, 2, 5, 8],
+       invalid: [{k: [1, 2, 5, 7]}, {slopes: [2]}, {sinks: [2]}, {window_left: -2}], dtype: float32}
+
+varlen_attention:
+  precommit:
+    - {queries: 5, keys: 7, depth: 8, sequences: 2, invalid: [{k_offsets: [2]}, {v: [6, 1, 8]}, {sinks: [2]}], dtype: float32}
+
+paged_attention:
+  precommit:
+    - {keys: 7, depth: 8, page: 4, batch: 2, invalid: [{lengths: [3]}, {q: [2, 1, 7]}, {v_cache: [5, 3, 1, 8]}], dtype: float32}
+
+merge_attention:
+  precommit:
+    - {outs: [2, 3, 2, 8], invalid: {lses: [[3, 3, 2], [2, 3]]}, dtype: float32}
+
+cache_append:
+  precommit:
+    - {cache: [6, 2, 4], new: [3, 2, 4], slots: [3], invalid: [{new: [3, 2, 5]}, {slots: [2]}], dtype: float32}
+
+add_rms_norm:
+  precommit:
+    - {x: [3, 4], invalid: [{residual: [4]}, {scale: [5]}], dtype: float32}
+
+top_k_top_p:
+  precommit:
+    - {logits: [3, 9], k: [3], invalid: [{k: [2]}, {p: [1]}], dtype: float32}
+
+route_experts:
+  precommit:
+    - {logits: [3, 4], k: 2, invalid: [{k: [0, 5]}, {bias: [3]}], dtype: float32}
+
+mixture_of_experts:
+  precommit:
+    - {tokens: 3, hidden: 4, inner: 5, experts: 4, k: 2, invalid: [{k: 5}, {w_gate_up: [4, 9, 4]}, {logits: [3, 3]}], dtype: float32}
+
+causal_conv1d:
+  precommit:
+    - {x: [2, 3, 5], width: 4, invalid: [{state: [[2, 3, 2], [3, 3, 3]]}, {w: [2, 4]}, {bias: [2]}], dtype: float32}
+
+gated_linear_recurrence:
+  precommit:
+    - {length: 3, depth: 4, heads: 2, invalid: [{g: [1, 3, 1]}, {state: [1, 2, 4, 3]}, {k: [1, 2, 2, 4]}], dtype: float32}
+
+adamw_step:
+  precommit:
+    - {param: [5], step: 1, invalid: [{step: 0}, {beta1: 1}, {grad: [4]}], dtype: float32}

@@ -1,8 +1,8 @@
 attention:
   space:
-    sizes: {queries: token_counts, keys: token_counts, depth: head_sizes}
+    sizes: {queries: token_counts, keys: [token_counts, context_lengths], depth: head_sizes}
     minor_sizes: {batch: batch_sizes, heads: head_counts, shared: [1, 4, 8], w: head_sizes}
-    work: 8 * prod(q[:3]) * keys + prod(q) * keys // 32 + 2 * batch * q[1] * keys * (depth + v[3])
+    work: 4 * prod(q[:3]) * keys + prod(q) * keys // 32
     group: [1, shared]
     width: [0, w]
     scale: [1, 0.3, 0.125, 30]

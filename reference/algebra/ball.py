@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, cast
 
 import numpy as np
 
-from kernelproof.core.blocks import blockwise, reduced
+from kernelproof.core.blocks import SMALL, blockwise, reduced
 from kernelproof.core.dtypes import Array, Shape
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.reference.algebra.arithmetic import (
@@ -54,6 +54,8 @@ class Ball:
     def of(tensor: SimpleTensor, arithmetic: Arithmetic) -> "Ball":
         if tensor.dtype.kind in ("integer", "bool"):
             return Ball(tensor.array, 0.0, arithmetic)
+        if tensor.quantization is None and tensor.array.size > SMALL:
+            return _Unread(tensor.array, arithmetic)
         value = tensor.real()
         if tensor.quantization is None:
             return Ball(value, 0.0, arithmetic)
@@ -72,11 +74,11 @@ class Ball:
 
     @property
     def ndim(self) -> int:
-        return self.value.ndim
+        return len(self.shape)
 
     @property
     def size(self) -> int:
-        return self.value.size
+        return prod(self.shape)
 
     @property
     def is_integer(self) -> bool:
@@ -146,6 +148,13 @@ class Ball:
         """With elements moved or repeated by `move`."""
         error = 0.0 if self.is_exact else move(np.broadcast_to(self.error, self.shape))
         return Ball(move(self.value), error, self.arithmetic, pending=self.pending)
+
+    def lazily(self, move: Callable[[Array], Array]) -> "Ball":
+        """As `rearranged`, for a formula that works in pieces: of a large input, only what is kept becomes float64."""
+        return self.rearranged(move)
+
+    def piece(self, *index: Any) -> "Ball":
+        return self.lazily(lambda array: array[index])
 
     def transpose(self, *axes: int) -> "Ball":
         return self.rearranged(lambda array: array.transpose(*axes))
@@ -337,6 +346,25 @@ class Ball:
         if drops:  # with nothing left but NaN and -inf, the answer is wherever the kernel started
             return largest.free_where(reduce(np.logical_or, np.isnan(self.value)) & ~(value > -np.inf))
         return largest
+
+
+class _Unread(Ball):
+    """An input that stays in its own type until its values are asked for."""
+
+    def __init__(self, stored: Array, arithmetic: Arithmetic) -> None:
+        self._stored = stored
+        self.error, self.arithmetic, self.pending = 0.0, arithmetic, False
+
+    @cached_property
+    def value(self) -> Array:  # type: ignore[override]
+        return self._stored.astype(np.float64)
+
+    @property
+    def shape(self) -> Shape:
+        return self._stored.shape
+
+    def lazily(self, move: Callable[[Array], Array]) -> Ball:
+        return _Unread(move(self._stored), self.arithmetic)
 
 
 def _in_any_order(product: Ball, *factors: Array) -> Ball:

@@ -1,6 +1,7 @@
 """The steps that are no operator of a ball: choosing, joining, gathering and scanning."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
@@ -27,6 +28,17 @@ def concatenate(parts: Sequence[Ball], axis: int = 0) -> Ball:
     value = np.concatenate([x.value for x in parts], axis)
     error = np.concatenate([np.broadcast_to(x.error, x.shape) for x in parts], axis)
     return Ball(value, error, parts[0].arithmetic)
+
+
+class Assembly:
+    """A step's result, put together from pieces: `assembly[index] = ball`. What gets no piece is 0."""
+
+    def __init__(self, shape: Shape, like: Ball) -> None:
+        self.ball = Ball(np.zeros(shape), errors := np.zeros(shape), like.arithmetic, pending=True)
+        self._errors = errors
+
+    def __setitem__(self, index: Any, piece: Ball) -> None:
+        self.ball.value[index], self._errors[index] = piece.value, piece.error
 
 
 def padded(x: Ball, widths: Sequence[Shape], value: float | Array = 0) -> Ball:

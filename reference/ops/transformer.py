@@ -1,21 +1,18 @@
 """The layers that are particular to transformers."""
 
-from math import sqrt
-from typing import Literal
-
 import numpy as np
 
 from kernelproof.core.dtypes import FLOAT, Array, Shape
 from kernelproof.core.errors import require
-from kernelproof.reference.algebra import functions
+from kernelproof.reference.algebra.attention import Causal, Scoring, attend
 from kernelproof.reference.algebra.ball import Ball
-from kernelproof.reference.algebra.primitives import concatenate, isfinite, where
+from kernelproof.reference.algebra.primitives import concatenate, isfinite
 from kernelproof.reference.operation import Given, operation
-from kernelproof.reference.ops.activation import sigmoid, softmax
+from kernelproof.reference.ops.activation import sigmoid
 from kernelproof.reference.shapes import broadcast, one_shape, require_values
 
 
-def _attention_sizes(
+def attention_sizes(
     queries: int, keys: int, depth: int, batch: int = 1, heads: int = 1, group: int = 1, width: int = 0
 ) -> dict[str, Shape]:
     """`group` query heads share each of the `heads` of keys. Values are as wide as keys unless `width` is given."""
@@ -26,21 +23,14 @@ def _attention_sizes(
     }
 
 
-def _mask_values(u: Array) -> Array:
+def mask_values(u: Array) -> Array:
     """About four keys stay in each row, the first among them, so that the bound is narrow at any length."""
     keys = u.shape[-1] if u.ndim else 1
     kept = (u * keys < 3) | (np.arange(keys) == 0).reshape(u.shape[-1:])
     return np.where(kept, u * 4096 % 2 - 1, -np.inf)
 
 
-def _weightless(scores: Ball, seen: Array) -> Array:
-    """So far below their row's peak that `exp` gives 0 in any type, even if a finite mask makes them overflow."""
-    reach = scores.error + scores.magnitude / 16  # several roundings to bfloat16
-    peak = np.where(seen, scores.value - reach, -np.inf).max(-1, keepdims=True)
-    return np.asarray(np.isfinite(scores.value) & (scores.value + reach < peak - 1000))
-
-
-def _attention_shape(q: Shape, k: Shape, v: Shape, bias: Shape | None, mask: Shape | None) -> Shape:
+def attention_shape(q: Shape, k: Shape, v: Shape, bias: Shape | None, mask: Shape | None) -> Shape:
     require(len(q) == len(k) == len(v) == 4, "q, k and v have rank 4")
     require(k[:3] == v[:3] and q[0] == k[0], "batches, and k's and v's heads and lengths, must match")
     require(k[1] and q[1] % k[1] == 0, "the heads of k must divide those of q")
@@ -51,10 +41,10 @@ def _attention_shape(q: Shape, k: Shape, v: Shape, bias: Shape | None, mask: Sha
 
 
 @operation(
-    sizes=_attention_sizes,
+    sizes=attention_sizes,
     rows=lambda: {"q": -1, "k": -1},
-    given={"bias": Given(draw=_mask_values), "mask": Given(("bool",), lambda u: _mask_values(u) > -np.inf)},
-    infer=_attention_shape,
+    given={"bias": Given(draw=mask_values), "mask": Given(("bool",), lambda u: mask_values(u) > -np.inf)},
+    infer=attention_shape,
 )
 def attention(
     q: Ball,
@@ -64,7 +54,7 @@ def attention(
     mask: Ball | None = None,
     *,
     scale: float | None = None,
-    causal: Literal["none", "top_left", "bottom_right"] = "none",
+    causal: Causal = "none",
     softcap: float = 0.0,
 ) -> Ball:
     """`softmax(scale * q @ k.T + bias) @ v` over (batch, heads, length, depth), without the keys where `mask` is false.
@@ -73,30 +63,11 @@ def attention(
     the diagonal from the `top_left` (PyTorch; ONNX without a cache) or the `bottom_right` (FlashAttention). With
     `softcap`, scores become `softcap * tanh(score / softcap)` first. A row with every key masked is free.
 
-    Bound: carried through the formula. The scale may be split between `q` and `k`, and `inference` kernels may store
-    scores, exponentials and probabilities in a 16-bit type.
+    Bound: carried through the formula, for any blocking of the keys. The scale may be split between `q` and `k`, and
+    `inference` kernels may store scores, exponentials and probabilities in a 16-bit type. Sums stay in float32.
     Known as: - | - | Attention
     """
-    shared = np.arange(k.shape[1]).repeat(q.shape[1] // k.shape[1])
-    k, v = k[:, shared], v[:, shared]
-    factor = 1 / sqrt(q.shape[3]) if scale is None else scale
-    narrow = q.arithmetic.declared.narrow_intermediates and q.arithmetic.storage
-    coarsest = narrow or q.arithmetic.constants or q.arithmetic.working
-    split = 4 * coarsest.eps * abs(factor) * (q.magnitude @ k.mT.magnitude)
-    scores = (factor * (q @ k.mT)).widened(split).stored()
-    if softcap:
-        scores = softcap * functions.tanh(scores / softcap)
-    scores = scores if bias is None else scores + bias
-    queries, length = scores.shape[2:]
-    reach = {"none": length, "top_left": 0, "bottom_right": length - queries}[causal]
-    seen = np.tri(queries, length, reach, bool) & (True if mask is None else mask.value)
-    weighed = seen if bias is None else seen & ~_weightless(scores, seen)
-    visible = where(weighed, scores.rounded(), -np.inf)
-    y = softmax(visible).stored() @ v
-    # A kernel may skip a key without weight, or compute with it.
-    skipped = (np.exp(visible.value - visible.value.max(-1, keepdims=True)) < 2.0**-13).astype(np.float64)
-    hides_nan = (~seen & ~(scores.value < np.inf)).any(-1, keepdims=True)
-    return y.free_where(hides_nan | (skipped @ ~isfinite(v) > 0))
+    return attend(q, k, v, Scoring(scale, softcap, causal, bias=bias, mask=mask))[0]
 
 
 def _rotary_sizes(x: Shape, pairs: int = 0, table: int = 0) -> dict[str, Shape]:

@@ -156,6 +156,7 @@ def test_any_edit_fails(signed, tmp_path, name):
         ("cnn-float", "native"),
         ("cnn-int8", "native"),
         ("transformer", "native"),
+        ("llm-serving", "numpy"),
         ("blas", "cblas"),
         ("vision", "numpy"),
     ],

@@ -10,7 +10,8 @@ import torch
 def in_torch(function):
     def oracle(*operands, **attributes):
         tensors = (None if each is None else torch.tensor(each.astype(float)) for each in operands)
-        return function(*tensors, **attributes).numpy()
+        result = function(*tensors, **attributes)
+        return [each.numpy() for each in result] if isinstance(result, tuple) else result.numpy()
 
     return oracle
 

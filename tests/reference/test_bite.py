@@ -29,10 +29,18 @@ class Excuse(NamedTuple):
     reason: str
 
 
+IN_BFLOAT16 = "`inference` kernels may store each stage in bfloat16"
 # By a pattern of case ids.
 EXCEPTIONS = {
     r"log_softmax/float32/x=3x1/": Excuse(None, "a row of one gives 0, and a kernel may round at the size of `x`"),
     r"attention/bfloat16/": Excuse(11, "`inference` kernels may store scores, exponentials and weights in bfloat16"),
+    r"windowed_attention/bfloat16/": Excuse(6, IN_BFLOAT16),
+    r"varlen_attention/bfloat16/": Excuse(8, IN_BFLOAT16),
+    r"paged_attention/bfloat16/": Excuse(8, IN_BFLOAT16),
+    r"attention_with_lse/bfloat16/": Excuse(8, IN_BFLOAT16),
+    r"merge_attention/bfloat16/": Excuse(4, IN_BFLOAT16),
+    r"gated_linear_recurrence/bfloat16/": Excuse(6, IN_BFLOAT16),
+    r"mixture_of_experts/bfloat16/": Excuse(8, IN_BFLOAT16),
     r"range/float16/start=2.5/": Excuse(None, "the last element is near 0, and `delta` may be rounded to float16"),
     r"quantized_lstm/": Excuse(5, "each 16-bit activation may be off by a step of the cell, which sums three"),
     r"softmax/bfloat16/": Excuse(4, "`inference` kernels may store scores, exponentials and their sum in bfloat16"),

@@ -9,7 +9,7 @@ DECLARATIONS = {"validates": True, "large_offsets": True}
 _KERNELS = {
     name.rstrip("_"): function
     for family in iter_modules(__path__)
-    if family.name not in ("common", "fused", "window")
+    if family.name not in ("common", "flash", "fused", "window")
     for name, function in vars(import_module(f"{__name__}.{family.name}")).items()
     if getattr(function, "__module__", "") == f"{__name__}.{family.name}" and not name.startswith("_")
 }
