@@ -3,10 +3,19 @@
 import importlib.util
 import sys
 import traceback
+from importlib.machinery import SourceFileLoader
 from pathlib import Path
 from types import ModuleType
+from typing import NoReturn
 
 from kernelproof.core.errors import BadInput, require
+
+
+class _Uncached(SourceFileLoader):
+    """Cached bytecode would hide an edit that kept the size, within the same second."""
+
+    def path_stats(self, path: str) -> NoReturn:
+        raise OSError
 
 
 def import_source(source: str) -> ModuleType:
@@ -16,16 +25,14 @@ def import_source(source: str) -> ModuleType:
             path = Path(source).resolve()
             require(path.is_file(), "no such file")
             sys.path.append(str(path.parent))  # last, so that a file named torch.py can import torch
-            spec = importlib.util.spec_from_file_location(f"kernelproof_user_{path.stem}", path)
+            name = f"kernelproof_user_{path.stem}"
+            spec = importlib.util.spec_from_file_location(name, path, loader=_Uncached(name, str(path)))
         else:
             spec = importlib.util.find_spec(source)
         if spec is None or spec.loader is None:
             raise BadInput(f"no module named {source!r}")
         sys.modules[spec.name] = module = importlib.util.module_from_spec(spec)
-        if source.endswith(".py"):  # cached bytecode would hide an edit that kept the size, within the same second
-            exec(compile(path.read_bytes(), path, "exec", dont_inherit=True), vars(module))
-        else:
-            spec.loader.exec_module(module)
+        spec.loader.exec_module(module)
     except BadInput as error:
         raise BadInput(f"{source}: {error}" if source.endswith(".py") else str(error)) from None
     except SyntaxError as error:

@@ -17,6 +17,7 @@ from kernelproof.core.files import read_bytes
 from kernelproof.targets.options import option
 from kernelproof.targets.provenance import USED, note_build
 from kernelproof.targets.views import Mirror, allocation
+from kernelproof.targets.watching.trace import DEVICE_KERNELS, LAUNCHED
 
 _INSTALL = "`pip install pyopencl pocl-binary-distribution` (the `opencl` extra) gives one that runs on the CPU"
 
@@ -120,6 +121,7 @@ class OpenCLProgram:
                 self._kernels = {kernel.function_name: kernel for kernel in program.build(flags).all_kernels()}
         except cl.Error as error:
             raise BadInput(f"{path} does not build:\n{error}") from None
+        DEVICE_KERNELS.update(self._kernels)
 
     def launch(self, name: str, global_size: Sequence[int], local_size: Sequence[int] | None, *arguments: Any) -> None:
         """Run a kernel and wait for it. An array passes as a pointer to its first element, and comes back as left.
@@ -129,6 +131,7 @@ class OpenCLProgram:
         require(name in self._kernels, f"{self.path} has no kernel {name!r}; it has {', '.join(self._kernels)}")
         if 0 in global_size:
             return
+        LAUNCHED.add(name)
         mirrors: dict[int, OnDevice] = {}  # by address, so that an array passed twice is one buffer
         passed = []
         for value in arguments:

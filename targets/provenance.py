@@ -33,7 +33,7 @@ def note_build(source: Path, flags: Sequence[str], how: str) -> None:
     BUILDS[name] = how
 
 
-def _is_foreign(path: str) -> bool:
+def is_foreign(path: str) -> bool:
     return bool(_GENERATED.search(path)) or (Path(path).is_relative_to(_STANDARD) and not installed_in(Path(path)))
 
 
@@ -77,10 +77,10 @@ class Provenance:
             elif folder := installed_in(path):
                 top = path.relative_to(folder).parts[0]
                 packages[str(folder / top)] = _attribute(top.partition(".")[0], "__version__")
-            elif path.is_absolute() and not _is_foreign(str(path)):
+            elif path.is_absolute() and not is_foreign(str(path)):
                 files.add(path)
         own = {str(path.resolve()) for path in files if path.is_file()} - self._paths
         libraries = linux.loaded_libraries() - self._paths - {*BUILT.values()}
         self._modules |= new
         self._paths |= own | libraries
-        return Parts(sorted(own), sorted(each for each in libraries if not _is_foreign(each)), packages, dict(BUILDS))
+        return Parts(sorted(own), sorted(each for each in libraries if not is_foreign(each)), packages, dict(BUILDS))

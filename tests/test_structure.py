@@ -10,7 +10,7 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 LAYERS = "core", "reference", "datasets", "targets", "validation"
-RUNNING = "core reference datasets targets validation.check validation.triage validation.run"
+RUNNING = "core reference datasets targets validation.check validation.triage validation.fuzzing validation.run"
 # Each folder, and what it may import besides itself. A module belongs to the longest name that it starts with.
 MAY_IMPORT = {
     "core": "",
@@ -24,6 +24,7 @@ MAY_IMPORT = {
     "targets": "core",
     "validation.check": "core reference datasets targets",
     "validation.triage": "core reference datasets targets validation.check",
+    "validation.fuzzing": "core datasets targets validation.check",
     "validation.run": RUNNING,
     "validation": RUNNING,
     "evidence": RUNNING,

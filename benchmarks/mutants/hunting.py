@@ -10,6 +10,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from time import monotonic
 
+from benchmarks.guidance.drawing import drawn_cases
 from kernelproof.datasets.cases import variation
 from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.datasets.data.fills import FILLS
@@ -18,7 +19,6 @@ from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.settings import Settings
-from kernelproof.validation.triage.fuzz import drawn_cases
 
 from .building import library
 from .mutation import sources

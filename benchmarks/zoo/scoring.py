@@ -2,13 +2,12 @@
 
 from contextlib import closing
 from pathlib import Path
-from time import monotonic
 
 from kernelproof import BadInput
+from kernelproof.validation.fuzzing.fuzzer import Fuzzer
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.scope import Scope
 from kernelproof.validation.run.settings import Settings
-from kernelproof.validation.triage.fuzz import drawn_cases
 
 from .baselines import BASELINES, failures, trials
 
@@ -29,11 +28,10 @@ def failing_results(specimen, mode="precommit", seed=0, depth=None):
     try:
         scope = Scope(settings, checker.target)
         if mode == "fuzz":
-            cases = drawn_cases(scope.plan.through(1), checker.takes, seed, monotonic() + FUZZ_SECONDS)
+            results = Fuzzer(scope.plan, checker.takes, checker.run, checker.watch, seed).results(FUZZ_SECONDS)
         else:
-            cases = (case for _ in range(scope.depth) for case in scope.plan.deepen())
-        for case in cases:
-            result = checker.run(case)
+            results = checker.results(case for _ in range(scope.depth) for case in scope.plan.deepen())
+        for _, result in results:
             tested |= result.failed or result.status == "pass"
             if result.failed:
                 yield result

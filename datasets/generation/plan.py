@@ -34,7 +34,7 @@ class Allowance(NamedTuple):
 ALLOWANCES = {"precommit": Allowance(160_000_000), "nightly": Allowance(1_300_000_000, least_depth=5)}
 
 
-def _weight(kernel: Kernel) -> float:
+def weight(kernel: Kernel) -> float:
     """Most kernels are written for float32, and those for integers differ little from each other."""
     dtypes = OPERATIONS[kernel.op].spec.dtypes
     if kernel.dtype == ("float32" if "float32" in dtypes else dtypes[0]):
@@ -43,7 +43,7 @@ def _weight(kernel: Kernel) -> float:
 
 
 def _generated_work(kernel: Kernel, depth: int) -> int:
-    return int(_weight(kernel) * FIRST_WORK) << (depth - 1)
+    return int(weight(kernel) * FIRST_WORK) << (depth - 1)
 
 
 def rough_work(case: Case) -> int:
@@ -74,28 +74,28 @@ class Plan:
         self.listed = listed
         self.depth = 0  # that has been begun
         self.work_given = 0
-        self._refusal = refusal or (lambda case: "")
+        self.refusal = refusal or (lambda case: "")
         self._seen = {case.id for case in listed}
         self._listed_work = sum(map(rough_work, listed))
-        self._spaces = [
+        self.spaces = [
             (kernel, space)
             for space in spaces
             for dtype in space.schema.spec.dtypes
             if (kernel := Kernel(space.op, dtype)) in wanted
         ]
-        self._spaces.sort(key=lambda each: -_weight(each[0]))  # so that every operation has a turn soon
+        self.spaces.sort(key=lambda each: -weight(each[0]))  # so that every operation has a turn soon
         self._sequences: dict[int, CaseSequence] = {}
 
     @property
     def generated_kernels(self) -> set[Kernel]:
-        return {kernel for kernel, _ in self._spaces}
+        return {kernel for kernel, _ in self.spaces}
 
     def work(self, depth: int) -> int:
         """Of all depths up to this one."""
-        return self._listed_work + sum(_generated_work(kernel, depth) for kernel, _ in self._spaces)
+        return self._listed_work + sum(_generated_work(kernel, depth) for kernel, _ in self.spaces)
 
     def depth_for(self, mode: str) -> int:
-        if not self._spaces or mode not in ALLOWANCES:
+        if not self.spaces or mode not in ALLOWANCES:
             return 1
         work, least = ALLOWANCES[mode]
         return max([least, *(depth for depth in range(1, DEEPEST + 1) if self.work(depth) <= work)])
@@ -108,7 +108,7 @@ class Plan:
     def deepen(self) -> Iterator[Case]:
         """The cases that the next depth adds, with the kernels in turn. Each is made only when it is asked for."""
         self.depth += 1
-        generated = taking_turns(map(self._generated, range(len(self._spaces))))
+        generated = taking_turns(map(self._generated, range(len(self.spaces))))
         return chain(generated, self._listed() if self.depth == 1 else ())
 
     def _listed(self) -> Iterator[Case]:
@@ -117,13 +117,13 @@ class Plan:
             yield case
 
     def _generated(self, position: int) -> Iterator[Case]:
-        kernel, space = self._spaces[position]
+        kernel, space = self.spaces[position]
         if self.depth == 1 and (own := space.of_dtype(kernel.dtype)):
-            self._sequences[position] = CaseSequence(own, "/".join(kernel), self._refusal, self._seen)
+            self._sequences[position] = CaseSequence(own, "/".join(kernel), self.refusal, self._seen)
         if sequence := self._sequences.get(position):
-            for case, work in sequence.up_to(_generated_work(kernel, self.depth)):
-                self.work_given += work
-                yield case
+            for costed in sequence.up_to(_generated_work(kernel, self.depth)):
+                self.work_given += costed.work
+                yield costed.case
 
     def through(self, depth: int) -> list[Case]:
         return [case for _ in range(self.depth, depth) for case in self.deepen()]
@@ -138,7 +138,7 @@ class Plan:
     def domains(self) -> Iterator[tuple[Kernel, str]]:
         for position, sequence in self._sequences.items():
             if findings := "; ".join(sequence.domain.findings()):
-                yield self._spaces[position][0], findings
+                yield self.spaces[position][0], findings
 
 
 def first_cases(ops: Collection[str], dtypes: Collection[str] = (), files: Sequence[Path] = BUNDLED) -> list[Case]:

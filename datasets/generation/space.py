@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, starmap
 from math import inf, prod
 from typing import Any, NamedTuple, Self
@@ -48,6 +48,8 @@ class Choice(NamedTuple):
 class Costed(NamedTuple):
     case: Case
     work: int
+    point: Point
+    pins: Row  # what the row has, whatever the point says
 
 
 def _formulas(value: Any) -> Iterator[Formula]:
@@ -107,9 +109,12 @@ class Space:
         named = (choices[point[name]].sizes for name, choices in self.factors.items())
         return {name for name in self.sizes if name in self.schema.types}.union(*named)
 
-    def case_at(self, point: Point, changes: Mapping[str, Any], limit: float = inf) -> Costed | None:
+    def case_at(
+        self, point: Point, changes: Mapping[str, Any], limit: float = inf, pins: Mapping[str, Any] = {}
+    ) -> Costed | None:
         """None if the row there is not valid, as far as a shape rule can tell. `complaints` then says why.
 
+        `changes` and `pins` both replace keys of the row, but only `pins` are seen by the formulas of the others.
         A traced operation's rule is slow, so it is not asked where the inputs alone are past a `limit` on the work.
         """
         schema = self.schema
@@ -118,22 +123,25 @@ class Space:
         row = {name: size for name, size in sizes.items() if name in schema.types}
         for choice in choices:
             row |= choice.fixed
+        row |= pins
         known = {**schema.size_defaults, **schema.spec.defaults, **sizes, **row}
+        costed = partial(Costed, point=point, pins={**pins, **changes})
         try:
             for key, value in (item for choice in choices for item in choice.formulas.items()):
-                row[key] = known[key] = _evaluated(value, known)  # so a formula may name an earlier one's key
+                if key not in pins:
+                    row[key] = known[key] = _evaluated(value, known)  # so a formula may name an earlier one's key
             if not all(keep(known) for keep in self.filters):
                 return None
             (case,) = schema.cases([{**row, **changes}], self.source)
             least = FIXED_WORK + input_elements(case) // self.unit
             if least > limit and schema.operation.judge == "estimated":
-                return Costed(case, least)
+                return costed(case, least)
             outputs = schema.operation.infer(case.inputs, case.attributes, case.outputs)
         except BadInput as error:
             self.complaints[:] = [str(error)]
             return None
         if outputs is None:  # there is no rule
-            return Costed(case, FIXED_WORK + input_elements(case) + variation.work(case))
+            return costed(case, FIXED_WORK + input_elements(case) + variation.work(case))
         known |= {each.name: each.shape for each in case.inputs} | {"out": outputs[0]}
         with located(self.source):
             steps = self.work(known) if self.work else _products(case, outputs[0]) // PRODUCTS_PER_UNIT
@@ -141,7 +149,7 @@ class Space:
         gaps = sum(starmap(_gaps, placed))
         elements = input_elements(case) + sum(map(prod, outputs))
         work = FIXED_WORK + (elements + gaps + int(steps)) // self.unit
-        return Costed(case, work if elements <= self.most_elements else max(work, 2 * MAX_WORK))
+        return costed(case, work if elements <= self.most_elements else max(work, 2 * MAX_WORK))
 
 
 def _gaps(tensor: TensorSpec, shape: Shape) -> int:

@@ -4,9 +4,9 @@ import shlex
 from argparse import Namespace
 from collections import Counter
 from contextlib import closing
+from functools import partial
 from math import inf
 from pathlib import Path
-from time import monotonic
 
 from msgspec import structs
 
@@ -15,6 +15,7 @@ from kernelproof.datasets.cases.selection import cases_named, select
 from kernelproof.datasets.generation.plan import first_cases
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.discovery import TargetSource
+from kernelproof.validation.fuzzing.fuzzer import Fuzzer, as_dataset
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.exit_codes import ExitCode
 from kernelproof.validation.run.results import read_results
@@ -27,22 +28,27 @@ from kernelproof.validation.triage.waiver_writing import add_waivers, entries_fo
 
 
 def fuzz(arguments: Namespace) -> int:
-    from kernelproof.validation.triage.fuzz import as_dataset, drawn_cases  # Hypothesis is slow to import
-
     require(0 < arguments.time < inf, "--time takes a positive number of seconds")
-    settings = read_settings(arguments)
-    known = Scope(structs.replace(settings, depth=1)).cases()
+    settings = structs.replace(read_settings(arguments), depth=1)
     with closing(Checker(settings)) as checker:
+        plan = Scope(settings, checker.target).plan
         session = Session(checker, mode="fuzz")
         print(f"kernelproof: fuzzing for {arguments.time:g} s, {session.title}", flush=True)
-        session.run(checker.results(drawn_cases(known, checker.takes, settings.seed, monotonic() + arguments.time)))
+        watch = None if arguments.no_guidance else checker.watch
+        fuzzer = Fuzzer(plan, checker.takes, partial(checker.run, follow_ups="all"), watch, settings.seed)
+        session.run(fuzzer.results(arguments.time))
         code = session.finish()
         session.write_bundles()  # even after Ctrl-C, which is the usual way to end a long search
-    print("", *session.lines(), sep="\n")
-    if session.shrunk:
-        path = session.folder / "found.yaml"
-        path.write_text(as_dataset(session.shrunk), "utf-8")
-        print(f"\nas a dataset: {path}")
+        print("", f"the search was {fuzzer.guidance}", *session.lines(), sep="\n")
+    paths = fuzzer.covering_cases() if settings.out else []
+    datasets = {
+        "found.yaml": ("the shrunk failures", session.shrunk),
+        "paths.yaml": ("the cases that reach each path", paths and [*paths, *session.examples, *session.shrunk]),
+    }
+    for name, (contents, cases) in datasets.items():
+        if cases:
+            (session.folder / name).write_text(as_dataset(cases), "utf-8")
+            print(f"{contents}, as a dataset: {session.folder / name}")
     session.print_ending()
     return code
 

@@ -57,8 +57,9 @@ def _parser() -> argparse.ArgumentParser:
     check.add_argument("candidate", type=Path, metavar="CANDIDATE.py", help="has ModelNew")
     check.add_argument("--backward", action="store_true", help="check every gradient too")
     check.add_argument("--device", help="default: a GPU if there is one")
-    fuzz = command("failures.fuzz", "run drawn cases on a target, and shrink those that fail", flags.FUZZ)
-    fuzz.add_argument("--time", type=float, default=60, metavar="SECONDS", help="to draw cases for (default: 60)")
+    fuzz = command("failures.fuzz", "search for failures where the target's code points, and shrink them", flags.FUZZ)
+    fuzz.add_argument("--time", type=float, default=60, metavar="SECONDS", help="to search for (default: 60)")
+    fuzz.add_argument("--no-guidance", action="store_true", help="do not watch which paths the target takes")
     replay = command("failures.replay", "run a repro bundle again, on its own target or another", flags.TARGET)
     replay.add_argument("bundle", type=Path, metavar="BUNDLE", help="a folder under DIR/repro")
     written = {**flags.RUN["--waivers"], "help": "the file to add to (default: the project's, or waivers.yaml)"}

@@ -21,6 +21,7 @@ from kernelproof.evidence.signing import sign
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.run.results import Description, Results, read_results
 from kernelproof.validation.run.settings import Settings
+from kernelproof.validation.run.summary import Summary
 
 FORMAT = 1
 PAGE = "certificate.html"
@@ -86,6 +87,7 @@ def page(certificate: Certificate, run: Results) -> bytes:
         declared={key: value for key, value in declared.items() if value != usual[key]},
         later={key.partition(" ")[2]: value for each in run.later_loads().values() for key, value in each.items()},
         limits=_limits(certificate.profile.checked()),
+        coverage=Summary(each for each in run.results.values() if each.coverage).coverage,
         kernels_of=kernels_of,
     ).encode()
 

@@ -60,7 +60,8 @@ def merge_shards(folders: Sequence[Path], out: Path) -> int:
     must_test = shards[0].description.must_test
     code = summary.exit_code(must_test)
     file.close(code, summary.statuses, complete=True)
-    print(*summary.lines(shards[0].description.rerun), f"\n{summary.totals()}, in {file.path}", sep="\n")
+    coverage = summary.coverage.lines() if shards[0].description.coverage else ()
+    print(*summary.lines(shards[0].description.rerun), *coverage, f"\n{summary.totals()}, in {file.path}", sep="\n")
     if file.record.mixture:
         print(f"warning: {file.record.mixture}", file=sys.stderr)
     if code == ExitCode.UNTESTED:

@@ -21,6 +21,13 @@ from kernelproof.targets.provenance import BUILT, USED, note_build
 INCLUDE_FOLDER = Path(__file__).parent.parent  # holds kernelproof.h
 
 
+def _no_flags(compiler_version: str) -> list[str]:
+    return []
+
+
+instrumentation: Callable[[str], list[str]] = _no_flags  # a watched process replaces it
+
+
 def cache_folder() -> Path:
     return Path(os.environ.get("KERNELPROOF_CACHE") or user_cache_path("kernelproof"))
 
@@ -44,14 +51,15 @@ def build(source: Path, flags: Sequence[str] = (), cc: Sequence[str] = (), share
     files = sorted([*source.glob("*.c"), *source.glob("*.cpp")]) if source.is_dir() else [source]
     require(files and files[0].is_file(), f"{source}: no C source here")
     kind, suffix = (["-shared", "-fPIC"], ".so") if shared else ([], "")
-    ambient = shlex.split("" if cc else os.environ.get("CFLAGS", ""))
+    is_usual = not cc
     cc = compiler(cc)
+    version = _output([*cc, "--version"]).partition("\n")[0]
+    ambient = [*shlex.split(os.environ.get("CFLAGS", "")), *instrumentation(version)] if is_usual else []
     command = [*cc, "-O3", "-g", *kind, f"-I{INCLUDE_FOLDER}", *map(str, files), "-lm", *flags, *ambient]
     listing = _output([*command, "-MM"]).replace("\\\n", " ")
     read = {Path(name) for name in shlex.split(listing) if not name.endswith(":")}
     read |= {Path(word) for word in command if word.endswith((".a", ".o")) and Path(word).is_file()}
     USED.update({*files, *read} - {INCLUDE_FOLDER / "kernelproof.h", INCLUDE_FOLDER / "runner.c"})
-    version = _output([*cc, "--version"]).partition("\n")[0]
     note_build(source, flags, f"{shlex.join([*cc, '-O3', *flags, *ambient])} ({version})")
     contents = [path.read_bytes() for path in sorted({*files, *read})]
     digest = hashlib.sha256(repr((platform.machine(), version, command, contents)).encode()).hexdigest()

@@ -41,6 +41,7 @@ from kernelproof.targets.process.memory import SharedMemory
 from kernelproof.targets.process.sanitizers import find_report, launcher
 from kernelproof.targets.process.waiting import Listener
 from kernelproof.targets.provenance import Parts
+from kernelproof.targets.watching.libraries import LOGGING
 
 SETUP_SECONDS = 600  # building programs can take far longer than any case
 STDERR_BYTES = 4000
@@ -56,6 +57,7 @@ class TargetClient:
     """A loaded target. This base runs it in the harness's own process, with no protection."""
 
     timeout = inf  # seconds, for one call
+    is_watched = False
 
     def __init__(self, source: TargetSource, specs: list[OpSpec]) -> None:
         self.source, self.memory = source, SharedMemory()
@@ -71,7 +73,7 @@ class TargetClient:
 
     def _load(self) -> Loaded:
         self._start()
-        reply = self._request(Load(self.source, self._specs, self._built))
+        reply = self._request(Load(self.source, self._specs, self._built, self.is_watched))
         if isinstance(reply, Stopped):
             raise BadInput(f"{self.source.name} does not load: {reply.message}\n{reply.stderr}".rstrip())
         assert isinstance(reply, Loaded)
@@ -147,7 +149,7 @@ class IsolatedClient(TargetClient):
     def __init__(
         self, source: TargetSource, specs: list[OpSpec], timeout: float, memory_limit: int, sanitizer: str = ""
     ) -> None:
-        self._prefix, self._environment = launcher(sanitizer)
+        self._prefix, self._environment = ([], LOGGING) if self.is_watched else launcher(sanitizer)
         self.timeout, self._memory_limit = timeout, memory_limit
         self._decoder = msgpack.Decoder(Reply)
         self._supervisor: subprocess.Popen[bytes] | None = None

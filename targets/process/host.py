@@ -20,12 +20,15 @@ from kernelproof.targets.process.forks import Forks
 from kernelproof.targets.process.fp_state import FpState
 from kernelproof.targets.process.memory import Buffer, SharedMemory
 from kernelproof.targets.provenance import BUILT, Parts, Provenance
+from kernelproof.targets.watching.trace import Trace
+from kernelproof.targets.watching.watcher import Watcher
 
 
 class Load(Struct, tag=True):
     source: TargetSource
     specs: list[OpSpec]
     built: dict[str, str]  # by an earlier worker of this run
+    watched: bool = False
 
 
 class Ask(Struct, tag=True):
@@ -59,6 +62,7 @@ class Release(Struct, tag=True):
 
 class _Answer(Struct, tag=True, kw_only=True):
     brought_in: Parts | None = None  # by the request
+    trace: Trace | None = None  # if the process is watched
 
 
 class Loaded(_Answer):
@@ -118,6 +122,7 @@ class Host:
         self._memory, self._fp_state = memory, FpState()
         self._prepared: list[Any] = []  # at most one
         self._forks = Forks()
+        self._watcher: Watcher | None = None
         self.provenance = Provenance()
 
     def answer(self, request: Request) -> Reply:
@@ -131,6 +136,7 @@ class Host:
         elif changed and isinstance(reply, Ran):
             reply = Stopped("fail", "fp_state", f"left {changed} changed", needs_restart=bool(self._fp_state.restore()))
         reply.brought_in = self.provenance.news()
+        reply.trace = self._watcher.take() if self._watcher else None
         return reply
 
     def _attempt(self, request: Request) -> Reply:
@@ -143,7 +149,8 @@ class Host:
                 case AskOffers(ops):
                     return Offers([Kernel(op, dtype) for op in ops for dtype in self._offered_dtypes(self._specs[op])])
                 case RunRequest():
-                    return self._run(request)
+                    with self._watcher.libraries.around_call() if self._watcher else nullcontext():
+                        return self._run(request)
                 case Release():
                     self._release()
                     return Ran(0)
@@ -163,6 +170,7 @@ class Host:
 
     def _load(self, request: Load) -> Loaded:
         self._specs = {spec.name: spec for spec in request.specs}
+        self._watcher = Watcher(request.source) if request.watched else None
         BUILT.clear()
         BUILT.update(request.built)
         self._target = target = load_target(request.source, request.specs)

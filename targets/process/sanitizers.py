@@ -12,6 +12,7 @@ from kernelproof.targets.c.library import compiler
 _LAUNCHERS = {
     "valgrind": ["valgrind", "--quiet", "--vgdb=no", f"--suppressions={Path(__file__).with_name('python.supp')}"],
     "oclgrind": ["oclgrind", "--data-races", "--max-errors", "1000000000"],
+    "compute-sanitizer": ["compute-sanitizer", "--target-processes", "all", "--print-limit", "0"],
 }
 # The group is a report's headline. It is looked for in every run, since a library may come with a sanitizer built in.
 _REPORT = re.compile(
@@ -22,6 +23,7 @@ _REPORT = re.compile(
       | ==\d+==\ (Invalid\ free|Mismatched\ free|Conditional\ jump.*|Use\ of\ uninitialised\ value)
       | ==\d+==\ (Source\ and\ destination\ overlap)
       | ((?:Read|Write)-write\ data\ race|Work-group\ divergence\ detected|Invalid\ memory\ (?:load|store))
+      | ={9}\ (Invalid\ __\w+__\ (?:read|write|atomic)\ of\ size\ \d+|Misaligned\ .*|Out-of-range\ .*)
     )""",
     re.MULTILINE | re.VERBOSE,
 )
@@ -49,5 +51,7 @@ def launcher(sanitizer: str) -> tuple[list[str], dict[str, str]]:
         }
     if not sanitizer:
         return [], {}
-    require(shutil.which(sanitizer), f"{sanitizer} is not on PATH; install it (`apt install {sanitizer}`)")
-    return _LAUNCHERS[sanitizer], {"PYTHONMALLOC": "malloc"}
+    advice = "it comes with the CUDA toolkit" if sanitizer == "compute-sanitizer" else f"`apt install {sanitizer}`"
+    require(shutil.which(sanitizer), f"{sanitizer} is not on PATH; install it ({advice})")
+    # An allocator that hands out parts of its own large blocks would hide an overrun.
+    return _LAUNCHERS[sanitizer], {"PYTHONMALLOC": "malloc", "PYTORCH_NO_CUDA_MEMORY_CACHING": "1"}

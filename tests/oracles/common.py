@@ -25,7 +25,7 @@ def each_row(function, x, axes, keepdims=False, width=None):
     axes = [axis % x.ndim for axis in axes]
     kept = [axis for axis in range(x.ndim) if axis not in axes]
     outer, moved = [x.shape[axis] for axis in kept], x.transpose(kept + axes)
-    results = np.array([function(moved[index].ravel().tolist()) for index in np.ndindex(*outer)], object)
+    results = np.array([function(moved[(*index, ...)].ravel().tolist()) for index in np.ndindex(*outer)], object)
     results = results.reshape(outer if width is None else [*outer, width])
     return np.expand_dims(results, axes) if keepdims else results
 

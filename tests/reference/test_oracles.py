@@ -16,13 +16,13 @@ from oracles import ORACLES
 from oracles.common import channels_first, in_torch
 from threadpoolctl import threadpool_limits
 
+from benchmarks.guidance.drawing import batch
 from kernelproof import Declarations, cases, strategies
 from kernelproof.core.dtypes import DTYPES
 from kernelproof.datasets.cases.selection import interleaved
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.judge import judge_for
-from kernelproof.validation.triage.fuzz import _batch
 
 STRICT = Declarations(accuracy="strict")
 
@@ -134,7 +134,7 @@ def test_reference_agrees_with_its_oracle(op):
 @pytest.mark.slow_except(op=["add", "conv2d", "softmax"])
 @pytest.mark.parametrize("op", ORACLES)
 def test_reference_agrees_with_its_oracle_on_drawn_cases(op):
-    for case in _batch(strategies.cases(op), seed=0):
+    for case in batch(strategies.cases(op), seed=0):
         assert_agrees(case, ORACLES[op], bundled=False)
 
 

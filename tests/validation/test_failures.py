@@ -10,13 +10,13 @@ import hypothesis
 import numpy as np
 import pytest
 
+from benchmarks.guidance.drawing import batch
 from kernelproof import BadInput, cases, strategies
 from kernelproof.datasets.cases.variation import is_valid
 from kernelproof.datasets.generation.plan import first_cases
 from kernelproof.validation.run.checker import Checker
 from kernelproof.validation.run.settings import Settings
 from kernelproof.validation.triage.bundle import read_bundle
-from kernelproof.validation.triage.fuzz import _batch
 
 PLAIN = "import ctypes\nimport numpy as np\nDTYPES = ['float32', 'bfloat16', 'qasymm8']\nmemo = {}\n"
 TAIL_BUG = """
@@ -41,7 +41,7 @@ def only_bundle(here):
 @pytest.mark.parametrize("op", ["fill", "add", "conv2d", "concat", "top_k"])
 def test_strategies_draw_valid_cases_beyond_the_datasets(op):
     known = first_cases([op])
-    drawn = [case for seed in range(3) for case in _batch(strategies.cases(op, like=known), seed)]
+    drawn = [case for seed in range(3) for case in batch(strategies.cases(op, like=known), seed)]
     assert all(map(is_valid, drawn))
     assert len({case.id for case in drawn} - {case.id for case in known}) > 15
     assert len({case.dtype for case in drawn}) > 1

@@ -30,7 +30,7 @@ _SLIPS = tuple(
     f"{each.__name__}:" for each in (NameError, UnboundLocalError, AttributeError, ImportError, ModuleNotFoundError)
 )
 
-Coverage = Literal["all", "sampled", "none"]  # of the follow-up calls
+FollowUps = Literal["all", "sampled", "none"]
 
 
 class _Dice:
@@ -66,7 +66,7 @@ class Fixture:
         self,
         inputs: Mapping[int, SimpleTensor] = {},
         quantizations: Mapping[str, Quantization] = {},
-        follow_ups: Coverage = "all",
+        follow_ups: FollowUps = "all",
     ) -> Result:
         """With stored data, if given. Raises BadInput if the case makes no sense, or the target cannot be used."""
         try:
@@ -88,14 +88,14 @@ class Fixture:
         verdict = ended.status, ended.check, ended.message
         return Result(case.id, case.op, case.dtype, *verdict, tolerance=self.tolerance, judge=judge, **ended.details)
 
-    def probe(self) -> Ended | None:
-        """One call on blank data, with no reference: how it ended, unless the kernel just returned."""
+    def probe(self, blank: bool = True) -> Ended | None:
+        """One call with no reference: how it ended, unless the kernel just returned."""
         case = self.case
         try:
             calls = self._calls()
         except Ended as ended:
             return ended
-        data = CaseData(case, self.seed, blank=True)
+        data = CaseData(case, self.seed, blank=blank)
         shapes = data.operation.infer(case.inputs, case.attributes, case.outputs)
         if shapes is None:
             outputs = [each.value for each in data.expected(calls.declared)]
@@ -106,6 +106,13 @@ class Fixture:
         if calls.support.prepared is not None:
             self.target.run(Release())
         return Ended.by(reply) if isinstance(reply, Stopped) else None
+
+    def repeat(self, trial: Trial) -> None:
+        """Makes a call that another target was judged on. Raises Ended."""
+        calls = self._calls()
+        calls.make(trial)
+        if calls.support.prepared is not None:
+            self.target.run(Release())
 
     def rehearsed(self) -> Self:
         """With its first trial placed in memory, and not run."""
@@ -140,7 +147,7 @@ class Fixture:
         positions = range(len(self.case.inputs) + len(self.case.outputs))
         return MemoryPlan(tuple(map(self._dice.side, positions)), self._dice.poison)
 
-    def _check(self, calls: Calls, first: Trial, coverage: Coverage) -> Ended:
+    def _check(self, calls: Calls, first: Trial, which: FollowUps) -> Ended:
         if not calls.is_within_declarations(first):
             return Ended("unsupported", message="the target declares no special values", hint=HAS_SPECIAL_VALUES)
         if self.case.valid_twin:
@@ -153,7 +160,7 @@ class Fixture:
             "hint": first.judge.expected[0].note,
         }
         usage = round(first.judge.usage(first.outputs), 4)
-        for follow_up in self._follow_ups(coverage):
+        for follow_up in self._follow_ups(which):
             follow_up(calls)
         if self.case.repeat_past:
             follow_ups.huge(calls)
@@ -161,10 +168,10 @@ class Fixture:
             return Ended("inconclusive", message="the bound is wider than the values")
         return Ended("pass", usage=usage, **judged)
 
-    def _follow_ups(self, coverage: Coverage) -> Sequence[follow_ups.FollowUp]:
-        if coverage == "sampled":
+    def _follow_ups(self, which: FollowUps) -> Sequence[follow_ups.FollowUp]:
+        if which == "sampled":
             return follow_ups.sampled(self.case.dtype, self._dice.follow_up)
-        return follow_ups.EVERY_FOLLOW_UP if coverage == "all" else ()
+        return follow_ups.EVERY_FOLLOW_UP if which == "all" else ()
 
     def _must_reject(self, calls: Calls, trial: Trial) -> Ended:
         self.trials.append(trial)

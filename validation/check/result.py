@@ -19,6 +19,8 @@ CHECKS = (
     *("state", "determinism", "in_place", "fp_state"),
 )
 
+Coverage = dict[str, bool]  # whether a conclusive case reached each place; targets/watching/trace.py names them
+
 
 class Result(Struct, frozen=True, omit_defaults=True, gc=False):
     id: str
@@ -46,6 +48,7 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
     layer: str = ""
     end_to_end: float | None = None
     identity: dict[str, str] | None = None  # what it adds to that of its run
+    coverage: Coverage = {}  # likewise
 
     @property
     def failed(self) -> bool:
@@ -55,6 +58,12 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
     def shows_something(self) -> bool:
         """A waived failure, or a pass that zeros or any other gross error would not have had."""
         return self.status == "waived" or (self.slack is not None and self.slack < CONCLUSIVE_SLACK)
+
+    @property
+    def is_conclusive(self) -> bool:
+        """It was judged, and not by a bound that a gross error would meet."""
+        is_tight = self.slack is None or self.slack < CONCLUSIVE_SLACK
+        return self.failed or self.status == "waived" or (self.status == "pass" and is_tight)
 
     def __str__(self) -> str:
         stderr = [f"| {line}" for line in self.stderr.strip().splitlines()]

@@ -1,6 +1,7 @@
 """One process's target, with the settings and waivers that its cases are judged under."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import structs
@@ -12,9 +13,10 @@ from kernelproof.core.errors import require
 from kernelproof.core.provenance import digests, environment, now
 from kernelproof.datasets.cases.loader import is_bundled
 from kernelproof.reference.operation import users_slips
-from kernelproof.validation.check.fixture import Coverage, Fixture
+from kernelproof.validation.check.fixture import Fixture, FollowUps
 from kernelproof.validation.check.refusals import Refusals
 from kernelproof.validation.check.result import Result
+from kernelproof.validation.check.watch import Watch
 from kernelproof.validation.run.identity import Observer
 from kernelproof.validation.run.results import SAME_TARGET, Description
 from kernelproof.validation.run.settings import Settings
@@ -49,6 +51,7 @@ class Checker:
             mode=settings.run_mode,
             seed=settings.seed,
             tolerance=settings.tolerance,
+            coverage=settings.coverage,
             shard=settings.shard_numbers,
             command=settings.command(),
             started=now(),
@@ -67,6 +70,10 @@ class Checker:
         changed = self.describe().differences(controllers, SAME_TARGET)
         require(not changed, f"{host} differs from this machine in {changed}")
 
+    @cached_property
+    def watch(self) -> Watch:
+        return Watch(self.settings.connect_watched, self.settings.seed)
+
     def takes(self, case: Case) -> bool:
         return not self.refusals.stated(case)
 
@@ -74,11 +81,14 @@ class Checker:
         return Fixture(case, self.target, self.settings.seed, self.settings.tolerance)
 
     @users_slips()
-    def run(self, case: Case, follow_ups: Coverage | None = None) -> Result:
+    def run(self, case: Case, follow_ups: FollowUps | None = None) -> Result:
         # The bundled precommit cases are so many that each needs only some of the follow-up calls.
-        coverage = follow_ups or ("sampled" if self._is_precommit and is_bundled(case) else "all")
-        result = self.waivers.applied(case, self.fixture(case).run(follow_ups=coverage))
-        retries = (self.fixture(case).run(follow_ups=coverage) for _ in range(self.settings.retries))
+        follow_ups = follow_ups or ("sampled" if self._is_precommit and is_bundled(case) else "all")
+        fixture = self.fixture(case)
+        result = self.waivers.applied(case, fixture.run(follow_ups=follow_ups))
+        if self.settings.coverage and result.is_conclusive and fixture.trials:
+            result = structs.replace(result, coverage=self.watch.retrace(fixture))
+        retries = (self.fixture(case).run(follow_ups=follow_ups) for _ in range(self.settings.retries))
         if result.failed and any(retry.status == "pass" for retry in retries):
             result = structs.replace(result, status="flaky")
         if self.settings.out and (news := self.observer.report()):
@@ -93,4 +103,6 @@ class Checker:
 
     def close(self) -> None:
         self.target.close()
+        if "watch" in vars(self):
+            self.watch.close()
         self._threads.restore_original_limits()

@@ -43,7 +43,7 @@ TARGET = {
     "--runner": _flag("runner", "PATH", "of the runner on the launcher's machine (default: one built here)"),
     "--timeout": _flag("timeout", "SECONDS", "for one case (default: 60)"),
     "--memory-limit": _flag("memory_limit", "GIB", "for the target's process (default: a quarter of the machine's)"),
-    "--sanitizer": _flag("sanitizer", "NAME", "run the target under address, valgrind or oclgrind"),
+    "--sanitizer": _flag("sanitizer", "NAME", "run the target under address, valgrind, oclgrind or compute-sanitizer"),
     "--in-process": _switch("in_process", "run the target in this process, for a debugger; a crash then ends the run"),
 }
 JUDGING = {
@@ -67,7 +67,8 @@ STOPPING = {
     "-x": {**_switch("maxfail", "stop at the first failure"), "const": 1},
     "--maxfail": _flag("maxfail", "N", "stop after this many failures"),
 }
-RUN = TARGET | SELECTION | JUDGING | NIGHTLY
+COVERAGE = {"--coverage": _switch("coverage", "name the parts of the target's source that no conclusive case reached")}
+RUN = TARGET | SELECTION | JUDGING | NIGHTLY | COVERAGE
 
 
 def _without(flags: dict[str, dict[str, Any]], *names: str) -> dict[str, dict[str, Any]]:

@@ -20,7 +20,8 @@ from kernelproof.validation.run.identity import GROUPS, Identity, Record, differ
 FORMAT = 1
 RESULTS = "results.jsonl"
 _SAME_JUDGING = ("suite", "declarations", "kernel_declarations", "waivers")
-_SAME_RUN = (*_SAME_JUDGING, "target", "label", "mode", "depth", "seed", "tolerance", "datasets", "selection")
+_SAME_CASES = ("mode", "depth", "seed", "datasets", "selection")
+_SAME_RUN = (*_SAME_JUDGING, *_SAME_CASES, "target", "label", "tolerance", "coverage")
 
 
 class Description(Struct, frozen=True, kw_only=True):
@@ -40,6 +41,7 @@ class Description(Struct, frozen=True, kw_only=True):
     must_test: tuple[str, ...] | None = None  # operations and dtypes
     seed: int = 0
     tolerance: Tolerance | None = None
+    coverage: bool = False  # its results say what they reached
     cases: int | None = None
     shard: tuple[int, int] = (1, 1)
     selection: str = ""  # the digest of the ids of all shards

@@ -19,7 +19,10 @@ from kernelproof.validation.run.results import RESULTS, Description, Results, re
 
 ROOM = 256  # spaces at the end of the first line, into which it can grow
 # What is made from a run's results, and goes out of date with them.
-DERIVED = ("repro", "found.yaml", "report.html", "certificate.json", "certificate.json.sig", "certificate.html")
+DERIVED = (
+    *("repro", "found.yaml", "paths.yaml", "report.html"),
+    *("certificate.json", "certificate.json.sig", "certificate.html"),
+)
 
 
 class Resumed(NamedTuple):

@@ -189,6 +189,11 @@ class Session:
             self._file.close(code, self.summary.statuses, self.is_complete)
         return code
 
+    @property
+    def examples(self) -> list[Case]:
+        """The smallest failure of each cause."""
+        return [self._failed[group.example.id] for group in self.summary.largest_groups()]
+
     def write_bundles(self, reproduce: Reproduce | None = None) -> None:
         """One for each of the largest causes of failure. The verdicts stand without them."""
         groups = self.summary.largest_groups()[: self.settings.bundles]
@@ -216,6 +221,8 @@ class Session:
         if self._walk:
             yield from self._scope_lines(self._walk)
         yield from self.summary.lines(settings.command if self._walk else None)
+        if settings.coverage:
+            yield from self.summary.coverage.lines()
         if self._file and (mixture := self._file.record.mixture):
             yield f"warning: {mixture}"
         whole = bool(self._walk) and self.is_complete and not (settings.cases or settings.shard or settings.profile)

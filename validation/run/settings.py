@@ -25,6 +25,7 @@ from kernelproof.reference.operation import OPERATIONS
 from kernelproof.reference.sources import import_operations
 from kernelproof.targets.discovery import OptionValue, TargetSource, find_target, is_path
 from kernelproof.targets.process.client import IsolatedClient, TargetClient
+from kernelproof.targets.process.watched import WatchedClient
 from kernelproof.validation.run.flags import RUN, STOPPING, pairs
 from kernelproof.validation.triage.waivers import Waiver, read_waivers
 
@@ -44,7 +45,7 @@ class Settings(Struct, frozen=True):
     timeout: _Positive = 60
     memory_limit: _Positive | None = None  # GiB; by default, a quarter of the machine's
     in_process: bool = False
-    sanitizer: Literal["", "address", "valgrind", "oclgrind"] = ""
+    sanitizer: Literal["", "address", "valgrind", "oclgrind", "compute-sanitizer"] = ""
     mode: str = "precommit"
     ops: list[str] = []
     dtypes: list[str] = []
@@ -66,6 +67,7 @@ class Settings(Struct, frozen=True):
     depth: Annotated[int, Meta(ge=1, le=DEEPEST)] | None = None
     allow_untested: bool = False
     maxfail: Annotated[int, Meta(ge=0)] = 0
+    coverage: bool = False
 
     @property
     def run_mode(self) -> str:
@@ -120,8 +122,15 @@ class Settings(Struct, frozen=True):
         if self.in_process:
             require(not self.sanitizer, "a sanitizer watches the worker, so it cannot go with --in-process")
             return TargetClient(source, specs)
-        memory = int(self.memory_limit * 2**30) if self.memory_limit else linux.machine_memory() // 4
-        return IsolatedClient(source, specs, self.timeout, memory, self.sanitizer)
+        return IsolatedClient(source, specs, self.timeout, self._memory_bytes(), self.sanitizer)
+
+    def connect_watched(self) -> WatchedClient:
+        source = self._source()
+        require(not source.launcher_flags, "it runs behind a launcher")
+        return WatchedClient(source, [op.spec for op in OPERATIONS.values()], self.timeout, self._memory_bytes())
+
+    def _memory_bytes(self) -> int:
+        return int(self.memory_limit * 2**30) if self.memory_limit else linux.machine_memory() // 4
 
     def command(self, case_id: str = "") -> str:
         """What runs a case again. Without one, `--case ID` is left to add."""

@@ -10,7 +10,8 @@ from textwrap import fill, indent
 from kernelproof.core.dtypes import DTYPES
 from kernelproof.core.errors import counted
 from kernelproof.reference.operation import OPERATIONS
-from kernelproof.validation.check.result import FAILURES, Result
+from kernelproof.validation.check.result import FAILURES, Coverage, Result
+from kernelproof.validation.run.coverage import CoverageReport
 from kernelproof.validation.run.exit_codes import ExitCode
 
 GROUPS_SHOWN = 30
@@ -48,6 +49,7 @@ class Summary:
         self.statuses = Counter[str]()
         self.groups: dict[tuple[str, str], Group] = {}
         self.counts: dict[str, dict[str, Counter[str]]] = defaultdict(lambda: defaultdict(Counter))
+        self._coverage: Coverage = {}
         self._untested = Counter[tuple[str, str]]()
         self._classic = 0
         self._estimated = 0
@@ -79,12 +81,18 @@ class Summary:
                 self._obstacles[name][
                     _WEAK_PASS if result.status == "pass" else f"{result.status} ({result.message})"
                 ] += 1
+        for place, reached in result.coverage.items():
+            self._coverage[place] = reached or self._coverage.get(place, False)
         self._classic += result.tolerance is not None and result.status != "unsupported"
         self._estimated += result.judge == "estimated" and result.status != "unsupported"
 
     @property
     def failures(self) -> int:
         return sum(self.statuses[status] for status in FAILURES)
+
+    @property
+    def coverage(self) -> CoverageReport:
+        return CoverageReport(self._coverage)
 
     def exit_code(self, must_test: Iterable[str] | None = None) -> ExitCode:
         """Of a run that came to its end."""

@@ -1,0 +1,1 @@
+"""How soon the fuzzer finds faults on rare paths: with guidance, without it, and by Hypothesis alone."""
