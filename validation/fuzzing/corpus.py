@@ -41,6 +41,7 @@ def _paths(trace: Trace) -> Iterator[Path]:
 class Corpus:
     def __init__(self) -> None:
         self.sides = defaultdict[str, set[int]](set)  # that each comparison has been on
+        self.loops: set[str] = set()  # comparisons that have come to 0 from one side within a call
         self.cheapest: dict[str, Variant] = {}  # that reaches each place
         self.tries = Counter[str]()  # at each place: cases judged there, and attempts to make more
         self._paths: set[tuple[str, int, bool]] = set()
@@ -58,7 +59,9 @@ class Corpus:
                 self.cheapest[place] = variant
         is_new = bool(paths)
         for name, (least, most) in trace.gaps.items():
-            if not (sides := {side(least), side(most)}) <= self.sides[name]:
+            if least <= 0 <= most and least < most:
+                self.loops.add(name)
+            elif name not in self.loops and not (sides := {side(least), side(most)}) <= self.sides[name]:
                 self.sides[name] |= sides
                 is_new = True
         return is_new

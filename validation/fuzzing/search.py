@@ -1,4 +1,4 @@
-"""The search in one kernel. Three ways to a case share its time: the generator, steering, and varying a rare case."""
+"""The search in one kernel. The generator, steering, and varying the rarest cases share its time."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -12,21 +12,17 @@ from kernelproof.datasets.generation.variant import Variant
 from kernelproof.targets.watching.trace import Trace
 from kernelproof.validation.check.result import Result
 from kernelproof.validation.check.watch import Watch
+from kernelproof.validation.fuzzing.agenda import Attempt, exploring_seconds
 from kernelproof.validation.fuzzing.corpus import Corpus, Find
-from kernelproof.validation.fuzzing.steering import Attempt, Steering
+from kernelproof.validation.fuzzing.steering import Steering
 
-SHARES = {"generating": 2, "steering": 3, "varying": 1.5}
-EXPLORING = 1 / 4  # of the time that judging takes
+SHARES = {"generating": 2, "steering": 4, "combining": 1, "varying": 1.5}
 SMALL_WORK = 8 * FIXED_WORK  # up to which a case is explored on its own data, and not on blank data
 LARGE_WORK = 1_000_000  # past which a generated case is explored only if the probes are cheap
-GROWTH = 4  # of a varied case's work
+GROWTH = 2  # of a varied case's work
 MODULI = 12  # of the target's constants, besides the powers of two
 RECENT = 200  # generated cases to vary, where there is no guidance
 PATIENCE = 2000  # turns in a row that give no new case, after which there is taken to be none
-
-
-def _exploring_seconds(variant: Variant) -> float:
-    return EXPLORING * variant.work / WORK_PER_SECOND
 
 
 class Search:
@@ -46,7 +42,7 @@ class Search:
         self._judge = judge
         self._watch = watch
         self._picker = Picker(seed)
-        self._steering = Steering(self.corpus, _exploring_seconds, self._moduli)
+        self._steering = Steering(self.corpus, self._moduli)
         self._spent = dict.fromkeys(SHARES, 0.0)
         self._way = "generating"
         self._has_generated_all = False
@@ -66,16 +62,19 @@ class Search:
 
     def take_turn(self) -> list[tuple[Case, Result]]:
         """Explores or judges one case, and returns any verdict."""
+        agendas = {"steering": self._steering.unseen, "combining": self._steering.combined}
         ahead = {
             "generating": inf if self._has_generated_all else 0,
-            "steering": self._steering.next_cost(),
+            **{way: agenda.next_seconds() for way, agenda in agendas.items()},
             "varying": 0 if self._recent else inf,
         }
         self._way = min(SHARES, key=lambda way: (self._spent[way] + ahead[way]) / SHARES[way])
-        if self._way == "steering":
-            self._steering.take_turn(self._attempt)
+        if self._way in agendas:
+            agendas[self._way].take_turn(self._attempt)
+        elif self._way == "generating":
+            self._generate()
         else:
-            self._generate() if self._way == "generating" else self._vary()
+            self._vary()
         results, self._results = self._results, []
         self._idle_turns = 0 if results else self._idle_turns + 1
         return results
@@ -109,9 +108,9 @@ class Search:
         variant = start = corpus.cheapest[place] if place else picker.pick(self._recent)
         for _ in range(1 + picker.below(4)):
             changed = variant.changed(picker, self._constants())
-            if changed and changed.work <= max(GROWTH * start.work, LARGE_WORK) and not changed.is_empty:
+            if changed and changed.work <= GROWTH * (start.work + SMALL_WORK) and not changed.is_empty:
                 variant = changed
-        self._spent[self._way] += EXPLORING * FIXED_WORK / WORK_PER_SECOND
+        self._spent[self._way] += exploring_seconds(FIXED_WORK)
         if variant.case.id not in self._judged:
             trace = self._attempt(Attempt(variant, must_judge=not place))
             if trace and place in trace.hits:
@@ -120,7 +119,7 @@ class Search:
     def _attempt(self, attempt: Attempt) -> Trace | None:
         variant, must_judge = attempt
         if not self._takes(variant.case):
-            self._spent[self._way] += EXPLORING * FIXED_WORK / WORK_PER_SECOND
+            self._spent[self._way] += exploring_seconds(FIXED_WORK)
             return None
         trace = self._explore(variant)
         find = Find(variant, trace or Trace())
@@ -136,7 +135,7 @@ class Search:
             return None
         is_small = variant.work <= SMALL_WORK
         trace = self._watch.explore(variant.case, blank=not is_small)
-        self._spent[self._way] += _exploring_seconds(variant) + (trace.seconds if trace else 0)
+        self._spent[self._way] += exploring_seconds(variant.work) + (trace.seconds if trace else 0)
         if trace and not is_small:
             self._slowness = trace.seconds / variant.work
         return trace

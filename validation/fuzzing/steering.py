@@ -4,33 +4,24 @@ Each number of the case is moved a little, to see which comparisons follow it, a
 only names its path, the sizes at which that name changes are found by bisection.
 """
 
-import heapq
 from collections import Counter
-from collections.abc import Callable, Generator, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import count
 from math import ceil, floor, inf
 from typing import NamedTuple
 
-from kernelproof.datasets.generation.variant import Knob, Variant
+from kernelproof.datasets.generation.variant import Knob
 from kernelproof.targets.watching.trace import PATH, Trace
+from kernelproof.validation.fuzzing.agenda import Agenda, Attempt, Attempts
 from kernelproof.validation.fuzzing.corpus import Corpus, Find, side
 
-FINDS_PER_COMPARISON = 3  # from which a side that has never been seen is sought
+LEADS = 6  # finds from which a comparison's unseen sides are sought
 SECANT_STEPS = 4
 ALIGNED_STEP = 192  # which keeps a remainder by 3, and by any power of two up to 64
 LEAPS = 8, 64, 512  # factors, for a library whose comparisons cannot be seen
-# A task waits for others, unless they cost this many times more.
-AT_ONCE, SOON, LATER = 1, 4, 64
-
-
-class Attempt(NamedTuple):
-    variant: Variant
-    must_judge: bool = False  # even if it reaches nothing new
-
-
-Attempts = Generator[Attempt, Trace | None, None]  # each is answered with its trace
+AIMED = 1 / 32  # the patience of a case that has been solved for, beside one that only looks for a slope
+BESIDE = 8  # the patience of a task that only seeks the exact edge of a known path
 
 
 class _Gap(NamedTuple):
@@ -42,11 +33,14 @@ class _Gap(NamedTuple):
 
 
 @dataclass
-class _Task:
-    attempts: Attempts
-    patience: Callable[[], float]
-    slowness: float  # of the watched target, in seconds for a unit of work
-    next: Attempt
+class _Lead:
+    """A find that is being followed."""
+
+    find: Find
+    gaps: dict[_Gap, float]
+    open: dict[str, int]  # comparisons with a side that no case has been on, and how many leads each has had
+    nudged: set[str] = field(default_factory=set)  # the ids of cases
+    aimed: set[tuple[_Gap, int, Knob]] = field(default_factory=set)
 
 
 def _names(trace: Trace | None) -> frozenset[str]:
@@ -54,125 +48,98 @@ def _names(trace: Trace | None) -> frozenset[str]:
 
 
 class Steering:
-    """`cost` gives the seconds that exploring a variant takes, but for the probes. `moduli` may divide a size."""
+    """`moduli` gives numbers that the kernel may divide a size by."""
 
-    def __init__(self, corpus: Corpus, cost: Callable[[Variant], float], moduli: Callable[[], Sequence[int]]) -> None:
+    def __init__(self, corpus: Corpus, moduli: Callable[[], Sequence[int]]) -> None:
+        self.unseen = Agenda()  # toward what no case has reached
+        self.combined = Agenda()  # toward what others have, which here may meet a second condition
         self._corpus = corpus
-        self._cost = cost
         self._moduli = moduli
-        self._waiting: list[tuple[float, int, _Task]] = []  # a heap
-        self._arrivals = count()
-        self._finds = Counter[str]()  # by comparison
+        self._leads = Counter[str]()  # by comparison
         self._attempts = Counter[tuple[str, int]]()  # by comparison and side
         self._borders: set[frozenset[frozenset[str]]] = set()
 
     def follow(self, find: Find) -> None:
-        gaps = [_Gap(name, end) for name, ends in find.trace.gaps.items() for end in range(len({*ends}))]
-        open_gaps = [
-            gap
-            for gap in gaps
-            if not self._corpus.sides[gap.comparison] >= {-1, 0, 1}
-            and self._finds[gap.comparison] < FINDS_PER_COMPARISON
-        ]
-        self._finds.update({gap.comparison for gap in open_gaps})
-        patience = AT_ONCE if open_gaps or _names(find.trace) else LATER
-        seen: set[str] = set()
-        for knob in find.variant.knobs:
-            self._add(find, self._nudges(find, knob, gaps, open_gaps, seen), lambda: patience)
+        gaps = {
+            _Gap(name, end): gap
+            for name, ends in find.trace.gaps.items()
+            if name not in self._corpus.loops
+            for end, gap in enumerate(dict.fromkeys(ends))
+        }
+        names = {gap.comparison for gap in gaps}
+        incomplete = {name for name in names if not self._corpus.sides[name] >= {-1, 0, 1}}
+        self._leads.update(incomplete)
+        lead = _Lead(find, gaps, {name: self._leads[name] for name in incomplete if self._leads[name] <= LEADS})
+        agenda = self.unseen if lead.open or _names(find.trace) else self.combined
+        for knob in reversed(find.variant.knobs) if gaps or _names(find.trace) else ():
+            steps: list[int] = []
+            agenda.add(find, self._nudges(lead, knob, steps), partial(self._nudging_patience, lead, steps))
 
-    def next_cost(self) -> float:
-        """In seconds; infinite if nothing is left to try."""
-        while self._waiting:
-            due, _, task = self._waiting[0]
-            if self._due(task) <= due:
-                return self._seconds(task)
-            heapq.heappop(self._waiting)
-            self._queue(task)
-        return inf
+    def _nudging_patience(self, lead: _Lead, steps: list[int]) -> float:
+        needs = (leads**2 * self._need(name, goal) for name, leads in lead.open.items() for goal in (-1, 0, 1))
+        return min(min(needs, default=1), BESIDE**3) * max(len(steps), 1)
 
-    def take_turn(self, explore: Callable[[Attempt], Trace | None]) -> None:
-        task = heapq.heappop(self._waiting)[2]
-        trace = explore(task.next)
-        try:
-            task.next = task.attempts.send(trace)
-        except StopIteration:
-            return
-        self._queue(task)
+    def _aiming_patience(self, comparison: str, goal: int) -> float:
+        return AIMED * self._need(comparison, goal) ** 2
 
-    def _add(self, find: Find, attempts: Attempts, patience: Callable[[], float]) -> None:
-        if first := next(attempts, None):
-            self._queue(_Task(attempts, patience, find.trace.seconds / find.variant.work, first))
-
-    def _seconds(self, task: _Task) -> float:
-        return self._cost(task.next.variant) + task.slowness * task.next.variant.work
-
-    def _due(self, task: _Task) -> float:
-        return self._seconds(task) * task.patience()
-
-    def _queue(self, task: _Task) -> None:
-        if (due := self._due(task)) < inf:
-            heapq.heappush(self._waiting, (due, next(self._arrivals), task))
-
-    def _nudges(self, find: Find, knob: Knob, gaps: list[_Gap], open_gaps: list[_Gap], seen: set[str]) -> Attempts:
-        """A step of 1 shows a slope. Larger ones get past a division, and keep a size a multiple of something."""
-        lost = {*open_gaps}  # that no step has kept in reach
-        solved: set[tuple[_Gap, int]] = set()
-        for step in self._steps(find, knob, lost):
-            moved = find.variant.turned(knob, knob.value + step)
-            if moved and moved.case.id in seen:  # another knob is the same one
-                return
-            if not moved:
-                if step == 1 and not knob.size and knob.value < 2:
-                    return
-                continue
-            seen.add(moved.case.id)
-            trace = yield Attempt(moved)
-            if _names(trace) and _names(trace) != _names(find.trace):
-                self._add(find, self._bisection(find, knob, knob.value + step, _names(trace)), lambda: SOON)
-            for gap in gaps:
-                if (after := gap.within(trace)) is None:
-                    continue
-                lost.discard(gap)
-                if after != gap.within(find.trace):
-                    self._aim(find, knob, gap, (knob.value + step, after), gap in open_gaps, solved)
-
-    def _steps(self, find: Find, knob: Knob, lost: set[_Gap]) -> Iterator[int]:
-        yield from dict.fromkeys((1, max(knob.value, 1), ALIGNED_STEP))
-        if _names(find.trace):
-            yield from (max(knob.value, 1) * (leap - 1) for leap in LEAPS)
-        yield from (modulus for modulus in self._moduli() if lost and knob.value > 2)
-
-    def _aim(
-        self, find: Find, knob: Knob, gap: _Gap, moved: tuple[int, float], is_open: bool, solved: set[tuple[_Gap, int]]
-    ) -> None:
-        """A side that other cases have been on is worth a try too: here it may meet a second condition."""
-        before = gap.within(find.trace) or 0
-        for goal in (-1, 0, 1):
-            is_unseen = is_open and goal not in self._corpus.sides[gap.comparison]
-            if is_unseen or (goal * before <= 0 and goal != before and (gap, goal) not in solved):
-                solved.add((gap, goal))
-                patience = partial(self._patience, gap.comparison, goal, is_unseen)
-                self._add(find, self._secant(find, knob, gap, goal, moved), patience)
-
-    def _patience(self, comparison: str, goal: int, was_unseen: bool) -> float:
+    def _need(self, comparison: str, goal: int) -> float:
+        """1 for a side that is sought most, and more for the others."""
         sides = self._corpus.sides[comparison]
-        tries = 1 + self._attempts[comparison, goal]
-        if not was_unseen:
-            return LATER * tries
-        if goal in sides:
+        if goal in sides or comparison in self._corpus.loops:
             return inf
         has_crossed = 2 * goal in sides if goal else min(sides) < 0 < max(sides)
-        return tries * (SOON if has_crossed else AT_ONCE)
+        is_flag = sides <= {0, 1} and len(sides) > 1
+        return self._tries(comparison, goal) * (BESIDE if has_crossed or is_flag else 1)
+
+    def _tries(self, comparison: str, goal: int) -> float:
+        return 1 + self._attempts[comparison, goal]
+
+    def _nudges(self, lead: _Lead, knob: Knob, steps: list[int]) -> Attempts:
+        """A step of 1 shows a slope. Larger ones get past a division, and keep a size a multiple of something."""
+        find = lead.find
+        lost = {*lead.open}  # that no step has kept in reach
+        for step in self._steps(lead, knob, lost):
+            steps.append(step)
+            moved = find.variant.turned(knob, knob.value + step)
+            if not moved:
+                continue
+            if moved.case.id in lead.nudged:  # by another knob that is the same one
+                return
+            lead.nudged.add(moved.case.id)
+            trace = yield Attempt(moved)
+            lost -= trace.gaps.keys() if trace else set()
+            if (names := _names(trace)) and names != _names(find.trace):
+                self.unseen.add(find, self._bisection(find, knob, knob.value + step, names), lambda: BESIDE)
+            for gap, before in lead.gaps.items():
+                if (after := gap.within(trace)) is not None and after != before:
+                    self._aim(lead, knob, gap, (knob.value + step, after))
+
+    def _steps(self, lead: _Lead, knob: Knob, lost: set[str]) -> Iterator[int]:
+        yield from dict.fromkeys((1, max(knob.value, 1), ALIGNED_STEP))
+        if _names(lead.find.trace):
+            yield from (max(knob.value, 1) * (leap - 1) for leap in LEAPS)
+        if lost and knob.value > 2:
+            yield from (modulus for modulus in self._moduli() if lost)
+
+    def _aim(self, lead: _Lead, knob: Knob, gap: _Gap, moved: tuple[int, float]) -> None:
+        name, before = gap.comparison, lead.gaps[gap]
+        for goal in (-1, 0, 1):
+            attempts = self._secant(lead.find, knob, gap, goal, moved)
+            if name in lead.open and goal not in self._corpus.sides[name]:
+                self.unseen.add(lead.find, attempts, partial(self._aiming_patience, name, goal))
+            elif goal * before <= 0 and goal != before and (gap, goal, knob) not in lead.aimed:
+                lead.aimed.add((gap, goal, knob))
+                self.combined.add(lead.find, attempts, partial(self._tries, name, goal))
 
     def _secant(self, find: Find, knob: Knob, gap: _Gap, goal: int, moved: tuple[int, float]) -> Attempts:
+        """To get past 0 it takes whole steps like that to `moved`, which has kept the comparison in reach."""
         value, now = knob.value, gap.within(find.trace) or 0
         stride = moved[0] - value if goal else 1
         for _ in range(SECANT_STEPS):
             if not (slope := (moved[1] - now) / (moved[0] - value)):
                 return
-            strides = (goal - now) / slope / stride
             rounded = round if goal == 0 else ceil if goal * slope > 0 else floor
-            if (aimed := value + stride * rounded(strides)) == value:
+            if (aimed := value + stride * rounded((goal - now) / slope / stride)) == value:
                 return
             if aimed <= 0 < knob.value and goal == 0 and slope == 1:
                 yield from self._next_multiple(find, knob, gap, aimed)
@@ -180,17 +147,17 @@ class Steering:
                 return
             after = gap.within((yield Attempt(variant)))
             self._attempts[gap.comparison, goal] += 1
-            if after is None or side(after) == goal:
+            if after is None or side(after) == goal or goal * after > 0:
                 return
             moved, value, now = (value, now), aimed, after
 
     def _next_multiple(self, find: Find, knob: Knob, gap: _Gap, root: int) -> Attempts:
         """The gap may be a remainder, which is 0 again further up."""
         for modulus in self._moduli() if 0 not in self._corpus.sides[gap.comparison] else ():
-            if (value := root % modulus or modulus) > knob.value and (variant := find.variant.turned(knob, value)):
-                after = gap.within((yield Attempt(variant)))
-                if after == 0:
-                    return
+            value = root % modulus or modulus
+            variant = find.variant.turned(knob, value) if value > knob.value else None
+            if variant and gap.within((yield Attempt(variant))) == 0:
+                return
 
     def _bisection(self, find: Find, knob: Knob, high: int, names: frozenset[str]) -> Attempts:
         """Ends by judging the case on each side of the border."""
