@@ -24,6 +24,7 @@ class Declarations(Struct, frozen=True, kw_only=True):
     max_drops_nan: bool = False
     special_values: bool = True
     deterministic: bool = True  # the same call twice gives the same bits
+    thread_safe: bool = False  # several threads may call a kernel at once, each with its own tensors
     validates: bool = False  # invalid arguments are rejected
     large_offsets: bool = False  # elements may lie more than 2^32 apart
     quantized_activations: bool = False  # beside block-quantized weights, they go to int8 by block

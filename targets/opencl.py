@@ -6,6 +6,7 @@ import warnings
 from collections.abc import Collection, Sequence
 from functools import cache
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -27,6 +28,7 @@ except ImportError:
     raise BadInput(f"OpenCL targets need pyopencl and a runtime; {_INSTALL}") from None
 
 cl: Any = pyopencl
+_LAUNCHING = Lock()  # a kernel holds its arguments, whichever thread set them
 
 
 def device_name(device: Any) -> str:
@@ -140,8 +142,8 @@ class OpenCLProgram:
                     mirrors[value.ctypes.data] = OnDevice(self.queue, value)
                 value = mirrors[value.ctypes.data].argument
             passed.append({int: np.int32, bool: np.int32, float: np.float32}.get(type(value), lambda same: same)(value))
-        self._kernels[name].set_args(*passed)
-        cl.enqueue_nd_range_kernel(
-            self.queue, self._kernels[name], tuple(global_size), local_size and tuple(local_size)
-        )
+        kernel = self._kernels[name]
+        with _LAUNCHING:
+            kernel.set_args(*passed)
+            cl.enqueue_nd_range_kernel(self.queue, kernel, tuple(global_size), local_size and tuple(local_size))
         read_back(self.queue, mirrors.values())

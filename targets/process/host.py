@@ -19,6 +19,7 @@ from kernelproof.targets.interface import Argument, Call, Crash, Fault, Support
 from kernelproof.targets.process.forks import Forks
 from kernelproof.targets.process.fp_state import FpState
 from kernelproof.targets.process.memory import Buffer, SharedMemory
+from kernelproof.targets.process.threads import run_together
 from kernelproof.targets.provenance import BUILT, Parts, Provenance
 from kernelproof.targets.watching.trace import Trace
 from kernelproof.targets.watching.watcher import Watcher
@@ -50,6 +51,7 @@ class RunRequest(Struct, tag=True):
     unguarded: bool = False
     workspace: Buffer | None = None
     sizing: bool = False  # only to ask for the size of the workspace
+    beside: "list[RunRequest]" = []  # calls that other threads make at the same time
 
     @property
     def placed(self) -> list[Buffer]:
@@ -181,7 +183,10 @@ class Host:
         details = {printable(str(key)): printable(str(value)) for key, value in (target.details or {}).items()}
         scoped = {key: value for key, value in stated.items() if "." in key}
         general = Declarations(**{key: value for key, value in stated.items() if key not in scoped})
-        return Loaded(general, scoped, details, list(target.warnings), dict(BUILT))
+        warnings = [*target.warnings]
+        if request.source.launcher_flags and any(key.endswith("thread_safe") and stated[key] for key in stated):
+            warnings.append("`thread_safe` is not tested: the runner makes one call at a time")
+        return Loaded(general, scoped, details, warnings, dict(BUILT))
 
     def _offered_dtypes(self, spec: OpSpec) -> list[str]:
         """The operation's own or, failing those, any: a kernel for the wrong dtype must not go unnoticed."""
@@ -201,7 +206,7 @@ class Host:
         if self._prepared:
             self._target.release(self._prepared.pop())
 
-    def _run(self, run: RunRequest) -> Ran:
+    def _call(self, run: RunRequest) -> Call:
         spec, view = self._specs[run.op], self._memory.view
         constants = [each.name for each in spec.operands if each.role != "data"]
         tensors = [
@@ -211,11 +216,17 @@ class Host:
         workspace = tensors.pop() if run.workspace else None
         attributes = {name: _as_tuples(value) for name, value in run.attributes.items()}
         split = -sum(each.name in spec.outputs for each in tensors) + len(spec.updated)
-        call = Call(run.op, run.dtype, attributes, tensors[:split], tensors[split:], workspace)
+        return Call(run.op, run.dtype, attributes, tensors[:split], tensors[split:], workspace)
+
+    def _run(self, run: RunRequest) -> Ran:
+        call = self._call(run)
         if run.sizing:
             return Ran(0, self._target.workspace(call))
         try:
             with self._memory.unguarded() if run.unguarded else nullcontext():
+                if run.beside:
+                    run_together(self._target, [call, *map(self._call, run.beside)], run.prepared)
+                    return Ran(0)
                 if run.prepare:
                     self._release()
                     self._prepared.append(self._target.prepare(call))

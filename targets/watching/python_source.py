@@ -34,9 +34,9 @@ class _Probes:
     def statement(self, place: str) -> None:
         self.hits[place] += 1
 
-    def branch(self, places: tuple[str, str], value: Any) -> Any:
+    def branch(self, places: tuple[str, str], is_comparison: bool, value: Any) -> Any:
         self.hits[places[bool(value)]] += 1
-        if type(value) is int:
+        if not is_comparison:
             self._compare(places[0], value, 0)
         return value
 
@@ -119,7 +119,7 @@ class _AddProbes(ast.NodeTransformer):
             return test
         places = self._numbered(test, "#"), self._numbered(test, "#")
         self._known.update({place: [] for place in places})
-        return ast.copy_location(_probe("branch", places, around=test), test)
+        return ast.copy_location(_probe("branch", places, isinstance(test, ast.Compare), around=test), test)
 
     def _comparison(self, node: ast.Compare) -> None:
         operands = [node.left, *node.comparators]

@@ -90,12 +90,31 @@ class Calls:
         return stage
 
     def send(self, buffers: list[Buffer], plan: MemoryPlan, prepare: bool = True) -> Ran | Stopped:
+        return self._send_together([(buffers, plan)], prepare)
+
+    def _send_together(self, placements: Sequence[tuple[list[Buffer], MemoryPlan]], prepare: bool) -> Ran | Stopped:
         case = self.case
         prepared = self.support.prepared is not None
-        request = RunRequest(case.op, case.dtype, case.attributes, buffers, prepared, prepared and prepare)
-        return self._with_workspace(request, plan) if self.support.workspace else self.target.run(request)
+        requests, workspaces = [], []
+        for buffers, plan in placements:
+            request = RunRequest(case.op, case.dtype, case.attributes, buffers, prepared, prepared and prepare)
+            if self.support.workspace:
+                workspace = self._workspace(request, plan)
+                if isinstance(workspace, Stopped):
+                    return workspace
+                request.workspace = workspace.buffer
+                workspaces.append(workspace)
+            requests.append(request)
+        requests[0].beside = requests[1:]
+        reply = self.target.run(requests[0])
+        try:
+            for workspace in workspaces if isinstance(reply, Ran) else ():
+                workspace.check()
+        except Fault as fault:
+            return Stopped("fail", fault.check, str(fault))
+        return reply
 
-    def _with_workspace(self, request: RunRequest, plan: MemoryPlan) -> Ran | Stopped:
+    def _workspace(self, request: RunRequest, plan: MemoryPlan) -> Workspace | Stopped:
         asked = self.target.run(structs.replace(request, sizing=True))
         if isinstance(asked, Stopped):
             return asked
@@ -104,27 +123,24 @@ class Calls:
         if asked.workspace > MAX_WORKSPACE:
             return Stopped("unsupported", "", f"its workspace is past the limit of {MAX_WORKSPACE >> 30} GiB")
         needs = self.support.needs.get(WORKSPACE, NO_NEEDS)
-        workspace = Workspace(self.target.memory, len(request.buffers), asked.workspace, needs, plan)
-        reply = self.target.run(structs.replace(request, workspace=workspace.buffer))
-        try:
-            if isinstance(reply, Ran):
-                workspace.check()
-        except Fault as fault:
-            return Stopped("fail", fault.check, str(fault))
-        return reply
+        return Workspace(self.target.memory, len(request.buffers), asked.workspace, needs, plan)
 
-    def make(self, trial: Trial) -> Sequence[Array]:
-        """Raises Ended unless the kernel returns, and has touched only its outputs."""
-        stage = self.stage(trial)
-        reply = self.send(stage.buffers, trial.plan, trial.prepare)
+    def make(self, *trials: Trial) -> Sequence[Array]:
+        """The outputs of the first; any others are made at the same time, by other threads.
+
+        Raises Ended unless the kernel returns, and has touched only its outputs.
+        """
+        stages = [(self.stage(trial), trial) for trial in trials]
+        reply = self._send_together([(stage.buffers, trial.plan) for stage, trial in stages], trials[0].prepare)
         try:
-            trial.outputs = stage.collect() if isinstance(reply, Ran) or self.case.valid_twin else ()
+            for stage, trial in stages:
+                trial.outputs = stage.collect() if isinstance(reply, Ran) or self.case.valid_twin else ()
         except Fault as fault:
             raise Ended("fail", fault.check, str(fault)) from None
         if isinstance(reply, Stopped):
             raise Ended.by(reply)
-        trial.seconds = reply.seconds
-        return trial.outputs
+        trials[0].seconds = reply.seconds
+        return trials[0].outputs
 
     def judge(self, trial: Trial) -> None:
         """Makes the call, and raises Ended unless its outputs are right."""

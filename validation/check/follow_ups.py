@@ -18,6 +18,9 @@ from kernelproof.validation.check.stage import NO_NEEDS, MemoryPlan, Side
 
 FollowUp = Callable[[Calls], None]
 
+THREADS = 4
+ARENAS = 1000  # between those of two threads: more than a call has tensors
+MOST_BYTES_A_THREAD = 16 << 20
 _OPPOSITE: dict[Side, Side] = {"start": "end", "end": "start"}
 
 
@@ -90,6 +93,34 @@ def in_place(calls: Calls) -> None:
             _follow(calls, f"a call with the output in the memory of {spec.name!r}", trial)
 
 
+def together(calls: Calls) -> None:
+    """Half of the threads have other data, so that a buffer which they share gives wrong values."""
+    last = calls.trials[-1]
+    is_large = sum(buffer.zone_size for buffer in last.buffers) > MOST_BYTES_A_THREAD
+    if not calls.declared.thread_safe or calls.target.source.launcher_flags or is_large:
+        return
+    plan = last.plan._replace(in_place=None)
+    other = _on_new_data(calls, CaseData(calls.case, calls.seed, turn=3), plan, prepare=True)
+    _follow(calls, "a later call, on new data", other)
+    if calls.trials[-1] is not other:
+        return
+    alone = [last, other] * (THREADS // 2)
+    trials = [Trial(each.data, each.judge, plan._replace(first_arena=ARENAS * at)) for at, each in enumerate(alone)]
+    hint = f"this was one of {THREADS} calls made at once, each of which is right alone"
+    try:
+        calls.make(*trials)
+    except Ended as ended:
+        if ended.status == "unsupported":
+            return
+        ended.details["hint"] = hint
+        ended.check = "threads" if ended.status == "fail" else ended.check
+        raise
+    for trial in trials:
+        if mismatch := trial.judge.verdict(trial.outputs).mismatch:
+            calls.trials.append(trial)
+            raise Ended("fail", "threads", str(mismatch), mismatch=mismatch, hint=hint)
+
+
 def huge(calls: Calls) -> None:
     case = calls.case
     hint = f"this was a call past {case.repeat_past:,} elements, and the small one was right"
@@ -103,7 +134,7 @@ def huge(calls: Calls) -> None:
             raise Ended("fail", fault.check, str(fault), hint=hint) from None
 
 
-EVERY_FOLLOW_UP = repeat, refill, move, in_place
+EVERY_FOLLOW_UP = repeat, refill, move, in_place, together
 _IN_TURN = repeat, repeat, refill, move, move  # `refill` costs a second reference
 
 
@@ -111,4 +142,4 @@ def sampled(dtype: str, roll: int) -> Sequence[FollowUp]:
     """For a large suite. Most cases are float32, so a third of those show as much as all of another dtype."""
     if dtype == "float32" and roll % 3:
         return ()
-    return _IN_TURN[roll // 3 % len(_IN_TURN)], in_place
+    return _IN_TURN[roll // 3 % len(_IN_TURN)], in_place, together

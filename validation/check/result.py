@@ -16,7 +16,7 @@ UNTESTED = ("unsupported", "inconclusive")
 CHECKS = (
     *("values", "shape", "dtype", "exception", "crash", "timeout", "memory", "sanitizer", "link", "invalid"),
     *("unwritten", "accumulated", "workspace", "leak", "out_of_bounds", "input_modified"),
-    *("state", "determinism", "in_place", "fp_state"),
+    *("state", "determinism", "in_place", "threads", "fp_state"),
 )
 
 Coverage = dict[str, bool]  # whether a conclusive case reached each place; targets/watching/trace.py names them

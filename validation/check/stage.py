@@ -30,6 +30,7 @@ class MemoryPlan(NamedTuple):
     in_place: int | None = None  # the position of the input whose memory the first output shares
     # In place of poison, to see whether the result depends on it.
     zeroed: Literal["", "outputs", "canaries", "workspace"] = ""
+    first_arena: int = 0  # calls that are made at once each have their own
 
 
 @cache
@@ -149,7 +150,9 @@ class Workspace:
     def __init__(self, memory: SharedMemory, position: int, size: int, needs: Needs, plan: MemoryPlan) -> None:
         needs = Needs(alignment=needs.alignment or WORKSPACE_ALIGNMENT, read_ahead=needs.read_ahead)
         slot, byte = TensorSpec(WORKSPACE, "uint8"), SimpleTensor((1,), DTYPES["uint8"])
-        self._placed = Placed(memory, position, WORKSPACE, slot, byte, needs, plan.sides[-1], copies=size)
+        self._placed = Placed(
+            memory, plan.first_arena + position, WORKSPACE, slot, byte, needs, plan.sides[-1], copies=size
+        )
         self._placed.surround(np.uint8(workspace_poison(plan.poison)))
         self._placed.remember()
         if plan.zeroed == "workspace":
@@ -175,7 +178,8 @@ class Stage:
         """Of `outputs`, only the shapes, dtypes and quantizations are used."""
 
         def place(home: int, name: str, slot: TensorSpec, like: SimpleTensor, is_output: bool) -> Placed:
-            placed = Placed(memory, home, name, slot, like, needs.get(slot.name, NO_NEEDS), plan.sides[home])
+            own_needs = needs.get(slot.name, NO_NEEDS)
+            placed = Placed(memory, plan.first_arena + home, name, slot, like, own_needs, plan.sides[home])
             bits = poison(like.dtype, is_output, plan.poison)
             placed.surround(bits.dtype.type(0) if plan.zeroed == "canaries" else bits)
             return placed

@@ -57,7 +57,9 @@ class Steering:
         self._moduli = moduli
         self._leads = Counter[str]()  # by comparison
         self._attempts = Counter[tuple[str, int]]()  # by comparison and side
-        self._borders: set[frozenset[frozenset[str]]] = set()
+        self._borders: set[frozenset[frozenset[str] | str]] = (
+            set()
+        )  # the paths on both sides, and the size between them
 
     def follow(self, find: Find) -> None:
         gaps = {
@@ -129,7 +131,15 @@ class Steering:
                 self.unseen.add(lead.find, attempts, partial(self._aiming_patience, name, goal))
             elif goal * before <= 0 and goal != before and (gap, goal, knob) not in lead.aimed:
                 lead.aimed.add((gap, goal, knob))
-                self.combined.add(lead.find, attempts, partial(self._tries, name, goal))
+                agenda = self.unseen if self._is_stuck(lead) else self.combined
+                agenda.add(lead.find, attempts, partial(self._combining_patience, lead, name, goal))
+
+    def _is_stuck(self, lead: _Lead) -> bool:
+        """On a flag that has had only one value. An earlier comparison may be what sets it."""
+        return any(self._corpus.sides[name] in ({0}, {1}) and leads == 1 for name, leads in lead.open.items())
+
+    def _combining_patience(self, lead: _Lead, comparison: str, goal: int) -> float:
+        return self._tries(comparison, goal) * (1 / BESIDE if self._is_stuck(lead) else BESIDE)
 
     def _secant(self, find: Find, knob: Knob, gap: _Gap, goal: int, moved: tuple[int, float]) -> Attempts:
         """To get past 0 it takes whole steps like that to `moved`, which has kept the comparison in reach."""
@@ -162,7 +172,7 @@ class Steering:
     def _bisection(self, find: Find, knob: Knob, high: int, names: frozenset[str]) -> Attempts:
         """Ends by judging the case on each side of the border."""
         low, own = knob.value, _names(find.trace)
-        if (border := frozenset((own, names))) in self._borders:
+        if (border := frozenset((own, names, knob.size))) in self._borders:
             return
         self._borders.add(border)
         while high - low > 1 and (middle := find.variant.turned(knob, value := (low + high) // 2)):

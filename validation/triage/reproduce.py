@@ -63,6 +63,8 @@ def smallest(fixture: Fixture, found: Result, seconds: float) -> tuple[Fixture, 
         shrunk = shrink(case, hunt.fails, deadline)
         if shrunk.id != case.id and not hunt.fails(shrunk, afresh=True):
             hunt.last = whole
+        if found.check == "threads":
+            note = "repro.py has only one thread; `kernelproof replay` has several"
     else:
         note = "it does not fail alone in a fresh process: it needs an earlier call, or chance"
     return *(hunt.last or (fixture.rehearsed(), found)), note
