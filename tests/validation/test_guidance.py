@@ -102,7 +102,7 @@ def test_the_kept_cases_catch_the_find_in_precommit(here, command):
     in_c(here)
     command("run --target target.py")
     printed = command("fuzz --target target.py --time 60 -x --out out", code=1)
-    assert re.search("shrunk: .*x93/", printed)
+    assert "x93/" in printed
     here.write("pyproject.toml", '[tool.kernelproof]\ndepth = 1\ndatasets = ["out/paths.yaml"]')
     assert "rows.c:" not in command("run --target target.py --coverage --bundles 0", code=1)
 

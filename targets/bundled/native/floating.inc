@@ -21,7 +21,6 @@ static inline T power(T a, T b) { return pow(a, b); }
 #include "pools.inc"
 #include "normalization.inc"
 #include "products.inc"
-#include "resize.inc"
 #include "transformer.inc"
 
 void NAME(reduce_mean)(const kp_call *call) { reduce(call, MEAN); }
