@@ -83,7 +83,7 @@ static const struct Entry {
 #define ANY_TYPE(op) {op##_bits, op##_bits, op##_bits}
 #define EACH_TYPE(op) {op##_f32, op##_f64, op##_i64}
 #define EACH_FLOAT(op) {op##_f32, op##_f64, NULL}
-#define AS_FLOAT(op) {op##_f32, op##_f64, op##_f32}
+#define AS_FLOAT(op) {op##_f32, NULL, op##_f32}
 #define IN_PLACE(op, types, check, reads) {#op, types(op), check_##check, reads, true},
 #define APART(op, types, check, reads) {#op, types(op), check_##check, reads, false},
     ELEMENTWISE(IN_PLACE) OTHERS(APART)};
