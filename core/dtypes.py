@@ -9,7 +9,7 @@ import ml_dtypes
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from kernelproof.core.errors import choose, require
+from kernelproof.core.errors import choose
 
 Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
@@ -97,7 +97,9 @@ class DType:
         return np.where(whole >= high, self.storage.type(high), inside)
 
 
-_FLOATS = ["float64", "float32", "float16", "bfloat16", "float8_e4m3fn", "float8_e5m2"]
+FLOAT8 = ("float8_e4m3fn", "float8_e5m2")
+FLOAT8_FNUZ = ("float8_e4m3fnuz", "float8_e5m2fnuz")  # AMD's: no infinity, and NaN in the place of -0
+_FLOATS = ["float64", "float32", "float16", "bfloat16", *FLOAT8, *FLOAT8_FNUZ]
 _INTEGERS = [f"{sign}int{bits}" for bits in (8, 16, 32, 64) for sign in ("", "u")]
 _QUANTIZED = {
     "qasymm8": "uint8",
@@ -125,7 +127,6 @@ _ALIASES = {
 }
 
 FLOAT = ("float32", "float16", "bfloat16", "float64")
-FLOAT8 = ("float8_e4m3fn", "float8_e5m2")
 INTEGER = tuple(_INTEGERS)
 QUANTIZED = ("qasymm8", "qasymm8_signed")
 EVERY_DTYPE = (*FLOAT, *FLOAT8, *INTEGER, "bool", *QUANTIZED, "qsymm16")
@@ -140,7 +141,5 @@ def as_dtype(name: Any) -> DType:
     if isinstance(name, str) and name in DTYPES:
         return DTYPES[name]
     bare = re.sub(r"^(np|numpy|jnp|torch|tf|ml_dtypes)\.", "", str(name).strip(), flags=re.IGNORECASE)
-    # The nearest name would be a trap: the same bits are worth half as much.
-    require("fnuz" not in bare.lower(), f"kernelproof has no {bare}; convert it to float32, which holds every value")
     spelling = choose("dtype", bare, [*DTYPES, *_ALIASES])
     return DTYPES[_ALIASES.get(spelling, spelling)]

@@ -24,7 +24,7 @@ FORMATS = {
     "RGBA8888": ("uint8", 4),
 }
 # DLDataTypeCode of the types that NumPy cannot export itself.
-_DLPACK_CODES = {"bfloat16": 4, "float8_e4m3fn": 10, "float8_e5m2": 12}
+_DLPACK_CODES = {"bfloat16": 4, "float8_e4m3fn": 10, "float8_e4m3fnuz": 11, "float8_e5m2": 12, "float8_e5m2fnuz": 13}
 _DLPACK_UNSIGNED = 1
 
 

@@ -25,6 +25,17 @@ from kernelproof.reference.ops.activation import (
     softplus,
     tanh,
 )
+from kernelproof.reference.ops.backward import (
+    attention_backward,
+    cross_entropy_backward,
+    embedding_backward,
+    geglu_backward,
+    layer_norm_backward,
+    rms_norm_backward,
+    rope_backward,
+    rotary_embedding_backward,
+    swiglu_backward,
+)
 from kernelproof.reference.ops.boxes import (
     bounding_box_transform,
     compute_anchors,
@@ -86,7 +97,15 @@ from kernelproof.reference.ops.filters import (
     sobel,
 )
 from kernelproof.reference.ops.indexing import gather, gather_elements, gather_nd, one_hot, scatter_nd
-from kernelproof.reference.ops.matrix import fully_connected, gemm, matmul, matmul_block_quantized, matmul_integer
+from kernelproof.reference.ops.language import cross_entropy, embedding, geglu, masked_softmax, rope
+from kernelproof.reference.ops.matrix import (
+    fully_connected,
+    gemm,
+    matmul,
+    matmul_block_quantized,
+    matmul_grouped,
+    matmul_integer,
+)
 from kernelproof.reference.ops.normalization import (
     batch_norm,
     group_norm,
@@ -98,6 +117,7 @@ from kernelproof.reference.ops.normalization import (
     rms_norm,
 )
 from kernelproof.reference.ops.optimizers import adamw_step
+from kernelproof.reference.ops.packed import matmul_microscaled, matmul_packed, matmul_scaled
 from kernelproof.reference.ops.pixels import (
     equalize_histogram,
     histogram,
@@ -212,27 +232,31 @@ __all__ = [  # noqa: RUF022
     "operation", "require", "scan", "sqrt", "summed_by", "take", "total", "where",
     # The operations.
     "absolute_difference", "adamw_step", "adaptive_avg_pool2d", "add", "add_rms_norm", "argmax", "argmin", "attention",
-    "attention_with_lse", "avg_pool2d", "avg_pool3d", "batch_norm", "batch_to_space", "bitwise_and", "bitwise_not",
-    "bitwise_or", "bitwise_xor", "bounding_box_transform", "box_filter", "broadcast_to", "cache_append", "cast",
-    "causal_conv1d", "ceil", "channel_combine", "channel_extract", "channel_shuffle", "clip", "col2im", "color_convert",
-    "compute_anchors", "concat", "conv1d", "conv2d", "conv3d", "conv_transpose2d", "copy", "cos", "crop_resize",
-    "cumsum", "depth_to_space", "depthwise_conv2d", "dequantize", "detection_post_process", "dilate", "div",
-    "dynamic_quantize", "elu", "equal", "equalize_histogram", "erode", "exp", "expm1", "fake_quantize", "fft", "fill",
+    "attention_backward", "attention_with_lse", "avg_pool2d", "avg_pool3d", "batch_norm", "batch_to_space",
+    "bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor", "bounding_box_transform", "box_filter", "broadcast_to",
+    "cache_append", "cast", "causal_conv1d", "ceil", "channel_combine", "channel_extract", "channel_shuffle", "clip",
+    "col2im", "color_convert", "compute_anchors", "concat", "conv1d", "conv2d", "conv3d", "conv_transpose2d", "copy",
+    "cos", "crop_resize", "cross_entropy", "cross_entropy_backward", "cumsum", "depth_to_space", "depthwise_conv2d",
+    "dequantize", "detection_post_process", "dilate", "div", "dynamic_quantize", "elu", "embedding",
+    "embedding_backward", "equal", "equalize_histogram", "erode", "exp", "expm1", "fake_quantize", "fft", "fill",
     "filter2d", "flatten", "floor", "floor_div", "fully_connected", "fuse_batch_norm", "gated_linear_recurrence",
-    "gather", "gather_elements", "gather_nd", "gaussian_filter", "gelu", "gemm", "generate_proposals", "greater",
-    "greater_equal", "group_norm", "gru", "hard_sigmoid", "hard_swish", "histogram", "ifft", "im2col", "instance_norm",
-    "integral_image", "l2_normalize", "l2_pool2d", "layer_norm", "leaky_relu", "less", "less_equal", "linear",
-    "local_response_norm", "log", "log1p", "log_softmax", "logical_and", "logical_not", "logical_or", "lstm",
-    "magnitude", "matmul", "matmul_block_quantized", "matmul_integer", "max_pool2d", "max_pool2d_with_indices",
-    "max_pool3d", "max_unpool2d", "mean_stddev", "mean_stddev_norm", "median_filter", "merge_attention", "mish",
-    "mixture_of_experts", "mod", "mul", "neg", "non_max_suppression", "not_equal", "one_hot", "pack_blocked", "pad",
-    "paged_attention", "phase", "prelu", "prior_box", "quantize", "quantized_lstm", "rank", "reciprocal", "reduce_all",
-    "reduce_any", "reduce_max", "reduce_mean", "reduce_min", "reduce_prod", "reduce_sum", "reduce_sum_square", "relu",
-    "remap", "reorg", "requantize", "reshape", "resize", "reverse", "rms_norm", "rnn", "roi_align", "roi_pool",
-    "rotary_embedding", "route_experts", "rsqrt", "scatter_nd", "scharr", "select", "shape", "sigmoid", "sign", "silu",
-    "sin", "sobel", "softmax", "softplus", "space_to_batch", "space_to_depth", "split", "square", "squared_difference",
-    "stack", "strided_slice", "sub", "swiglu", "table_lookup", "tan", "tanh", "threshold", "tile", "top_k",
-    "top_k_top_p", "transpose", "unstack", "varlen_attention", "warp_affine", "warp_perspective", "windowed_attention",
+    "gather", "gather_elements", "gather_nd", "gaussian_filter", "geglu", "geglu_backward", "gelu", "gemm",
+    "generate_proposals", "greater", "greater_equal", "group_norm", "gru", "hard_sigmoid", "hard_swish", "histogram",
+    "ifft", "im2col", "instance_norm", "integral_image", "l2_normalize", "l2_pool2d", "layer_norm",
+    "layer_norm_backward", "leaky_relu", "less", "less_equal", "linear", "local_response_norm", "log", "log1p",
+    "log_softmax", "logical_and", "logical_not", "logical_or", "lstm", "magnitude", "masked_softmax", "matmul",
+    "matmul_block_quantized", "matmul_grouped", "matmul_integer", "matmul_microscaled", "matmul_packed",
+    "matmul_scaled", "max_pool2d", "max_pool2d_with_indices", "max_pool3d", "max_unpool2d", "mean_stddev",
+    "mean_stddev_norm", "median_filter", "merge_attention", "mish", "mixture_of_experts", "mod", "mul", "neg",
+    "non_max_suppression", "not_equal", "one_hot", "pack_blocked", "pad", "paged_attention", "phase", "prelu",
+    "prior_box", "quantize", "quantized_lstm", "rank", "reciprocal", "reduce_all", "reduce_any", "reduce_max",
+    "reduce_mean", "reduce_min", "reduce_prod", "reduce_sum", "reduce_sum_square", "relu", "remap", "reorg",
+    "requantize", "reshape", "resize", "reverse", "rms_norm", "rms_norm_backward", "rnn", "roi_align", "roi_pool",
+    "rope", "rope_backward", "rotary_embedding", "rotary_embedding_backward", "route_experts", "rsqrt", "scatter_nd",
+    "scharr", "select", "shape", "sigmoid", "sign", "silu", "sin", "sobel", "softmax", "softplus", "space_to_batch",
+    "space_to_depth", "split", "square", "squared_difference", "stack", "strided_slice", "sub", "swiglu",
+    "swiglu_backward", "table_lookup", "tan", "tanh", "threshold", "tile", "top_k", "top_k_top_p", "transpose",
+    "unstack", "varlen_attention", "warp_affine", "warp_perspective", "windowed_attention",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:  # which would take any misspelt name for a user's operation

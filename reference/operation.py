@@ -46,13 +46,15 @@ class Given(NamedTuple):
     """An operand that does not follow the case's dtype, or its fill: indices, a mask, a variance.
 
     dtypes: the default first; none means the case's own.
-    draw: its real values, from any of: the attributes, the operands' shapes by name, and `u`, which has its shape and
-    is uniform from 0 to 1. To give the same data on every machine, it uses only exactly rounded arithmetic.
+    draw: its real values, from any of: the attributes, the operands' shapes by name, its `fill`'s name, and `u`, which
+    has its shape and is uniform from 0 to 1. To give the same data on every machine, it uses only exactly rounded
+    arithmetic, or else rounds float64 results to a narrower type.
     integers: if its dtype is not a float, what to make of the fill's whole numbers, so that no divisor is 0, say.
     in_steps: whether `integers` applies to a quantized operand too, counted from its zero point.
     example: the first so many of its values in the user's example, for the fill `example`.
     dense: it is always contiguous, as a module's parameter is.
     unused: a mask of the elements that must not matter, which get poison. It takes what `draw` does, but for `u`.
+    packed: the names of the bytes, scales and zero points that it is one of. They follow the attribute `format`.
 
     Either function may also take `values`: the other operands' real values by name, which are then drawn first.
     """
@@ -64,6 +66,11 @@ class Given(NamedTuple):
     example: Callable[[int], Array] | None = None
     dense: bool = False
     unused: Callable[..., Any] | None = None
+    packed: tuple[str, ...] = ()
+
+    @property
+    def has_own_values(self) -> bool:
+        return bool(self.draw or self.packed)
 
 
 @dataclass(frozen=True, eq=False)

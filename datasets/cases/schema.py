@@ -20,7 +20,7 @@ from kernelproof.datasets.cases.combinators import Row
 from kernelproof.datasets.cases.ids import case_id, read_shape, read_value
 from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.datasets.data.fills import FILLS
-from kernelproof.reference.operation import Given, Operation, call_with, find_operation, parameters_of
+from kernelproof.reference.operation import SAME, Given, Operation, call_with, find_operation, parameters_of
 from kernelproof.reference.shapes import require_held
 
 MAX_PARTS = 64
@@ -187,7 +187,7 @@ class Schema:
         # A bias is added to the int32 sums of the first two operands, unless the second is no weight.
         summed = operand.role == "bias" and self.spec.operands[1].role == "weight"
         usual = "qsymm32" if summed and dtype.kind == "quantized" else dtype.name
-        own = self.operation.given.get(operand.name, Given()).dtypes
+        own = [dtype.name if each == SAME else each for each in self.operation.given.get(operand.name, Given()).dtypes]
         stored: str = row.get(f"{operand.name}.dtype", own[0] if own else usual)
         alike = DTYPES[stored].kind == dtype.kind if position else stored == dtype.name
         if not (stored in own if own else alike):
@@ -204,7 +204,7 @@ class Schema:
         elif arrangement == "broadcast":
             # An output's elements cannot share a place, and given ones may have to differ.
             given = self.operation.given.get(name, Given())
-            is_given = f"{name}.data" in row or f"{name}.values" in row or given.draw or given.unused
+            is_given = f"{name}.data" in row or f"{name}.values" in row or given.has_own_values or given.unused
             arrangement = "contiguous" if name in self.spec.outputs or is_given else arrangement
         return TensorSpec(
             name,

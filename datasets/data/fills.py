@@ -75,6 +75,15 @@ def exact(context: FillContext) -> Array:
     return np.asarray(context.random.pick((1, 2, 3), context.shape) * context.signs())
 
 
+def steps(context: FillContext) -> Array:
+    """As `exact`, in 128ths, and with 127 once in every 16, so that rounding to int8 by block changes nothing."""
+    if not context.is_float:
+        return random(context)
+    is_largest = np.arange(context.shape[1]) % 16 == context.random.below(16, (context.shape[0], 1))
+    is_largest[:, -1] |= context.shape[1] % 16 > 0
+    return np.asarray(np.where(is_largest, 127 * context.signs(), exact(context)) / 128)
+
+
 def every(context: FillContext) -> Array:
     """The dtype's bit patterns in turn, from where the earlier parts left off."""
     count = prod(context.shape)
@@ -117,9 +126,9 @@ def remote(context: FillContext) -> Array:
 
 def close(context: FillContext) -> Array:
     """Each row holds neighbouring values of the dtype, which no narrower type can tell apart."""
-    steps = context.random.below(8, context.shape)
+    apart = context.random.below(8, context.shape)
     return np.asarray(
-        constant(context) * (1 + steps * context.dtype.eps) if context.is_float else constant(context) + steps
+        constant(context) * (1 + apart * context.dtype.eps) if context.is_float else constant(context) + apart
     )
 
 
@@ -269,7 +278,7 @@ NOT_FINITE = ("nan", "inf", "minus_inf", "masked", "blocks")
 FILLS = {
     **{draw.__name__: Fill(draw, "all") for draw in (random, exact, positive, large, wide, halves, near_one)},
     **{draw.__name__: Fill(draw) for draw in (negative, rectified, offset, remote, close, constant, tiny)},
-    **{draw.__name__: Fill(draw) for draw in (spike, ties, distinct, masked, flat, every)},
+    **{draw.__name__: Fill(draw) for draw in (spike, ties, distinct, masked, flat, every, steps)},
     **{name: Fill(partial(blocks, value=value)) for name, value in MASKS.items()},
     **{name: Fill(partial(uniformly, value=value)) for name, value in CONSTANTS.items()},
     "example": Fill(random, "all"),  # for an operand that has no example

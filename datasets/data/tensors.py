@@ -17,7 +17,9 @@ from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.data.chance import Random, stable_hash
 from kernelproof.datasets.data.fills import FILLS, MASKS, FillContext
+from kernelproof.datasets.data.packed import packed
 from kernelproof.reference.algebra.expected import Expected, Unrounded
+from kernelproof.reference.formats import FORMATS
 from kernelproof.reference.operation import OPERATIONS, Given, call_with, parameters_of
 from kernelproof.reference.shapes import InvalidArguments
 
@@ -79,6 +81,7 @@ class CaseData:
         self.quantizations = dict(quantizations)
         self._made: dict[int, SimpleTensor | None] = dict(kept)  # None while it is being drawn
         self._together: set[str] = set()
+        self._packed: dict[str, Array] = {}
         self.inputs = [(slot.name, self._operand(position)) for position, slot in enumerate(case.inputs)]
         for position, (slot, (_, tensor)) in enumerate(zip(case.inputs, self.inputs, strict=True)):
             unused = self.operation.given.get(slot.name, Given()).unused
@@ -149,6 +152,11 @@ class CaseData:
         if (own := self._from_example(slot)) is not None:
             return SimpleTensor(slot.shape, dtype, data_layout=layout, data=own)
 
+        if names := self.operation.given.get(slot.name, Given()).packed:
+            if slot.name not in self._packed:
+                self._packed |= self._packed_operands(names)
+            return SimpleTensor(slot.shape, dtype, data=self._packed[slot.name])
+
         if draw := self.operation.given.get(slot.name, Given()).draw:
             is_mask = slot.fill in MASKS and slot.fill != self.case.inputs[0].fill
             real = self._mask(slot) if is_mask else self._called(draw, slot, u=self._random.uniform(0, 1, slot.shape))
@@ -169,10 +177,7 @@ class CaseData:
         context = FillContext(
             self._random, matrix, dtype, low, high, slot.name in self._rows, len(self._rows) > 1, slot.part
         )
-        fill = FILLS["all_1" if self._blank else slot.fill]
-        shaped = {"all": slot.name, "first": first, "factor": [first, *self._rows][-1]}[fill.reach]
-        if slot.name != shaped and not self._blank and slot.fill == self.case.inputs[0].fill:
-            fill = FILLS["random"]
+        fill = FILLS[self._fill(slot)]
         values = fill.draw(context).reshape([slot.shape[axis] for axis in order]).transpose(np.argsort(order))
         if given.integers and dtype.kind != "float" and (given.in_steps or not quantization):
             values = given.integers(np.rint(values).clip(low, high))
@@ -183,6 +188,29 @@ class CaseData:
         if slot.arrangement == "broadcast" and (axis := long_axis(slot.shape, slot.variant)) is not None:
             stored = stored.take([0] * slot.shape[axis], axis)
         return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)
+
+    def _fill(self, slot: TensorSpec) -> str:
+        """The case's fill shapes only the operands within its reach."""
+        if self._blank:
+            return "all_1"
+        first = self.case.inputs[0]
+        shaped = {"all": slot.name, "first": first.name, "factor": [first.name, *self._rows][-1]}
+        return "random" if slot.name != shaped[FILLS[slot.fill].reach] and slot.fill == first.fill else slot.fill
+
+    def _packed_operands(self, names: Sequence[str]) -> dict[str, Array]:
+        """The fill of the bytes acts on the weights that they stand for."""
+        slots = {slot.name: slot for slot in self.case.inputs if slot.name in names}
+        data, *others = slots.values()
+        try:
+            self.operation.infer(self.case.inputs, self.case.attributes, self.case.outputs)
+        except InvalidArguments:  # `expected` will say what is wrong
+            return {name: np.zeros(slot.shape) for name, slot in slots.items()}
+        self._together.update(slots)
+        format = FORMATS[self.case.attributes["format"]]
+        fill = "exact" if data.fill == "steps" else self._fill(data)
+        shape = data.shape[0], data.shape[1] // format.size * format.block
+        context = FillContext(self._random, shape, DTYPES["float32"], -1, 1, reduced=True, multiplied=True)
+        return dict(zip(slots, packed(format, fill, context, others), strict=True))
 
     def _from_example(self, slot: TensorSpec) -> Array | None:
         """Its floats serve at any size. Its integers may be valid only at its own."""
@@ -206,6 +234,7 @@ class CaseData:
         values = FILLS[slot.fill].draw(context).reshape(slot.shape)
         return values >= -1 if slot.dtype == "bool" else values
 
+    @np.errstate(all="ignore")  # the operands that it reads may hold special values
     def _called(self, function: Callable[..., Array], slot: TensorSpec, **more: Any) -> Array:
         """What one of the functions of a `Given` says of this operand."""
         named = [(each.name, each.shape) for each in self.case.inputs]
@@ -213,8 +242,9 @@ class CaseData:
         if reads := "values" in parameters_of(function) and "values" not in shapes:
             self._together.add(slot.name)
             more["values"] = _Values([name for name, _ in named], self._operand, self._together)
+        known = {"fill": slot.fill, **self.case.attributes, **shapes, **more}
         try:
-            return np.broadcast_to(call_with(function, {**self.case.attributes, **shapes, **more}), slot.shape)
+            return np.broadcast_to(call_with(function, known), slot.shape)
         except (ValueError, IndexError, ZeroDivisionError) as error:
             is_stated = reads and any(each.data or each.values for each in self.case.inputs)  # and perhaps invalid
             with suppress(InvalidArguments):

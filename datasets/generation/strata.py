@@ -227,7 +227,7 @@ def single(explorer: Explorer) -> Stream:
 def constants(explorer: Explorer) -> Stream:
     """An operand of one value throughout: whole, or as a scalar where that is valid."""
     operation = explorer.space.schema.operation
-    operands = [each for each in operation.spec.operands if not operation.given.get(each.name, Given()).draw]
+    operands = [each for each in operation.spec.operands if not operation.given.get(each.name, Given()).has_own_values]
     forms = [(each, fill, shape) for each in operands for fill in CONSTANTS for shape in (None, (), (1,))]
     for operand, fill, shape in explorer.picker.in_turn([each for each in forms if not each[0].optional]):
         changes: Row = {f"{operand.name}.fill": fill}

@@ -220,6 +220,81 @@ matmul_block_quantized:
        invalid: [{a: [[3, 32], [3, 65]]}, {b: [5, 2, 8]}, {scales: [5, 1]}, {zero_points: [5, 2]}, {bias: [4]},
                  {bits: [3, 8]}, {block_size: 0}]}
 
+matmul_grouped:
+  precommit:
+    - {a: [5, 4], w: [3, 2, 4], offsets: [4], invalid: [{w: [[3, 2, 5], [2, 4]]}, {offsets: [3]}], dtype: float32}
+
+matmul_scaled:
+  precommit:
+    - {a: [3, 40], b: [5, 40], a_scale: [3, 1], b_scale: [1, 2], block_size: 32, dtype: float8_e4m3fn,
+       invalid: [{b: [5, 41]}, {a_scale: [[2, 1], [3]]}, {b_scale: [1, 3]}, {bias: [4]}, {block_size: 0}]}
+
+matmul_microscaled:
+  precommit:
+    - {a: [3, 32], b: [5, 32], a_scales: [3, 2], b_scales: [5, 2], format: mxfp4,
+       invalid: [{a: [3, 31]}, {b_scales: [[5, 1], [4, 2]]}, {format: nvfp4}]}
+
+matmul_packed:
+  precommit:
+    - {a: [3, 64], w: [5, 36], format: q4_0, dtype: float32,
+       invalid: [{a: [3, 32]}, {w: [5, 35]}, {scales: [5, 2]}, {format: [q8_0, uint4]}]}
+    - {a: [3, 64], w: [5, 32], scales: [5, 2], format: uint4, dtype: float32,
+       invalid: [{scales: [[5, 3], [4, 2]]}, {zero_points: [5, 1]}]}
+
+rope:
+  precommit:
+    - {x: [2, 3, 5, 8], positions: [2, 5], invalid: [{positions: [2, 4]}, {pairs: 5}, {base: 0}], dtype: float32}
+
+rope_backward:
+  precommit:
+    - {grad_out: [2, 3, 5, 8], positions: [2, 5], invalid: [{positions: [2, 4]}, {pairs: 5}], dtype: float32}
+
+rotary_embedding_backward:
+  precommit:
+    - {grad_out: [2, 3, 5, 8], cos: [5, 4], sin: [5, 4], invalid: {sin: [5, 3]}, dtype: float32}
+
+masked_softmax:
+  precommit:
+    - {x: [3, 4], invalid: [{x: [[4], [3, 0]]}, {bias: [3, 5]}, {mask: [2, 3, 4]}], dtype: float32}
+
+geglu:
+  precommit:
+    - {gate: [3, 4], up: [3, 4], invalid: {up: [[3, 5], [4]]}, dtype: float32}
+
+swiglu_backward, geglu_backward:
+  precommit:
+    - {gate: [3, 4], up: [3, 4], grad_out: [3, 4], invalid: [{up: [4]}, {grad_out: [3, 1]}], dtype: float32}
+
+embedding:
+  precommit:
+    - {table: [5, 4], ids: [3], invalid: {table: [[5], [0, 4]]}, dtype: float32}
+
+embedding_backward:
+  precommit:
+    - {grad_out: [3, 4], ids: [3], vocabulary: 5, invalid: [{ids: [2]}, {padding_index: 5}], dtype: float32}
+
+cross_entropy:
+  precommit:
+    - {logits: [3, 4], targets: [3], invalid: [{targets: [2]}, {logits: [3]}, {label_smoothing: 1.5}], dtype: float32}
+
+cross_entropy_backward:
+  precommit:
+    - {logits: [3, 4], targets: [3], grad_out: [], lse: [3], invalid: [{grad_out: [3]}, {lse: [2]}], dtype: float32}
+
+attention_backward:
+  precommit:
+    - {q: [1, 4, 3, 8], k: [1, 2, 5, 8], v: [1, 2, 5, 8], grad_out: [1, 4, 3, 8], output: [1, 4, 3, 8], lse: [1, 4, 3],
+       invalid: [{k: [1, 2, 4, 8]}, {grad_out: [1, 4, 3, 7]}, {lse: [1, 3, 4]}, {mask: [2, 5]}], dtype: float32}
+
+rms_norm_backward:
+  precommit:
+    - {x: [3, 4], scale: [4], grad_out: [3, 4], rstd: [3], invalid: [{scale: [3]}, {rstd: [3, 1]}], dtype: float32}
+
+layer_norm_backward:
+  precommit:
+    - {x: [3, 4], scale: [4], grad_out: [3, 4], mean: [3], rstd: [3],
+       invalid: [{grad_out: [4]}, {mean: [4]}, {epsilon: -1}], dtype: float32}
+
 layer_norm, rms_norm:
   precommit:
     - {x: [3, 4], invalid: [{first_axis: [2, -3]}, {epsilon: -1}], dtype: float32}

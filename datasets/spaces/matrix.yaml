@@ -1,4 +1,4 @@
-matmul, gemm, fully_connected, matmul_integer, matmul_block_quantized:
+matmul, gemm, fully_connected, matmul_integer, matmul_block_quantized, matmul_grouped:
   space:
     sizes: {m: token_counts, n: [model_widths, vocabularies], k: model_widths}
     fill: [exact, sparse, positive, random, negative, limits, large, special, nan, inf, minus_inf]
@@ -54,5 +54,11 @@ matmul_block_quantized:
     batch: [[], [p], [q, p], [q, 2, p]]
     bits: [2, 8]
     block_size: [16, 64, 128, 256, 512, 1024]
-    fill: [exact, sparse, positive, random, negative, special]
+    fill: [exact, sparse, steps, positive, random, negative, special]
     work: 6 * n * (k + block_size) + prod(out) * (4 + k // 16) + 2 * prod(a)
+
+matmul_grouped:
+  space:
+    minor_sizes: {groups: [8, 64, 128, 256]}
+    offsets.dtype: [int32, int64]
+    work: m * n * k // 64 + prod(w) + 200 * groups

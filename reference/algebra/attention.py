@@ -130,6 +130,17 @@ def weightless(scores: Ball, seen: Array) -> Array:
     return np.asarray(np.isfinite(scores.value) & (scores.value + reach < peak - 1000))
 
 
+def keys_ahead(rows: Array, shape: Shape, causal: Causal) -> Array:
+    """In these rows of the scores, how far each key is past the query's own."""
+    queries, keys = shape[-2:]
+    return np.asarray(np.arange(keys) - rows[:, None] - (0 if causal == "top_left" else keys - queries))
+
+
+def within_window(ahead: Array, causal: Causal, left: int, right: int) -> Array:
+    right = right if causal == "none" else 0
+    return np.asarray(((left < 0) | (-ahead <= left)) & ((right < 0) | (ahead <= right)))
+
+
 def _scores(q: Ball, k: Ball, scoring: Scoring, shape: Shape, place: Place) -> Ball:
     """At one `place` of the scores, whose whole has `shape`. A sink is one more, at the end of its row."""
 
@@ -140,12 +151,11 @@ def _scores(q: Ball, k: Ball, scoring: Scoring, shape: Shape, place: Place) -> B
     if scoring.softcap:
         scores = scoring.softcap * functions.tanh(scores / scoring.softcap)
     queries, keys = shape[2:]
-    left, right = scoring.window_left, scoring.window_right if scoring.causal == "none" else 0
+    left, right = scoring.window_left, scoring.window_right
     seen = np.asarray(True) if scoring.mask is None else here(scoring.mask).value
-    if max(left, right) >= 0 or scoring.slopes:
-        own_key = np.arange(*place[2].indices(queries)) + (0 if scoring.causal == "top_left" else keys - queries)
-        ahead = np.arange(keys) - own_key[:, None]
-        seen = seen & ((left < 0) | (-ahead <= left)) & ((right < 0) | (ahead <= right))
+    if max(left, right) >= 0 or scoring.causal != "none" or scoring.slopes:
+        ahead = keys_ahead(np.arange(*place[2].indices(queries)), shape, scoring.causal)
+        seen = seen & within_window(ahead, scoring.causal, left, right)
     if scoring.slopes:
         slopes = scoring.slopes[place[1], None, None]
         # Kernels also multiply by the key's position alone, which shifts a whole row but rounds at that size.

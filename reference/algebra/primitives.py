@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.lib.array_utils import normalize_axis_index
 
-from kernelproof.core.dtypes import Array, Shape
-from kernelproof.reference.algebra.ball import Ball, Operand, Sum, summed_by
+from kernelproof.core.dtypes import DTYPES, Array, Shape
+from kernelproof.reference.algebra.ball import Ball, Operand, Sum, is_power_of_two, summed_by
 
 
 def where(condition: Ball | Array, a: Operand, b: Operand) -> Ball:
@@ -85,6 +85,29 @@ def accumulated_in_memory(y: Ball, count: Array) -> Ball:
     fits = (y.error == 0) & (weight < grid * 2 / storage.dtype.eps) & (grid >= storage.tiny)
     lost = np.where(fits, 0, np.expm1(stores * storage.eps) * reach + stores * np.minimum(reach, storage.tiny))
     return y.widened(lost).free_where((stores > 0) & (reach + lost > storage.largest))
+
+
+def storing(x: Ball) -> Array | float:
+    """What `inference` may lose if it keeps `x` in the tensors' 16-bit type."""
+    return x.stored().error - x.rounded().error
+
+
+def stored_times(x: Ball, factor: Ball) -> Ball:
+    """`x * factor`, where `x` may be stored first, or else its own factors may be taken in any order."""
+    return (x * factor).widened(storing(x) * factor.magnitude)
+
+
+def moved_by_int8(x: Ball, block_size: int) -> Array:
+    """How far each element moves if it is rounded to int8, with the largest of its block of a row as 127."""
+    length, half = x.shape[-1], DTYPES["float16"]
+    largest = np.maximum.reduceat(x.magnitude, np.arange(0, length, block_size), -1)
+    step = np.where(largest > 0, largest / 127, 1)
+    # The step may be held in float16, as in ggml. A power of two comes through that unchanged.
+    is_held = is_power_of_two(step) & (half.round(step) == step)
+    doubt = np.where(is_held, 0, half.spacing(step))
+    step, doubt = (each[..., np.arange(length) // block_size] for each in (step, doubt))
+    steps = np.rint(x.magnitude / step)
+    return np.asarray(np.abs(steps * step - x.magnitude) + np.minimum(steps + 1, 2 * x.magnitude / step) * doubt)
 
 
 def exact_where(exact: Array, y: Ball) -> Ball:

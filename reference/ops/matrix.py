@@ -1,18 +1,20 @@
 """Matrix products."""
 
 from functools import partial
+from itertools import pairwise
 from math import prod
 from typing import Literal
 
 import numpy as np
 
-from kernelproof.core.dtypes import DTYPES, FLOAT, QUANTIZED, Array, DType, Shape
+from kernelproof.core.dtypes import FLOAT, QUANTIZED, Array, DType, Shape
 from kernelproof.core.errors import require
+from kernelproof.reference import draws
 from kernelproof.reference.algebra.ball import Ball, bilinear, summed_by
-from kernelproof.reference.algebra.primitives import isfinite
+from kernelproof.reference.algebra.primitives import isfinite, moved_by_int8
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.ops.activation import Activation, Arguments, activated, require_fusable
-from kernelproof.reference.shapes import Specs, broadcast, require_scales_along, with_axis
+from kernelproof.reference.shapes import Specs, broadcast, require_scales_along, require_values, with_axis
 
 
 def _matmul_sizes(m: int, n: int, k: int, batch_a: Shape = (), batch_b: Shape = ()) -> dict[str, Shape]:
@@ -260,8 +262,43 @@ def matmul_block_quantized(
     y, apart = (y, apart) if bias is None else (y + bias, apart + bias)
     y = a.result(y.value, np.maximum(y.error, apart.error)).free_where(~isfinite(apart))
     if a.arithmetic.declared.quantized_activations:
-        step = np.maximum.reduceat(a.magnitude, np.arange(0, k, block_size), -1)[..., block] / 127
-        # Half a step; and the step itself may be held in float16, as in ggml.
-        moved = step / 2 + np.minimum(a.magnitude + step / 2, 127 * DTYPES["float16"].spacing(step))
-        y = y.widened(moved @ scaled(steps - middle).magnitude)
+        y = y.widened(moved_by_int8(a, block_size) @ scaled(steps - middle).magnitude)
     return y
+
+
+def _grouped_sizes(m: int, n: int, k: int, groups: int) -> dict[str, Shape]:
+    return {"a": (m, k), "w": (groups, n, k), "offsets": (groups + 1,)}
+
+
+def _grouped_shape(a: Shape, w: Shape, offsets: Shape) -> Shape:
+    require(len(a) == 2 and len(w) == 3 and a[1] == w[2], "a is (M, K), and w (groups, N, K)")
+    require(w[0] and offsets == (w[0] + 1,), "there must be a group, and one offset more than there are groups")
+    return a[0], w[1]
+
+
+@operation(
+    sizes=_grouped_sizes,
+    rows=lambda: {"a": -1, "w": -1},
+    weight="w",
+    given={"offsets": Given(("int32", "int64"), lambda u, a: draws.offsets(u, a[0]))},
+    infer=_grouped_shape,
+)
+def matmul_grouped(a: Ball, w: Ball, offsets: Ball) -> Ball:
+    """The product of a mixture of experts, whose tokens are sorted by expert: rows `offsets[g]` to `offsets[g + 1]` of
+    `a` are multiplied by `w[g].T`. The offsets rise from 0 to the number of rows, and a group may be empty.
+
+    Bound: a sum of products.
+    Known as: - | - | -
+    """
+    ends = offsets.value.tolist()
+    in_order = ends[0] == 0 and ends[-1] == a.shape[0] and ends == sorted(ends)
+    require_values(in_order, "the offsets must rise from 0 to the number of rows")
+    groups = [(group, slice(*span)) for group, span in enumerate(pairwise(ends)) if span[0] < span[1]]
+
+    def contract(rows: Array, weights: Array) -> Array:
+        products = np.zeros((a.shape[0], w.shape[1]))
+        for group, span in groups:
+            products[span] = rows[span] @ weights[group].T
+        return products
+
+    return bilinear(contract, a, w, a.shape[1])

@@ -8,7 +8,7 @@ from kernelproof.core.dtypes import Array, DType, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra import functions
 from kernelproof.reference.algebra.ball import Ball, power, summed_by
-from kernelproof.reference.algebra.primitives import isfinite
+from kernelproof.reference.algebra.primitives import isfinite, storing
 from kernelproof.reference.algebra.window import Layout, along, channel_axis, spatial_axes
 from kernelproof.reference.operation import Extra, Given, operation
 from kernelproof.reference.ops.elementwise import REAL, clip, clip_shape
@@ -145,9 +145,7 @@ def rms_norm(x: Ball, scale: Ball, *, epsilon: float = 1e-5, first_axis: int = -
     Known as: - | - | RMSNormalization
     """
     deviation = _root_mean_square(x, _from(first_axis, x.ndim), epsilon)
-    quotient = x / deviation
-    storing = quotient.stored().error - quotient.rounded().error
-    return _folded(x, x.operand(0), deviation, scale, None).widened(storing * scale.magnitude)
+    return _folded(x, x.operand(0), deviation, scale, None).widened(storing(x / deviation) * scale.magnitude)
 
 
 def _instance_shape(x: Shape, epsilon: float, layout: Layout, specs: Specs) -> Shape:

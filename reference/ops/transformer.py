@@ -6,7 +6,7 @@ from kernelproof.core.dtypes import FLOAT, Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.attention import Causal, Scoring, attend
 from kernelproof.reference.algebra.ball import Ball
-from kernelproof.reference.algebra.primitives import concatenate, isfinite
+from kernelproof.reference.algebra.primitives import concatenate, isfinite, stored_times
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.ops.activation import sigmoid
 from kernelproof.reference.shapes import broadcast, one_shape, require_values
@@ -83,7 +83,7 @@ def _fusable(a: Ball, b: Ball) -> Ball:
     return product.free_where(~isfinite(product) & isfinite(a) & isfinite(b))
 
 
-def _rotary_shape(x: Shape, cos: Shape, sin: Shape, positions: Shape | None) -> Shape:
+def rotary_shape(x: Shape, cos: Shape, sin: Shape, positions: Shape | None) -> Shape:
     require(len(x) == 4 and cos == sin, "x has rank 4, and cos and sin one shape")
     batch, _, length, depth = x
     if positions is not None:
@@ -97,7 +97,7 @@ def _rotary_shape(x: Shape, cos: Shape, sin: Shape, positions: Shape | None) -> 
 @operation(
     sizes=_rotary_sizes,
     given={"positions": Given(("int64", "int32"), lambda u, cos: np.floor(u * cos[0]))},
-    infer=_rotary_shape,
+    infer=rotary_shape,
 )
 def rotary_embedding(
     x: Ball, cos: Ball, sin: Ball, positions: Ball | None = None, *, interleaved: bool = False
@@ -131,6 +131,4 @@ def swiglu(gate: Ball, up: Ball) -> Ball:
     Bound: sigmoid's, carried through two products in any order. `inference` may store the first in a 16-bit type.
     Known as: - | - | SwiGLU
     """
-    gated = gate * sigmoid(gate)
-    storing = gated.stored().error - gated.rounded().error
-    return (gated * up).widened(storing * up.magnitude)
+    return stored_times(gate * sigmoid(gate), up)

@@ -17,6 +17,8 @@ FLOATS = {
     "bfloat16": (2, 7, -126, (2 - 2.0**-7) * 2.0**127),
     "float8_e4m3fn": (1, 3, -6, 448),
     "float8_e5m2": (1, 2, -14, 57344),
+    "float8_e4m3fnuz": (1, 3, -7, 240),
+    "float8_e5m2fnuz": (1, 2, -15, 57344),
 }
 NARROW = [name for name, (size, *_) in FLOATS.items() if size < 4]
 SPELLINGS = {
@@ -107,16 +109,16 @@ def test_rounding_at_every_midpoint(name, sign, source):
         (midpoints, below + below % 2),
         (np.nextafter(midpoints, np.inf), below + 1),
     ):
-        assert np.array_equal(
-            dtype.round(sign * given).view(f"u{dtype.size}"), bits + (sign < 0) * 2 ** (8 * dtype.size - 1)
-        )
+        is_negative = (sign < 0) & ((bits > 0) | ("uz" not in name))  # `uz`: zero has no sign
+        right = bits + is_negative * 2 ** (8 * dtype.size - 1)
+        assert np.array_equal(dtype.round(sign * given).view(f"u{dtype.size}"), right)
 
 
 @pytest.mark.parametrize("name", [*NARROW, "float32"])
 def test_floats_overflow_half_a_step_past_the_largest(name):
     _, fraction_bits, _, largest = FLOATS[name]
     edge = largest + 2.0 ** (math.frexp(largest)[1] - fraction_bits - 2)
-    beyond = np.nan if name == "float8_e4m3fn" else np.inf  # it has no infinity
+    beyond = np.nan if "fn" in name else np.inf  # those have no infinity
     given = np.array([np.nextafter(edge, 0), np.nextafter(edge, np.inf), np.finfo(float).max, np.inf, np.nan])
     for sign in (1, -1):
         rounded = DTYPES[name].round(sign * given).astype(float)

@@ -27,7 +27,8 @@ def test_every_dtype_comes_back(tmp_path, suffix, dtype):
     for shape in ((2, 3), (), (0, 2)):
         tensor = SimpleTensor.of(dtype.round(np.arange(np.prod(shape)).reshape(shape) % 2), dtype)
         tensor.save(path := tmp_path / f"t{suffix}")
-        found = SimpleTensor.load(path, *[dtype, shape] * (suffix == ".bin"))
+        stated = [dtype, shape] if suffix == ".bin" else [dtype] if "fnuz" in dtype.name else []
+        found = SimpleTensor.load(path, *stated)
         assert (found.dtype, found.shape, found.array.tobytes()) == (dtype, shape, tensor.array.tobytes())
 
 
@@ -277,5 +278,4 @@ def test_an_unnamed_8_bit_type_is_not_guessed_in_silence(here):
     np.save(path := here.path / "a.npy", np.array([1], ml_dtypes.float8_e4m3fnuz))
     with pytest.warns(UserWarning, match="would double the values of float8_e4m3fnuz"):
         SimpleTensor.load(path)
-    with pytest.raises(BadInput, match="kernelproof has no float8_e4m3fnuz"):
-        SimpleTensor.load(path, "float8_e4m3fnuz")
+    assert SimpleTensor.load(path, "float8_e4m3fnuz").real().tolist() == [1]

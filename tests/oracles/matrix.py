@@ -33,10 +33,16 @@ def packed_product(a, b, scales, zero_points, bias, *, bits, block_size):
     return in_torch(F.linear)(a, w, bias)
 
 
+def grouped_product(a, w, offsets):
+    parts = a.tensor_split(offsets[1:-1].long())
+    return torch.cat([F.linear(rows, weights) for rows, weights in zip(parts, w, strict=True)])
+
+
 ORACLES = {
     "matmul": in_torch(torch.matmul),
     "gemm": in_torch(torch_gemm),
     "fully_connected": in_torch(activated(dense)),
     "matmul_integer": integer_product,
     "matmul_block_quantized": packed_product,
+    "matmul_grouped": in_torch(grouped_product),
 }

@@ -20,7 +20,8 @@ def rotary_embedding(x, cos, sin, positions, *, interleaved):
     pairs, turns = cos.shape[-1], torch.complex(cos, sin)
     turns = (turns if positions is None else turns[positions.long()]).unsqueeze(-3)
     parts = x[..., : 2 * pairs].unflatten(-1, (pairs, 2) if interleaved else (2, pairs))
-    turned = torch.view_as_real(torch.complex(*parts.unbind(-1 if interleaved else -2)) * turns)
+    product = torch.complex(*parts.unbind(-1 if interleaved else -2)) * turns
+    turned = torch.stack([product.real, product.imag], -1)
     return torch.cat([(turned if interleaved else turned.mT).flatten(-2), x[..., 2 * pairs :]], -1)
 
 

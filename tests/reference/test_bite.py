@@ -41,6 +41,8 @@ EXCEPTIONS = {
     r"merge_attention/bfloat16/": Excuse(4, IN_BFLOAT16),
     r"gated_linear_recurrence/bfloat16/": Excuse(6, IN_BFLOAT16),
     r"mixture_of_experts/bfloat16/": Excuse(8, IN_BFLOAT16),
+    r"attention_backward/bfloat16/": Excuse(64, "its sums cancel, and their terms may be stored in bfloat16"),
+    r"attention_backward/float16/": Excuse(32, "its sums cancel, and their terms may be stored in float16"),
     r"range/float16/start=2.5/": Excuse(None, "the last element is near 0, and `delta` may be rounded to float16"),
     r"quantized_lstm/": Excuse(5, "each 16-bit activation may be off by a step of the cell, which sums three"),
     r"softmax/bfloat16/": Excuse(4, "`inference` kernels may store scores, exponentials and their sum in bfloat16"),

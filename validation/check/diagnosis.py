@@ -19,7 +19,7 @@ EXCUSES = (
     ("intermediates in the storage dtype", "narrow_intermediates", True),
     ("constants in float32", "float32_constants", True),
     ("a Winograd or FFT convolution", "transforms", True),
-    ("activations in int8", "quantized_activations", True),
+    ("activations that are rounded to int8 by block", "quantized_activations", True),
     ("TF32 products", "products", "tf32"),
     ("bfloat16 products", "products", "bfloat16"),
     ("float16 arithmetic", "arithmetic", "float16"),

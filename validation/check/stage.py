@@ -47,7 +47,9 @@ def poison(dtype: DType, output: bool, variant: int) -> np.unsignedinteger:
         return bits(pattern)
     value = np.array(nan if output else (nan, inf, -inf)[variant % 3]).astype(dtype.storage)
     sign = 1 << (8 * dtype.size - 1)
-    return bits(int(value.view(bits)) | (pattern & ~sign | sign * output) * bool(np.isnan(value)))
+    marked = bits(int(value.view(bits)) | pattern & ~sign | sign * output)
+    # Some 8-bit types have only one NaN.
+    return marked if np.isnan(value) and np.isnan(marked.view(dtype.storage)) else bits(value.view(bits))
 
 
 def workspace_poison(variant: int) -> int:

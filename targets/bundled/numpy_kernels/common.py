@@ -90,3 +90,10 @@ def to_nhwc(x: Array, layout: str) -> Array:
 
 def from_nhwc(x: Array, layout: str) -> Array:
     return x if layout == "NHWC" else np.moveaxis(x, -1, 1)
+
+
+def causal_mask(shape: tuple[int, ...], causal: str, mask: Array | None) -> Array:
+    """The keys that each query sees, for scores of that shape."""
+    queries, keys = shape[-2:]
+    last = np.arange(queries)[:, None] + {"none": keys, "top_left": 0, "bottom_right": keys - queries}[causal]
+    return np.broadcast_to((np.arange(keys) <= last) & (True if mask is None else mask), shape)

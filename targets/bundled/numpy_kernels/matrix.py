@@ -73,3 +73,14 @@ def matmul_block_quantized(
         offsets = part.sum(-1, keepdims=True) * middles[:, block].astype(rows.dtype)
         y += (part @ steps[:, block, : part.shape[-1]].T - offsets) * load(scales[:, block])
     return store(y if bias is None else y + load(bias), a.dtype)
+
+
+def matmul_grouped(a: Array, w: Array, offsets: Array) -> Array:
+    check(a.ndim == 2 and w.ndim == 3 and a.shape[1] == w.shape[2], "w does not fit a")
+    check(len(w) > 0 and offsets.shape == (len(w) + 1,), "the offsets do not fit w")
+    check(offsets[0] == 0 and offsets[-1] == len(a) and bool((np.diff(offsets) >= 0).all()), "the offsets are wrong")
+    y = np.empty((len(a), w.shape[1]), a.dtype)
+    for group in np.flatnonzero(np.diff(offsets)):
+        rows = slice(offsets[group], offsets[group + 1])
+        y[rows] = store(load(a[rows]) @ load(w[group]).T, a.dtype)
+    return y
