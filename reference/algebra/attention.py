@@ -16,7 +16,8 @@ from kernelproof.reference.algebra.ball import Ball
 from kernelproof.reference.algebra.primitives import Assembly, concatenate, where
 from kernelproof.reference.algebra.sums import common_grid, grid_of
 
-PIECE = 1 << 16  # scores, or elements of keys, which then stay in the cache
+PIECE = 1 << 19  # scores, or elements of keys
+NO_WEIGHT = 750  # this far below its row's peak, a score's exponential is 0 in float64
 FEWEST_QUERIES = 8  # of a piece, so that long keys are not read once for each query
 
 Causal = Literal["none", "top_left", "bottom_right"]
@@ -175,6 +176,15 @@ def _scores(q: Ball, k: Ball, scoring: Scoring, shape: Shape, place: Place) -> B
     return scores.rounded()
 
 
+def _exp_from_above(x: Array) -> Array:
+    """In place, of values from 0. Where all are small, a line lies just above `exp` and takes a fifth of the time."""
+    if not (largest := x.max(initial=0)) < 2**-6:
+        return np.asarray(np.exp(x, out=x))
+    x *= 1 + largest
+    x += 1
+    return x
+
+
 def weighted_mean(scores: Ball, v: Ball) -> tuple[Ball, Ball]:
     """`softmax(scores) @ v` and the log-sum-exp, of rounded balls of rank 4. Scores past the rows of `v` weigh zeros.
 
@@ -198,10 +208,12 @@ def weighted_mean(scores: Ball, v: Ball) -> tuple[Ball, Ball]:
     slope = (5 if arithmetic.declared.strict else 7) * working.eps + (4 * narrow or stored)
     own = (STRICT_ULPS["exp"] + 1) * working.eps + REFERENCE_ULPS * FLOAT64.eps + stored + tiny
     shared = _errors(scores).max(-1, keepdims=True) + 2 * (working.eps + narrow) * np.abs(peak) + own
-    below *= 1 - slope
-    below += scores.error
-    below += shared
-    most = np.exp(below, out=below)
+    exponent = np.maximum(below, -NO_WEIGHT, out=below)
+    exponent *= -slope
+    exponent += scores.error
+    exponent += shared
+    most = _exp_from_above(exponent)
+    most *= weights
     most += np.minimum(most, tiny * (1 + total))  # a weight may underflow, before it is normalized or after
 
     summing = (count + 2) * working.eps

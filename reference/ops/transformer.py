@@ -6,7 +6,7 @@ from kernelproof.core.dtypes import FLOAT, Array, Shape
 from kernelproof.core.errors import require
 from kernelproof.reference.algebra.attention import Causal, Scoring, attend
 from kernelproof.reference.algebra.ball import Ball
-from kernelproof.reference.algebra.primitives import concatenate, isfinite, stored_times
+from kernelproof.reference.algebra.primitives import concatenate, exact_where, isfinite, isnan, stored_times
 from kernelproof.reference.operation import Given, operation
 from kernelproof.reference.ops.activation import sigmoid
 from kernelproof.reference.shapes import broadcast, one_shape, require_values
@@ -62,12 +62,16 @@ def attention(
     Consecutive query heads share a head of `k` and `v`. `scale` defaults to `1 / sqrt(depth)`. A causal mask ends on
     the diagonal from the `top_left` (PyTorch; ONNX without a cache) or the `bottom_right` (FlashAttention). With
     `softcap`, scores become `softcap * tanh(score / softcap)` first. A row with every key masked is free.
+    So is what an infinity or a NaN reaches, except that a query with a NaN gives NaN if the call has no mask or bias.
 
     Bound: carried through the formula, for any blocking of the keys. The scale may be split between `q` and `k`, and
     `inference` kernels may store scores, exponentials and probabilities in a 16-bit type. Sums stay in float32.
     Known as: - | - | Attention
     """
-    return attend(q, k, v, Scoring(scale, softcap, causal, bias=bias, mask=mask))[0]
+    y, _ = attend(q, k, v, Scoring(scale, softcap, causal, bias=bias, mask=mask))
+    if bias is None and mask is None and causal == "none" and (has_nan := isnan(q)).any():
+        return exact_where(np.asarray(has_nan.any(-1, keepdims=True)), y)
+    return y
 
 
 def _rotary_sizes(x: Shape, pairs: int = 0, table: int = 0) -> dict[str, Shape]:
