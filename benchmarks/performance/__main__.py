@@ -12,6 +12,7 @@ ROWS = {
         references.c_loops,
         references.gemm,
         references.verdict,
+        references.long_context,
         commands.start,
         commands.more_cases,
         commands.larger_tensor,

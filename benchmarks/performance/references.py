@@ -118,3 +118,15 @@ def verdict():
     yield line("time", *map(seconds, both))
     ours, theirs = map(extra_memory, both)
     yield f"extra memory: {ours / 1e6:.0f} MB and {theirs / 1e6:.0f} MB: {ours / theirs:.3f}x"
+
+
+def long_context():
+    """the reference's memory and time, beside its operands, for decoding at 131,072 keys with Llama 3's heads"""
+    sizes = {"keys": 131_072, "depth": 128, "heads": 8, "group": 4, "dtype": "float16", "fill": "positive"}
+    for op, row in (("attention", {"queries": 1}), ("paged_attention", {"page": 16})):
+        data = CaseData(cases(op, [sizes | row])[0], 0)
+        judge = judge_for(data, Declarations())
+        begin = perf_counter()
+        memory = extra_memory(lambda: judge.expected)  # noqa: B023
+        operands = sum(tensor.size for _, tensor in data.inputs)
+        yield f"{op}: {memory / 1e9:.2f} GB and {operands / 1e9:.2f} GB of operands; {perf_counter() - begin:.1f} s"

@@ -106,3 +106,12 @@ def test_assert_matches_takes_tensors_that_are_in_a_graph(dtype):
     assert_matches(x.relu(), "relu", x)
     with pytest.raises(AssertionError, match="1 of 2 elements"):
         assert_matches(x * 1, "relu", x)
+
+
+@pytest.mark.slow
+def test_an_option_chooses_the_backend_of_attention(here):
+    narrower_values = {"queries": 3, "keys": 5, "depth": 8, "width": 4}  # which FlashAttention does not take
+    results = here.run(
+        "torch", "attention", narrower_values, narrower_values | {"width": 8}, options={"attention": "flash"}
+    )
+    assert [each.status for each in results] == ["unsupported", "pass"]

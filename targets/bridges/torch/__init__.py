@@ -1,4 +1,4 @@
-"""PyTorch's eager kernels. Options: `device`, `threads`, and `tf32`, which is not declared and so gets reported."""
+"""PyTorch's eager kernels. Options: `device`, `threads`, `attention`, and `tf32`, which is not declared."""
 
 from kernelproof.targets.bridges.torch import runtime  # first, since it says how to install PyTorch
 
@@ -147,6 +147,7 @@ TABLE: dict[str, Function] = {
         torch.lstm, [0, 2, 3, 1], x, w, r, bias, h, c, direction=direction
     ),
     "attention": layers.attention,
+    "adamw_step": layers.adamw_step,
     "fft": layers.fourier(torch.fft.fftn),
     "ifft": layers.fourier(torch.fft.ifftn),
 }

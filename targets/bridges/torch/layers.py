@@ -1,15 +1,18 @@
 """The mappings that take more than a line: layouts, windows and argument conventions."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import torch
 from torch.nn import functional as F
+from torch.nn.attention import sdpa_kernel
 from torch.nn.attention.bias import causal_lower_right
+from torch.optim.adamw import adamw
 
 from kernelproof.core.dtypes import Shape
 from kernelproof.targets.bridges import only
-from kernelproof.targets.bridges.torch.runtime import Function, Tensor, channel_parameters, to_quantized
+from kernelproof.targets.bridges.torch.runtime import ATTENTION, Function, Tensor, channel_parameters, to_quantized
 from kernelproof.targets.python import Quant
 
 QUANTIZED = torch.ops.quantized
@@ -324,9 +327,18 @@ def attention(q: Tensor, k: Tensor, v: Tensor, bias: Tensor, mask: Tensor, *, sc
     added = causal_lower_right(q.shape[2], k.shape[2]) if causal == "bottom_right" else mask if bias is None else bias
     added = added if added is None or causal != "none" else torch.atleast_2d(added)
     grouped = q.shape[1] != k.shape[1]
-    return F.scaled_dot_product_attention(
-        q, k, v, added, is_causal=causal == "top_left", scale=scale, enable_gqa=grouped
-    )
+    with nullcontext() if ATTENTION is None else sdpa_kernel(ATTENTION):
+        return F.scaled_dot_product_attention(
+            q, k, v, added, is_causal=causal == "top_left", scale=scale, enable_gqa=grouped
+        )
+
+
+def adamw_step(param: Tensor, grad: Tensor, exp_avg: Tensor, exp_avg_sq: Tensor, *, step: int, **rest: float) -> None:
+    tensors = param, grad, exp_avg, exp_avg_sq
+    only(all(each.dtype == param.dtype and each.is_contiguous() for each in tensors), "one dtype, and dense tensors")
+    count = torch.tensor(step - 1.0, device=param.device)  # of the steps before
+    rest["lr"], rest["eps"] = rest.pop("learning_rate"), rest.pop("epsilon")
+    adamw([param], [grad], [exp_avg], [exp_avg_sq], [], [count], fused=True, amsgrad=False, maximize=False, **rest)
 
 
 def fourier(transform: Function) -> Function:

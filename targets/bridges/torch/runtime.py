@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from kernelproof.core.errors import choose
+from kernelproof.core.errors import choose, require
 from kernelproof.targets.bridges import extra, installed_by, only, processor_details
 from kernelproof.targets.interface import Fault
 from kernelproof.targets.options import option
@@ -13,6 +13,7 @@ from kernelproof.targets.python import Quant, kernel
 
 with installed_by(extra("torch")):
     import torch
+    from torch.nn.attention import SDPBackend
 
 Tensor = Any
 Function = Callable[..., Any]
@@ -25,6 +26,18 @@ if DETAILS["device"] == "cuda" and torch.cuda.is_available():
 elif DETAILS["device"] == "cpu":
     DETAILS["hardware"] = torch.backends.cpu.get_cpu_capability()
     DETAILS |= processor_details()
+
+_BACKENDS = {
+    "flash": SDPBackend.FLASH_ATTENTION,
+    "cudnn": SDPBackend.CUDNN_ATTENTION,
+    "efficient": SDPBackend.EFFICIENT_ATTENTION,
+    "math": SDPBackend.MATH,
+}
+_chosen = choose("attention backend", option("attention", "any"), ("any", *_BACKENDS))
+ATTENTION = _BACKENDS.get(_chosen)  # None leaves the choice to PyTorch
+if ATTENTION is not None:
+    require(_chosen in ("flash", "math") or DETAILS["device"] == "cuda", f"attention={_chosen} needs device=cuda")
+    DETAILS["attention"] = _chosen
 
 torch.set_grad_enabled(False)
 torch.set_num_threads(int(option("threads", "1")))
@@ -41,6 +54,7 @@ REFUSALS = re.compile(
             r"MKL FFT doesn't support tensors of type: \w+",
             r"cuFFT only supports dimensions whose sizes are powers of two",
             r"cutlassF: no kernel found to launch|CUBLAS_STATUS_NOT_SUPPORTED",
+            r"No available kernel|No viable backend for scaled_dot_product_attention|No (valid )?execution plans",
             r"smaller than kernel size|channel_shuffle expects input with > 2 dims",
             r"Only zero batch or zero channel inputs are supported|Expected output spatial size to be positive",
             r"expected input to have non-empty spatial dimensions|possibly 0 batch size and other non-zero dimensions",
