@@ -61,6 +61,8 @@ def command(language, code, folder):
     (source := Path(folder, f"finding.{language}")).write_text(code)
     if language == "python":
         own = "# interpreter: mindspore-lite" in code
+        if "libggml" in code:
+            return ["env", f"LD_LIBRARY_PATH={cache_folder() / 'ggml/lib'}", sys.executable, source]
         return [cache_folder() / "mindspore-lite/bin/python" if own else sys.executable, source]
     sysroot, program = _arm.default_sysroot(), Path(folder, "finding")
     flags = _arm.compiler_flags(sysroot, re.match(r"// link: (\w+)", code)[1])

@@ -444,15 +444,19 @@ def cross_entropy_backward(
     """
     rows, classes = logits.shape
     counts, chosen = counted_targets(targets, classes, ignore_index)
-    p = functions.exp(_or_saved(log_softmax(logits).stored(), _log_probabilities(logits, lse).rounded()))
-    wanted = logits.exactly((np.arange(classes) == chosen[:, None]).astype(np.float64))
+    logarithms = _log_probabilities(logits, lse).rounded()
+    p = functions.exp(_or_saved(log_softmax(logits).stored(), logarithms))
+    is_target = np.arange(classes) == chosen[:, None]
+    wanted = logits.exactly(is_target).as_real()
     if label_smoothing:  # PyTorch stores each part, their sum, and the sum of those over the row
         floor = logits.operand(label_smoothing / classes).stored()
         wanted = ((wanted * (1 - label_smoothing)).stored() + floor).stored()
         p = p.widened(3 * storing(p))
     count = logits.operand(max(counts.sum(), 1) if reduction == "mean" else 1).stored()
     weight = grad_out.reshape(rows if reduction == "none" else 1, 1)
-    share = p - wanted
+    # At the target, `p - 1` may be taken first, or as the sum of the other probabilities, as in Liger.
+    whole = functions.exp(logarithms).sum(-1, keepdims=True).rounded()
+    share = (p - wanted).widened(np.where(is_target, whole.error, 0))
     # Either factor may be divided by the count, and stored so.
     early = storing(share / count) * weight.magnitude
     y = (share * (weight / count).stored()).widened(early)

@@ -9,6 +9,7 @@ import pytest
 
 from kernelproof.core.files import read_yaml
 from kernelproof.targets.bridges import _arm
+from kernelproof.targets.c.library import cache_folder
 from kernelproof.targets.discovery import BRIDGES
 from kernelproof.validation.check.fixture import Fixture
 from kernelproof.validation.run.checker import Checker
@@ -27,6 +28,87 @@ def test_precommit_passes(here, needs, target, operations):
         needs(_arm.library_file(_arm.default_sysroot(), "arm_compute"))
     here.command(f"run --target {target} --out out")
     assert len({line["op"] for line in here.results().values() if line["status"] == "pass"}) >= operations
+
+
+@pytest.fixture
+def ggml(needs):
+    needs(cache_folder() / "ggml" / "lib" / "libggml-cpu.so")
+
+
+@pytest.mark.slow
+def test_ggml_passes_but_for_its_findings(here, ggml):
+    here.command("run --target ggml --out out")
+    assert len({line["op"] for line in here.results().values() if line["status"] == "pass"}) >= 13
+
+
+@pytest.mark.slow
+def test_generated_cases_find_ggmls_sums_in_float16(here, ggml):
+    """Precommit goes deeper than this."""
+    here.command("run --target ggml --op attention --dtype float16 --depth 6 --out out")
+    wrong = [line for line in here.results().values() if line.get("check") == "values"]
+    assert max(line["error"] for line in wrong) > 0.1
+    assert not [line for line in wrong if "bfloat16" in line.get("hint", "")]
+
+
+@pytest.mark.parametrize(("format", "size", "block"), [("q4_0", 18, 32), ("q8_0", 34, 32), ("q4_k", 144, 256)])
+def test_ggmls_products_pass_and_fail_without_one_block(here, ggml, format, size, block):
+    source = f"""
+        from kernelproof.targets.bridges import ggml
+
+        DECLARATIONS = ggml.DECLARATIONS
+
+        def matmul_packed(a, w, *, format, out):
+            ggml.matmul_packed(a[:, :-{block}], w[:, :-{size}], format=format, out=out)
+    """
+    fills = "steps", "exact", "sparse"
+    rows = [{"m": 4, "n": 16, "blocks": 4096 // block, "format": format, "fill": fill} for fill in fills]
+    assert {each.status for each in here.run("ggml", "matmul_packed", *rows)} == {"pass"}
+    dropped = here.run(here.target(source), "matmul_packed", rows[0], rows[2])
+    assert {(each.status, each.check) for each in dropped} == {("fail", "values")}
+
+
+def test_ggmls_products_name_their_declaration(here, ggml):
+    row = {"m": 2, "n": 3, "blocks": 2, "format": "q4_0"}
+    (result,) = here.run("ggml", "matmul_packed", row, declarations={"quantized_activations": False})
+    assert "rounded to int8 by block; if that is intended, declare quantized_activations=true" in result.hint
+
+
+# Triton's interpreter lacks `libdevice`, and passes a float argument as Python's own.
+INTERPRETED = """
+    os.environ["TRITON_INTERPRET"] = "1"
+    import triton.language as tl
+    from triton.language.extra import libdevice
+    from triton.runtime import interpreter
+
+    libdevice.rsqrt = lambda x: tl.rsqrt(x)
+    libdevice.tanh = lambda x: tl.tensor(interpreter.TensorHandle(np.tanh(x.handle.data), x.dtype.scalar), x.type)
+    convert = interpreter._implicit_cvt
+    scalar = lambda x: tl.tensor(interpreter.TensorHandle(np.float32([x]), tl.float32), tl.float32)
+    interpreter._implicit_cvt = lambda x: scalar(x) if isinstance(x, float) else convert(x)
+
+    from kernelproof.targets.bridges import liger
+
+    globals().update({name: each for name, each in vars(liger).items() if not name.startswith("__")})
+    __all__ = [name for name, each in vars(liger).items() if hasattr(each, "kernelproof")]
+"""
+LIGERS = {
+    "rms_norm rms_norm_backward layer_norm layer_norm_backward softmax": {"x": (3, 9)},
+    "swiglu swiglu_backward": {"gate": (3, 9)},
+    "geglu geglu_backward": {"gate": (3, 9), "approximate": "tanh"},
+    "cross_entropy cross_entropy_backward": {"logits": (5, 9), "label_smoothing": 0.1},
+    "rotary_embedding": {"x": (2, 2, 3, 8), "cos": (3, 4), "sin": (3, 4)},
+    "rotary_embedding_backward": {"grad_out": (2, 2, 3, 8), "cos": (3, 4), "sin": (3, 4)},
+    "embedding": {"table": (5, 9), "ids": (7,)},
+    "embedding_backward": {"grad_out": (7, 9), "vocabulary": 5},
+}
+
+
+@pytest.mark.slow
+def test_ligers_kernels_pass_in_tritons_interpreter(here):
+    with here.runner(here.target(INTERPRETED), options={"device": "cpu"}) as run:
+        rows = [(op, row) for ops, row in LIGERS.items() for op in ops.split()]
+        results = [each for op, row in rows for each in run(op, row | {"dtype": "float16"})]
+    assert [(each.id, each.message) for each in results if each.status != "pass"] == []
 
 
 def test_a_dtype_that_a_library_lacks_costs_a_call_and_not_hundreds(monkeypatch):

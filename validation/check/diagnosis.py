@@ -82,6 +82,8 @@ def declaration_hint(judge: Judge, outputs: Sequence[Array]) -> str:
     for excuse, key, value in EXCUSES:
         if getattr(judge.declared, key) == value or (key == "arithmetic" and value != tensors[0].dtype.name):
             continue
+        if key == "products" and tensors[0].dtype.name == "float16":  # no library narrows those further
+            continue
         lenient = replace(judge, declared=structs.replace(judge.declared, **{key: value}))
         if not lenient.is_inconclusive and not lenient.verdict(outputs).mismatch:
             return f"consistent with {excuse}; if that is intended, declare {key}={str(value).lower()}"
