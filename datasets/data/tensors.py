@@ -158,7 +158,7 @@ class CaseData:
             return SimpleTensor(slot.shape, dtype, data=self._packed[slot.name])
 
         if draw := self.operation.given.get(slot.name, Given()).draw:
-            is_mask = slot.fill in MASKS and slot.fill != self.case.inputs[0].fill
+            is_mask = slot.fill in MASKS and slot.fill != self.case.row.get("fill")
             real = self._mask(slot) if is_mask else self._called(draw, slot, u=self._random.uniform(0, 1, slot.shape))
             stored = dtype.round(quantization.to_steps(real) if quantization else real)
             return SimpleTensor(slot.shape, dtype, quantization=quantization, data_layout=layout, data=stored)

@@ -150,7 +150,8 @@ def _scores(q: Ball, k: Ball, scoring: Scoring, shape: Shape, place: Place) -> B
 
     scores = _products(q, k, q.shape[3] ** -0.5 if scoring.scale is None else scoring.scale)
     if scoring.softcap:
-        scores = scoring.softcap * functions.tanh(scores / scoring.softcap)
+        capped = functions.tanh(scores / scoring.softcap)
+        scores = scoring.softcap * functions.approximated(capped, capped)
     queries, keys = shape[2:]
     left, right = scoring.window_left, scoring.window_right
     seen = np.asarray(True) if scoring.mask is None else here(scoring.mask).value
@@ -207,7 +208,8 @@ def weighted_mean(scores: Ball, v: Ball) -> tuple[Ball, Ball]:
     # The exponent's error, as in softmax. Scaling before subtracting rounds at the size of the score and of the peak.
     slope = (5 if arithmetic.declared.strict else 7) * working.eps + (4 * narrow or stored)
     own = (STRICT_ULPS["exp"] + 1) * working.eps + REFERENCE_ULPS * FLOAT64.eps + stored + tiny
-    shared = _errors(scores).max(-1, keepdims=True) + 2 * (working.eps + narrow) * np.abs(peak) + own
+    peak_error = (below + scores.error).max(-1, keepdims=True)
+    shared = peak_error + 2 * (working.eps + narrow) * np.abs(peak) + own
     exponent = np.maximum(below, -NO_WEIGHT, out=below)
     exponent *= -slope
     exponent += scores.error

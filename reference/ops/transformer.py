@@ -66,6 +66,7 @@ def attention(
 
     Bound: carried through the formula, for any blocking of the keys. The scale may be split between `q` and `k`, and
     `inference` kernels may store scores, exponentials and probabilities in a 16-bit type. Sums stay in float32.
+    The cap has the bound of `tanh`.
     Known as: - | - | Attention
     """
     y, _ = attend(q, k, v, Scoring(scale, softcap, causal, bias=bias, mask=mask))

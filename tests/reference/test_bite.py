@@ -37,7 +37,7 @@ EXCEPTIONS = {
     r"windowed_attention/bfloat16/": Excuse(6, IN_BFLOAT16),
     r"varlen_attention/bfloat16/": Excuse(8, IN_BFLOAT16),
     r"paged_attention/bfloat16/": Excuse(8, IN_BFLOAT16),
-    r"attention_with_lse/bfloat16/": Excuse(8, IN_BFLOAT16),
+    r"attention_with_lse/bfloat16/": Excuse(7, IN_BFLOAT16),
     r"merge_attention/bfloat16/": Excuse(4, IN_BFLOAT16),
     r"gated_linear_recurrence/bfloat16/": Excuse(6, IN_BFLOAT16),
     r"mixture_of_experts/bfloat16/": Excuse(8, IN_BFLOAT16),

@@ -122,6 +122,22 @@ def test_values_that_do_not_fit_are_explained(op, row, words):
         CaseData(cases(op, [{"keys": 9, "depth": 2, "dtype": "float32", **row}])[0], 0).expected(Declarations())
 
 
+def test_a_masking_fill_of_the_whole_case_leaves_a_drawn_operand_alone():
+    row = {"logits": (40, 9), "k": (40,), "fill": "blocks", "logits.fill": "all_1", "dtype": "float32"}
+    assert CaseData(cases("top_k_top_p", [row])[0], 0).inputs[1][1].array.min() >= 1
+
+
+def test_far_keys_do_not_widen_the_bound_of_alibi():
+    row = {"keys": 20_000, "depth": 4, "slopes.values": [0.25], "dtype": "bfloat16", "fill": "positive"}
+    assert judge_for(CaseData(cases("paged_attention", [row])[0], 0), Declarations()).slack < 0.1
+
+
+def test_a_cap_may_take_its_tanh_from_a_sigmoid():
+    q, k = np.linspace(0, 0.1, 64, dtype=np.float32).reshape(1, 1, 64, 1), np.float32([[[[0.3], [0.7]]]])
+    weights = np.exp(100 * (2 / (1 + np.exp(-2 * (q @ k.mT / 100))) - 1))
+    assert_matches(weights / weights.sum(-1, keepdims=True) @ k, "attention", q, k, k, softcap=100)
+
+
 def test_a_filter_may_break_a_tie_either_way_but_keeps_enough_and_no_lesser_token():
     logits, k = np.float32([[3, 1, 1, 1, 0]]), np.int32([2])
 
