@@ -8,6 +8,7 @@ ROWS = {
     each.__name__: each
     for each in (
         commands.tiny_case,
+        references.torch_float64,
         references.onnx_reference,
         references.c_loops,
         references.gemm,

@@ -55,7 +55,7 @@ def layer(op, row):
 
 
 def line(name, ours, theirs):
-    return f"{name}: {1000 * ours:.1f} ms and {1000 * theirs:.1f} ms: {theirs / ours:.2f}x faster"
+    return f"{name}: {1000 * ours:.1f} ms and {1000 * theirs:.1f} ms: {ours / theirs:.2f}x the time"
 
 
 def onnx_reference():
@@ -70,9 +70,39 @@ def onnx_reference():
         evaluator, outputs = ReferenceEvaluator(node), []
         theirs = seconds(lambda: outputs.append(evaluator.run(None, feeds)[0]))  # noqa: B023
         assert not judge.verdict([outputs[0].astype(np.float32)]).mismatch
-        ratios.append(theirs / ours)
+        ratios.append(ours / theirs)
         yield line(f"{op}, {name}", ours, theirs)
-    yield f"geometric mean: {geometric_mean(ratios):.1f}x faster"
+    yield f"geometric mean: {geometric_mean(ratios):.2f}x the time"
+
+
+def _in_torch(op, row):
+    from torch.nn import functional
+
+    window = {"stride": row.get("stride", 1), "padding": row.get("padding", (0,))[0]}
+    return {
+        "conv2d": lambda x, w: functional.conv2d(x, w, **window),
+        "depthwise_conv2d": lambda x, w: functional.conv2d(x, w, groups=len(w), **window),
+        "max_pool2d": lambda x: functional.max_pool2d(x, row["kernel"], **window),
+        "avg_pool2d": lambda x: functional.avg_pool2d(x, row["kernel"], **window),
+        "resize": lambda x: functional.interpolate(x, row["size"], mode="bilinear"),
+        "attention": functional.scaled_dot_product_attention,
+    }[op]
+
+
+def torch_float64():
+    """ours and PyTorch in float64 with no bound, whose outputs ours must accept"""
+    import torch
+
+    torch.set_num_threads(1)
+    ratios = []
+    for name, op, row, *_ in LAYERS:
+        operands, judge, ours = layer(op, row)
+        function, tensors = _in_torch(op, row), [torch.from_numpy(each).double() for each in operands]
+        theirs = seconds(function, *tensors)
+        assert not judge.verdict([function(*tensors).float().numpy()]).mismatch
+        ratios.append(ours / theirs)
+        yield line(f"{op}, {name}", ours, theirs)
+    yield f"geometric mean: {geometric_mean(ratios):.2f}x the time"
 
 
 def c_loops():
