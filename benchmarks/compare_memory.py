@@ -1,4 +1,4 @@
-"""The time and memory that `kernelproof compare` takes on tensors of 1 GB."""
+"""The time and memory that `kernelproof compare` takes on tensors of 1 GB, which differ a little everywhere."""
 
 import os
 import subprocess
@@ -8,16 +8,19 @@ from time import perf_counter
 
 WRITE = """
 import numpy as np, sys
-for name, order, last in (("expected", "C", 1), ("actual", sys.argv[2], 2)):
+for name, order, factor in (("expected", "C", 1), ("actual", sys.argv[2], 1 + 2**-22)):
     array = np.lib.format.open_memmap(f"{sys.argv[1]}/{name}.npy", "w+", "f4", (2**14, 2**14), order == "F")
-    array[:] = 1
-    array[:, -1] = last
+    column = np.random.default_rng(0).normal(size=(2**14, 1)).astype("f4") * np.float32(factor)
+    np.multiply(column, np.linspace(1, 2, 2**14, dtype="f4"), out=array)
+    array[:, -1] += factor > 1
 """
 
 for order in "CF":
     with tempfile.TemporaryDirectory() as folder:
         subprocess.run([sys.executable, "-c", WRITE, folder, order], check=True)
-        command = [sys.executable, "-m", "kernelproof", "compare", f"{folder}/expected.npy", f"{folder}/actual.npy"]
+        files = [f"{folder}/expected.npy", f"{folder}/actual.npy"]
+        command = [sys.executable, "-m", "kernelproof", "compare", *files, "--tolerance", "relative=1e-5"]
         start = perf_counter()
         usage = os.wait4(subprocess.Popen(command).pid, 0)[2]
-        print(f"C against {order} order: {perf_counter() - start:.0f} s, {usage.ru_maxrss * 1024 / 1e9:.2f} GB\n")
+        times = f"{perf_counter() - start:.1f} s ({usage.ru_utime + usage.ru_stime:.1f} s of the processor)"
+        print(f"C against {order} order: {times}, {usage.ru_maxrss * 1024 / 1e9:.2f} GB\n")

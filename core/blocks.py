@@ -14,34 +14,55 @@ SMALL = 4 * BLOCK  # up to here, one pass is quicker
 Walk = Callable[..., Sequence[Any]]  # `blockwise`, or `slabwise` with its axis
 
 
+class _Gathered:
+    """One result, from its blocks. While those are all false, it takes no memory."""
+
+    def __init__(self, shape: tuple[int, ...]) -> None:
+        self._shape = shape
+        self._array: Array | None = None
+
+    def put(self, place: Any, part: Any) -> None:
+        part = np.asarray(part)
+        if self._array is None:
+            if part.dtype == bool and not part.any():
+                return
+            self._array = (np.zeros if part.dtype == bool else np.empty)(self._shape, part.dtype)
+        self._array[place] = part
+
+    @property
+    def whole(self) -> Array:
+        return np.broadcast_to(False, self._shape) if self._array is None else self._array
+
+
 def blockwise(function: Callable[..., Sequence[Any]], first: Array, *others: Any) -> Sequence[Any]:
     """What `function`, which works element by element, returns. Arrays among `others` broadcast to `first`."""
     if first.size <= SMALL:
         return function(first, *others)
+    others = tuple(each.flat[0] if np.ndim(each) and not any(each.strides) else each for each in others)
     arrays = [first, *(each for each in others if np.ndim(each))]
-    results: list[Array] = []
+    results: list[_Gathered] = []
     walk = np.nditer(arrays, ["external_loop", "buffered"], order="C", buffersize=BLOCK)
     for blocks in walk:
         taken = iter(blocks if len(arrays) > 1 else [blocks])
         block = next(taken)
         parts = function(block, *(next(taken) if np.ndim(each) else each for each in others))
-        results = results or [np.empty(first.size, np.asarray(part).dtype) for part in parts]
+        results = results or [_Gathered((first.size,)) for _ in parts]
         for result, part in zip(results, parts, strict=True):
-            result[walk.iterindex : walk.iterindex + len(block)] = part
-    return [result.reshape(first.shape) for result in results]
+            result.put(slice(walk.iterindex, walk.iterindex + len(block)), part)
+    return [result.whole.reshape(first.shape) for result in results]
 
 
 def slabwise(axis: int, function: Callable[[Array], Sequence[Any]], array: Array) -> Sequence[Any]:
     """What `function` returns, if that has the shape of `array` and takes each index of `axis` by itself."""
     step = max(1, BLOCK * array.shape[axis] // array.size)
-    results: list[Array] = []
+    results: list[_Gathered] = []
     for start in range(0, array.shape[axis], step):
         place = (*[slice(None)] * axis, slice(start, start + step))
         parts = function(array[place])
-        results = results or [np.empty(array.shape, np.asarray(part).dtype) for part in parts]
+        results = results or [_Gathered(array.shape) for _ in parts]
         for result, part in zip(results, parts, strict=True):
-            result[place] = part
-    return results
+            result.put(place, part)
+    return [result.whole for result in results]
 
 
 def reduced(ufunc: np.ufunc, array: Array, axes: int | tuple[int, ...], keepdims: bool = False) -> Any:

@@ -14,6 +14,7 @@ from kernelproof.core.errors import choose
 Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
 
+_EXPONENT_BITS = 0x7FF << 52  # of a float64
 MAX_RANK = 8
 MAX_ELEMENTS = 1 << 28  # of one tensor of a case
 
@@ -65,8 +66,10 @@ class DType:
         """The unit in the last place of this type at each float64 value."""
         if self.kind != "float":
             return np.ones(np.shape(values))
-        _, exponent = np.frexp(np.maximum(np.abs(values), self.smallest_normal))
-        return np.asarray(np.ldexp(self.eps / 2, exponent))
+        power = (np.asarray(values, np.float64).view(np.int64) & _EXPONENT_BITS).view(np.float64)
+        if not power.max(initial=0) < np.inf:
+            power = np.where(power < np.inf, power, 0.5)
+        return np.asarray(np.maximum(power, self.smallest_normal) * self.eps)
 
     def round(self, values: ArrayLike) -> Array:
         """Stored values nearest to `values`, ties to even. Integer types saturate, and take NaN to 0."""
@@ -79,7 +82,7 @@ class DType:
                 if values.dtype.kind in "iu" and values.itemsize == 8:  # as would float64: round to odd first
                     odd = (values >> 11 | (values & 2047 != 0)) << 11
                     values = np.where(np.abs(values) > 2**53, odd, values)
-                values = values.astype(np.float64)
+                values = values.astype(np.float64, copy=False)
                 step = self.spacing(values)
                 values = np.asarray(np.rint(values / step) * step)
             return values.astype(self.storage)

@@ -56,8 +56,9 @@ def _mapped(file: IO[bytes], shape: Any, dtype: np.dtype[Any], order: Any = "C")
 
 def forget(array: Array) -> None:
     """Give back the pages that reading a mapped tensor has brought in."""
-    if isinstance(array.base, mmap.mmap):
-        linux.drop_pages(array.base)
+    owner = array.base.base if isinstance(array.base, np.ndarray) else array.base
+    if isinstance(owner, mmap.mmap):
+        linux.drop_pages(owner)
 
 
 def _npy(file: IO[bytes], form: Form) -> Tensors:

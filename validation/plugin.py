@@ -43,6 +43,8 @@ class _Process:
             self.settings.import_operations()
             return
         self.settings = read_settings(config.option)
+        if config.option.verbose > 0:
+            self.settings = structs.replace(self.settings, verbose=True)
         if not self._wants_suite():
             return
         if config.option.collectonly:

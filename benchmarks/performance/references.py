@@ -3,7 +3,7 @@
 import tracemalloc
 from pathlib import Path
 from statistics import geometric_mean
-from time import perf_counter
+from time import process_time
 
 import numpy as np
 from onnx import helper
@@ -36,14 +36,14 @@ PRODUCTS = [("BERT feed-forward", 128, 3072, 768), ("square", 1024, 1024, 1024),
 
 
 def seconds(function, *arguments):
-    """The best of five calls, or of those that fit in three seconds."""
+    """Of the processor: the best of five calls, or of those that fit in three seconds."""
     times = []
     keep_freed_memory()  # as in a run, and for both sides
     with threadpool_limits(1):
         while len(times) < 5 and sum(times) < 3:
-            begin = perf_counter()
+            begin = process_time()
             function(*arguments)
-            times.append(perf_counter() - begin)
+            times.append(process_time() - begin)
     return min(times)
 
 

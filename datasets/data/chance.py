@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from kernelproof.core.blocks import BLOCK, SMALL
 from kernelproof.core.dtypes import Array, Shape
 
 T = TypeVar("T")
@@ -27,7 +28,14 @@ class Random:
         return np.asarray(self._bits.random_raw(prod(shape))).reshape(shape)
 
     def uniform(self, low: Any, high: Any, shape: Shape = ()) -> Array:
-        return np.asarray((self.bits(shape) >> 11) * 2.0**-53 * (high - low) + low)
+        if prod(shape) > SMALL and not (np.ndim(low) or np.ndim(high)):
+            values = np.empty(prod(shape))
+            for start in range(0, len(values), BLOCK):
+                block = values[start : start + BLOCK]
+                block[:] = self.uniform(low, high, block.shape)
+            return values.reshape(shape)
+        whole = (self.bits(shape) >> 11).view(np.int64)  # which converts faster than an unsigned integer
+        return np.asarray(whole * 2.0**-53 * (high - low) + low)
 
     def below(self, limit: int, shape: Shape = ()) -> Array:
         bits, divisor = self.bits(shape), np.uint64(limit)

@@ -50,7 +50,8 @@ def _parser() -> argparse.ArgumentParser:
             added.add_argument(flag, **definition)
         return added
 
-    run = command("running.run", "run datasets on a target, and judge its outputs", flags.RUN | flags.STOPPING)
+    all_flags = flags.RUN | flags.STOPPING | flags.VERBOSE
+    run = command("running.run", "run datasets on a target, and judge its outputs", all_flags)
     run.add_argument("--baseline", type=Path, metavar="DIR", help="then list what changed since this run")
     check = command("checking.check", "judge a kernel against the PyTorch code that it replaces", flags.CHECK)
     check.add_argument("problem", type=Path, metavar="PROBLEM.py", help="has Model, get_inputs and get_init_inputs")

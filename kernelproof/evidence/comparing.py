@@ -3,19 +3,22 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from math import sqrt
+from math import prod, sqrt
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
+from kernelproof.core import linux
+from kernelproof.core.blocks import BLOCK
 from kernelproof.core.case import Tolerance
 from kernelproof.core.dtypes import DTYPES, Array
 from kernelproof.core.errors import require
 from kernelproof.core.tensor_files import CALIBRATION, READERS, Form, Tensors, forget, read_tensors
 from kernelproof.validation.check.mismatch import locate
 
-PIECE = 1 << 16  # elements
+SLAB = 1 << 22  # elements that are read at once
 USUAL_BIAS = 0.5  # percent
 
 
@@ -52,45 +55,95 @@ class Distance:
 
     def add_bias(self, expected: Array, actual: Array) -> None:
         """MindSpore Lite's rule. It works in float32 and adds in order, so its figure is the same only if we do."""
-        expected, actual = expected.astype(np.float32), actual.astype(np.float32)
+        expected, actual = (each.astype(np.float32, copy=False) for each in (expected, actual))
         error, size = np.abs(actual - expected), np.abs(expected)
+        off = error > np.float32(1e-8) + np.float32(1e-5) * size
+        if not off.any():
+            return
         small = size < np.finfo(np.float32).eps
-        off = (error > np.float32(1e-8) + np.float32(1e-5) * size) & (~small | (error > 1e-5))
-        terms = np.where(small, error, error / size)[off]
+        terms = np.where(small, error, error / size)[off & (~small | (error > 1e-5))]
         self.bias, self.biased = np.append(np.float32(self.bias), terms).cumsum()[-1], self.biased + len(terms)
 
-    def add(self, expected: Array, actual: Array, tolerance: Tolerance, start: int) -> Array:
-        """Returns which elements are wrong."""
-        wanted, got = expected.astype(np.float64), actual.astype(np.float64)
+    def _set_aside_special(self, wanted: Array, got: Array) -> Array:
+        """Puts 0 in both where either is not finite, and returns where they differed there."""
         finite = np.isfinite(wanted) & np.isfinite(got)
         unlike = ~finite & (wanted != got) & ~(np.isnan(wanted) & np.isnan(got))
-        self.unlike, self.not_finite = self.unlike + unlike.sum(), self.not_finite + (~np.isfinite(got)).sum()
+        self.unlike += int(unlike.sum())
+        self.not_finite += int((~np.isfinite(got)).sum())
         wanted[~finite] = got[~finite] = 0
-        error, size = np.abs(got - wanted), np.abs(wanted)
+        return np.asarray(unlike)
+
+    def add(self, expected: Array, actual: Array, tolerance: Tolerance, start: int) -> Array | None:
+        """Returns which elements are wrong, unless none can be."""
+        wanted, got = expected.astype(np.float64), actual.astype(np.float64)
+        unlike = None
+        if not np.isfinite(products := _products(wanted, got)).all():
+            unlike = self._set_aside_special(wanted, got)
+            products = _products(wanted, got)
+        self.products += products
+        self.add_bias(expected, actual)
+        error = np.abs(got - wanted)
         if expected.dtype.kind in "iu" and actual.dtype.kind in "iu":  # float64 cannot tell large ones apart
             error = np.maximum(error, expected != actual)
+        size = np.abs(wanted)
         relative, ulps = error / size, error / DTYPES[actual.dtype.name].spacing(wanted)
-        self.absolute, self.ulp = max(self.absolute, error.max()), max(self.ulp, ulps.max())
-        self.relative = max(self.relative, relative.max(initial=0, where=size > 0))
-        self.products += np.array([wanted @ got, wanted @ wanted, got @ got])
-        self.add_bias(expected, actual)
-        wrong = unlike | ((error > tolerance.absolute) & (relative > tolerance.relative) & (ulps > tolerance.ulp))
-        ranks = np.where(unlike, np.inf, np.where(wrong, error, -1))
-        self.worst = max(self.worst, (ranks.max(), start + int(ranks.argmax())), key=lambda each: each[0])
+        most_error, most_relative, most_ulps = error.max(), np.fmax.reduce(relative), ulps.max()
+        self.absolute, self.ulp = max(self.absolute, most_error), max(self.ulp, most_ulps)
+        of_numbers = most_relative if most_relative < np.inf else relative.max(initial=0, where=size > 0)
+        self.relative = max(self.relative, of_numbers)
+        is_within = (
+            most_error <= tolerance.absolute or most_relative <= tolerance.relative or most_ulps <= tolerance.ulp
+        )
+        if is_within and unlike is None:
+            return None
+        wrong = (error > tolerance.absolute) & (relative > tolerance.relative) & (ulps > tolerance.ulp)
+        if unlike is not None:
+            wrong, error = wrong | unlike, np.where(unlike, np.inf, error)
+        if error.max() > self.worst[0]:
+            ranks = np.where(wrong, error, -1)
+            self.worst = max(self.worst, (ranks.max(), start + int(ranks.argmax())), key=lambda each: each[0])
         return np.asarray(wrong)
+
+
+def _products(a: Array, b: Array) -> Array:
+    return np.array([a @ b, a @ a, b @ b])
+
+
+def _pieces(array: Array) -> Iterator[Array]:
+    """Its elements in row-major order. The pieces depend only on its shape."""
+    row = prod(array.shape[1:])
+    if row > SLAB:
+        for each in array:
+            yield from _pieces(each)
+        return
+    array = np.atleast_1d(array)
+    for start in range(0, len(array), rows := SLAB // row):
+        slab = array[start : start + rows]
+        flat = (slab if slab.flags.c_contiguous else _in_row_major_order(slab)).reshape(-1)
+        yield from (flat[at : at + BLOCK] for at in range(0, len(flat), BLOCK))
+        if array.flags.c_contiguous:  # otherwise the next slab lies in the same pages
+            forget(array)
+
+
+def _in_row_major_order(slab: Array) -> Array:
+    """A block at a time, since NumPy's own transposition would miss the cache at every element."""
+    ordered = np.empty(slab.shape, slab.dtype)
+    step = max(1, BLOCK * slab.shape[-1] // slab.size)
+    for start in range(0, slab.shape[-1], step):
+        ordered[..., start : start + step] = slab[..., start : start + step].copy("K")
+    return ordered
 
 
 @np.errstate(all="ignore")
 def measure(expected: Array, actual: Array, tolerance: Tolerance) -> tuple[Distance, Array]:
     """With the mask of the wrong elements, which is all the memory that it takes beyond a few pieces."""
     distance, wrong = Distance(), np.zeros(expected.size, bool)
-    flat = [each.reshape(-1) if each.flags.c_contiguous else each.flat for each in (expected, actual)]
-    for start in range(0, expected.size, PIECE):
-        found = distance.add(flat[0][start : start + PIECE], flat[1][start : start + PIECE], tolerance, start)
-        if found.any():
-            wrong[start : start + PIECE] = found
-        for each in (expected, actual) if start % (64 * PIECE) == 0 else ():
-            forget(each)
+    start = 0
+    for wanted, got in zip(_pieces(expected), _pieces(actual), strict=True) if expected.size else ():
+        found = distance.add(wanted, got, tolerance, start)
+        if found is not None and found.any():
+            wrong[start : start + len(found)] = found
+        start += len(wanted)
     return distance, wrong.reshape(expected.shape)
 
 
@@ -139,6 +192,7 @@ def _read(place: Path, form: Form, others: Tensors) -> Tensors:
 
 
 def compare(expected_place: Path, actual_place: Path, form: Form, limits: Limits) -> int:
+    linux.keep_freed_memory()
     if limits == Limits():
         calibrated = expected_place.suffix.lower() in CALIBRATION
         limits = Limits(mean_bias=USUAL_BIAS) if calibrated else Limits(Tolerance())
@@ -154,7 +208,8 @@ def compare(expected_place: Path, actual_place: Path, form: Form, limits: Limits
         if actual is None or actual.shape != expected.shape:
             complaints = [f"{actual_place} lacks it" if actual is None else f"got the shape {actual.shape}"]
         else:
-            distance, wrong = measure(expected, actual, limits.tolerance or Tolerance())
+            with threadpool_limits(1):  # more would only wait for each other
+                distance, wrong = measure(expected, actual, limits.tolerance or Tolerance())
             complaints = [*_complaints(expected, actual, distance, wrong, limits)]
             biases.append(distance.mean_bias)
             lines = [

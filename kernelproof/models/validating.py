@@ -168,7 +168,7 @@ def validate_model(
             reason = f"the run is not green, since it left {counted(skipped, 'computing layer')} unchecked"
             session.halt(ExitCode.UNTESTED, f"{reason} (--allow-untested accepts that)")
         code = session.finish()
-    print("", *session.summary.overview(), sep="\n")
+    print("", *session.summary.overview(session.settings.verbose), sep="\n")
     for line in unmapped_lines(validation.unchecked):
         print(f"not checked: {line}")
     if validation.passed_over:

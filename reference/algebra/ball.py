@@ -23,8 +23,9 @@ from kernelproof.reference.algebra.sums import (
     Terms,
     common_grid,
     magnitude_of,
+    may_overflow,
     product_terms,
-    sum_errors,
+    sum_error,
     summed_terms,
 )
 
@@ -92,6 +93,10 @@ class Ball:
     def magnitude(self) -> Array:
         """Absolute values, with 0 for infinity and NaN, which carry no rounding error."""
         return magnitude_of(self.value)
+
+    def error_in_parts(self) -> tuple[Callable[..., Any], list[Any]]:
+        """A function that gives its error, element by element, and the arrays that the function takes."""
+        return np.asarray, [self.error]
 
     def result(self, value: Any, error: Array | float = 0.0) -> "Ball":
         """The outcome of a step on this ball, not yet rounded."""
@@ -310,11 +315,14 @@ class Ball:
         return np.asarray((self.error > 0) & (np.abs(self.value) <= self.error))
 
     def sum(self, axis: Axes = None, keepdims: bool = False) -> "Ball":
-        return summed_by(lambda array: np.sum(array, axis, keepdims=keepdims), self)
+        return summed_by(lambda array: np.sum(array, axis, keepdims=keepdims), self, float(self._count(axis)))
+
+    def _count(self, axis: Axes) -> int:
+        return self.size if axis is None else prod(self.shape[each] for each in np.atleast_1d(axis))
 
     def mean(self, axis: Axes = None, keepdims: bool = False) -> "Ball":
         """A running mean, such as Welford's, rounds at every element, even at zeros and small integers."""
-        count = self.size if axis is None else prod(self.shape[each] for each in np.atleast_1d(axis))
+        count = self._count(axis)
         total = cast(Sum, self.as_real().sum(axis, keepdims))
         terms = Terms(total.terms.weight / count, count + DIVISION_ULPS, 0.0, total.terms.inherited / count)
         return Sum(total.value / count, self.arithmetic, terms)
@@ -423,13 +431,19 @@ class Sum(Ball):
     """A ball that remembers its terms, since a later bias or scale may be applied at any point of the summation."""
 
     def __init__(self, value: Any, arithmetic: Arithmetic, terms: Terms) -> None:
-        weight = np.broadcast_to(terms.weight, np.shape(value))
-        error, may_overflow = blockwise(partial(sum_errors, arithmetic), weight, *terms[1:])
-        if may_overflow.any():
-            error = np.where(may_overflow, np.inf, error)
-            terms = terms._replace(inherited=np.where(may_overflow, np.inf, terms.inherited))
-        super().__init__(value, error, arithmetic, pending=True)
+        if np.any(overflows := may_overflow(arithmetic, terms)):
+            terms = terms._replace(inherited=np.where(overflows, np.inf, terms.inherited))
+        self.value, self.arithmetic, self.pending = np.asarray(value), arithmetic, True
         self.terms = terms
+
+    @cached_property
+    def error(self) -> Array:  # type: ignore[override]
+        """Late, since a sum that gets a bias or a scale has no use for it."""
+        function, (weight, *others) = self.error_in_parts()
+        return np.asarray(blockwise(lambda *parts: [function(*parts)], weight, *others)[0])
+
+    def error_in_parts(self) -> tuple[Callable[..., Any], list[Any]]:
+        return partial(sum_error, self.arithmetic), [np.broadcast_to(self.terms.weight, self.shape), *self.terms[1:]]
 
     def rearranged(self, move: Callable[[Array], Array]) -> Ball:
         def moved(part: Any) -> Any:
@@ -477,17 +491,19 @@ class Sum(Ball):
         size = np.abs(other)
         weight, steps, grid, inherited = self._continued()
         grid = np.where(is_power_of_two(size), grid / size, 0)
-        return Sum(
-            self.value / other, self.arithmetic, Terms(weight / size, steps + DIVISION_ULPS, grid, inherited / size)
-        )
+        inherited = inherited / size if np.any(inherited) or not np.all(size > 0) else 0.0
+        return Sum(self.value / other, self.arithmetic, Terms(weight / size, steps + DIVISION_ULPS, grid, inherited))
 
 
-def summed_by(add_up: Callable[[Array], Array], x: Ball) -> Ball:
-    """`add_up(x)`, where each output of `add_up` is a plain sum of some of the elements."""
+def summed_by(add_up: Callable[[Array], Array], x: Ball, terms: Any = None) -> Ball:
+    """`add_up(x)`, where each output of `add_up` is a plain sum of some of the elements.
+
+    `terms`, the number of elements in each output, only saves time.
+    """
     if x.is_integer:
         return x.result(add_up(x.value), 0.0 if x.is_exact else add_up(np.broadcast_to(x.error, x.shape)))
     x = x.rounded()
-    return Sum(add_up(x.value), x.arithmetic, summed_terms(add_up, x))
+    return Sum(add_up(x.value), x.arithmetic, summed_terms(add_up, x, terms))
 
 
 def bilinear(contract: Contraction, a: Ball, b: Ball, terms: Any = None) -> Ball:

@@ -176,11 +176,15 @@ def _furthest(value: Array, offset: Array, dtype: DType) -> Array:
 def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | None, fidelity: Fidelity) -> Expected:
     """Apply the last rounding. It never changes the order of values, so the ends of the ball stay the ends."""
     ball, accepts = result[:2] if isinstance(result, Choice) else (result, None)
-    arithmetic, value, error = ball.arithmetic, ball.value, ball.error
+    arithmetic, value = ball.arithmetic, ball.value
     if value.size > SMALL and dtype.kind == "float" and not accepts:
-        return Expected.by_blocks(
-            lambda v, e: expect(Ball(v, e, arithmetic, pending=ball.pending), dtype, None, fidelity), value, error
-        )
+        error_of, parts = ball.error_in_parts()
+
+        def of_block(block: Array, *parts: Any) -> Expected:
+            return expect(Ball(block, error_of(*parts), arithmetic, pending=ball.pending), dtype, None, fidelity)
+
+        return Expected.by_blocks(of_block, value, *parts)
+    error = ball.error
     unspecified = np.broadcast_to(~np.isfinite(error), ball.shape)
     if dtype.kind == "integer" and not ball.is_integer:  # a real result, such as a filtered pixel, is rounded
         quantization = Quantization(1.0)
@@ -188,6 +192,7 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
         stored = value.astype(dtype.storage)
         return Expected(SimpleTensor.of(stored, dtype), stored, stored, unspecified, unspecified, accepts=accepts)
 
+    size = np.abs(value)
     if quantization:
         scale, zero_point = quantization.broadcast(ball.shape)
         # In float32, a multiplier is formed from up to three scales and applied, and the zero point is added.
@@ -198,9 +203,9 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
         too_wide = unspecified | (error > (dtype.limits[1] - dtype.limits[0]) / 2)
         lower, upper = dtype.round(np.ceil(value - error)), dtype.round(np.floor(value + error))
     else:
-        too_wide = unspecified | (error > np.maximum(np.abs(value), 64 * arithmetic.working.eps))
+        too_wide = unspecified | (error > 64 * arithmetic.working.eps) & (error > size)
         if dtype.name == "float8_e4m3fn":  # it has no infinity, and libraries disagree on what overflows to
-            unspecified = unspecified | (np.abs(value) + error > dtype.limits[1])
+            unspecified = unspecified | (size + error > dtype.limits[1])
         if dtype is FLOAT64 and ball.pending and not ball.is_exact:
             # Our own value is rounded already, perhaps from beside a tie, which any error at all can cross.
             error = np.where(error > 0, np.maximum(error, dtype.spacing(value)), error)
@@ -217,7 +222,7 @@ def expect(result: Ball | Choice, dtype: DType, quantization: Quantization | Non
         keeps_sign_of_zero=fidelity == "copies" and dtype.kind == "float",
         may_flush=fidelity != "copies" and arithmetic.declared.may_flush,
         accepts=accepts,
-        underflows=dtype.kind == "float" and np.abs(value) < dtype.smallest_normal,
+        underflows=dtype.kind == "float" and size < dtype.smallest_normal,
     )
 
 

@@ -12,6 +12,7 @@ from kernelproof.core.dtypes import Array
 from kernelproof.reference.algebra.arithmetic import Arithmetic
 
 Contraction = Callable[[Array, Array], Array]
+GRID_SAMPLE = 4096  # elements
 
 
 class Summands(Protocol):
@@ -37,14 +38,22 @@ class Terms(NamedTuple):
     inherited: Any  # the error that they came with
 
 
-def sum_errors(arithmetic: Arithmetic, weight: Array, steps: Any, grid: Any, inherited: Any) -> tuple[Any, Any]:
-    """Each sum's error, and whether it may overflow."""
-    working, reach = arithmetic.working, weight + inherited
+def sum_error(arithmetic: Arithmetic, weight: Array, steps: Any, grid: Any, inherited: Any) -> Any:
+    working, is_fresh = arithmetic.working, not np.ndim(inherited) and inherited == 0
+    reach = weight if is_fresh else weight + inherited
     rounding = (steps + 1) * (working.eps * reach + np.minimum(reach, working.tiny))
     if np.any(grid):  # multiples of the grid add without rounding for as long as they fit the mantissa
         fits = (weight < grid * 2 / arithmetic.dtype.eps) & (grid >= arithmetic.dtype.smallest_normal)
         rounding = np.where(fits & (inherited == 0), 0, rounding)
-    return inherited + rounding, reach + rounding > working.largest
+    return rounding if is_fresh else inherited + rounding
+
+
+def may_overflow(arithmetic: Arithmetic, terms: Terms) -> Any:
+    """For each sum. Most often the largest of each part shows that none can."""
+    weight, steps, inherited = (np.max(part, initial=0) for part in (terms.weight, terms.steps, terms.inherited))
+    if weight + sum_error(arithmetic, weight, steps, 0.0, inherited) <= arithmetic.working.largest:
+        return False
+    return terms.weight + sum_error(arithmetic, *terms) > arithmetic.working.largest
 
 
 def magnitude_of(values: Array) -> Array:
@@ -74,9 +83,12 @@ def _errors(x: Summands) -> Array:
     return np.broadcast_to(x.error, x.value.shape)
 
 
-def summed_terms(add_up: Callable[[Array], Array], x: Summands) -> Terms:
+def summed_terms(add_up: Callable[[Array], Array], x: Summands, count: Any = None) -> Terms:
     inherited = 0.0 if x.is_exact else add_up(_errors(x))
-    return Terms(add_up(x.magnitude), add_up(_counted(x)), common_grid(x), inherited)
+    weight = add_up(x.magnitude)
+    if count is None or not x.magnitude.min(initial=1):
+        count = add_up(_counted(x))
+    return Terms(weight, count, _grid_of_terms(weight, x), inherited)
 
 
 def _dense_weight(contract: Contraction, a: Summands, b: Summands, terms: Any) -> Array | None:
@@ -88,13 +100,13 @@ def _dense_weight(contract: Contraction, a: Summands, b: Summands, terms: Any) -
     return contract(*sizes).astype(np.float64) if moderate else None
 
 
-def _product_grid(a: Summands, b: Summands, weight: Array) -> float:
-    """Most data is too fine for any of its sums to be exact, and its first few elements show that."""
-    if a.value.size + b.value.size > SMALL:
-        at_most = prod(grid_of(magnitude_of(x.value.flat[:16])) for x in (a, b))
-        if weight.min(initial=np.inf) >= at_most * 2 / a.arithmetic.dtype.eps:
+def _grid_of_terms(weight: Array, *factors: Summands) -> float:
+    """Most data is too fine for any of its sums to be exact, and its first elements show that."""
+    if sum(x.value.size for x in factors) > SMALL:
+        at_most = prod(grid_of(magnitude_of(x.value.flat[:GRID_SAMPLE])) for x in factors)
+        if np.min(weight, initial=np.inf) >= at_most * 2 / factors[0].arithmetic.dtype.eps:
             return 0.0
-    return common_grid(a) * common_grid(b)
+    return prod(map(common_grid, factors))
 
 
 def product_terms(contract: Contraction, a: Summands, b: Summands, count: Any) -> Terms:
@@ -105,4 +117,4 @@ def product_terms(contract: Contraction, a: Summands, b: Summands, count: Any) -
         inherited = contract(np.where(np.isfinite(a.value), a.error, np.nan), np.abs(b.value))
     if (weight := _dense_weight(contract, a, b, count)) is None:
         weight, count = contract(a.magnitude, b.magnitude), contract(_counted(a), _counted(b))
-    return Terms(weight, count, _product_grid(a, b, weight), inherited)
+    return Terms(weight, count, _grid_of_terms(weight, a, b), inherited)

@@ -83,11 +83,14 @@ class Window:
         inside, padded = self._frame(x.shape[2:])
         places = self.places(x.shape[2:])
         ends = ((count - 1) * step + span for count, step, span in zip(places, self.stride, self.spans, strict=True))
-        reach = map(max, padded, ends)
-        canvas = np.full((*x.shape[:2], *reach), beyond, x.dtype)
-        if padded_with != beyond:
-            canvas[_last(map(slice, padded))] = padded_with
-        canvas[_last(inside)] = x
+        shape = (*x.shape[:2], *map(max, padded, ends))
+        if shape == x.shape:
+            canvas = np.ascontiguousarray(x)
+        else:
+            canvas = np.full(shape, beyond, x.dtype)
+            if padded_with != beyond:
+                canvas[_last(map(slice, padded))] = padded_with
+            canvas[_last(inside)] = x
         steps = map(mul, canvas.strides[2:] * 2, (*self.stride, *self.dilation))
         return np.ndarray((*x.shape[:2], *places, *self.kernel), x.dtype, canvas, strides=(*canvas.strides[:2], *steps))
 
@@ -127,7 +130,8 @@ def convolution(x: Ball, w: Ball, window: Window, groups: int) -> tuple[Ball, Ar
 
 
 def window_sums(x: Ball, window: Window) -> Ball:
-    return summed_by(lambda image: reduced(np.add, window(image), window.axes), x)
+    terms = window.cells(x.shape[2:]) if x.size > SMALL else None
+    return summed_by(lambda image: reduced(np.add, window(image), window.axes), x, terms)
 
 
 def contenders(x: Ball, window: Window) -> Ball:

@@ -6,6 +6,8 @@ Outside the image, `border` gives the nearest pixel (`replicate`), a `constant`,
 """
 
 import math
+from collections.abc import Callable
+from functools import partial
 from itertools import product
 from typing import Any, Literal, NamedTuple
 
@@ -63,6 +65,68 @@ def pixels_at(x: Ball, rows: Array, columns: Array, border: Border, constant: fl
     return taken.free_where(outside) if border == "undefined" else taken
 
 
+def _clamped(place: Array, length: int, border: Border) -> Array:
+    """PyTorch and IPP clamp the coordinate and not the pixels, so at an edge they blend the last two."""
+    last = length - 2
+    return np.floor(np.where(place == last + 1, last, place) if border == "constant" else place.clip(0, last))
+
+
+def _blending_error(x: Ball, down: Array, across: Array, border: Border, constant: float) -> Array:
+    """Kernels order the interpolations in many ways, so all have one bound, at the size of the pixels."""
+    working = x.arithmetic.working
+    error: Any = 0
+    usual = np.floor(down), np.floor(across)
+    instead = _clamped(down, x.shape[-2], border), _clamped(across, x.shape[-1], border)
+    for below, beside in product((0, 1), repeat=2):
+        pixels = (pixels_at(x, top + below, left + beside, border, constant) for top, left in (usual, instead))
+        # A kernel may skip a pixel without weight, or multiply it by 0.
+        size = np.maximum(*(np.abs(each.as_real().value) for each in pixels))
+        own = BLEND_STEPS / 2 * (working.eps * size + working.tiny * (size != 0))
+        error = error + np.where(size <= working.largest / 2, own, np.inf)
+    return np.asarray(error)
+
+
+def _blended(x: Ball, down: Array, across: Array, border: Border, constant: float) -> Ball:
+    value: Any = 0
+    error = _blending_error(x, down, across, border, constant)
+    for below, beside in product((0, 1), repeat=2):
+        row, column = np.floor(down) + below, np.floor(across) + beside
+        weight = (1 - np.abs(down - row)) * (1 - np.abs(across - column))
+        pixel = pixels_at(x, row, column, border, constant).as_real().rounded()
+        value = value + weight * np.where(isfinite(pixel), pixel.value, 0)
+        error = error + np.where(weight > 0, weight * pixel.error, 0)
+    return Ball(value, error, x.arithmetic, pending=True)
+
+
+def _blended_on_grid(x: Ball, down: Array, across: Array, border: Border, constant: float) -> Ball:
+    """The same for a column of rows and a row of columns, which can be blended one axis at a time."""
+    height, width = x.shape[-2:]
+    framed = pixels_at(x, np.arange(-1, height + 1)[:, None], np.arange(-1, width + 1), border, constant)
+    framed = framed.as_real().rounded()
+
+    def blend(image: Array, is_error: bool = False) -> Array:
+        for axis, places in ((-1, across), (-2, down[:, 0])):
+            first = np.floor(places)
+            weight = (places - first).reshape(-1, *[1] * (-1 - axis))
+            near, far = (image.take(first.astype(np.intp) + step, axis, mode="clip") for step in (1, 2))
+            near *= 1 - weight
+            far *= weight
+            near += np.where(weight > 0, far, 0) if is_error else far
+            image = near
+        return image
+
+    def runs(places: Array, length: int) -> tuple[Array, Array]:
+        """One of each run of places that have the same pixels, and which run each place is in."""
+        starts = (np.diff([np.floor(places), _clamped(places, length, border)], prepend=np.nan) != 0).any(0)
+        return places[starts], starts.cumsum() - 1
+
+    (rows, row_runs), (columns, column_runs) = runs(down[:, 0], height), runs(across, width)
+    error = _blending_error(x, rows[:, None], columns, border, constant).take(column_runs, -1).take(row_runs, -2)
+    if not framed.is_exact:
+        error += blend(np.broadcast_to(framed.error, framed.shape), is_error=True)
+    return Ball(blend(np.where(isfinite(framed), framed.value, 0)), error, x.arithmetic, pending=True)
+
+
 def sampled(
     x: Ball, rows: Coordinate, columns: Coordinate, mode: str, rounding: Rounding, border: Border, constant: float
 ) -> Ball | Either:
@@ -70,42 +134,22 @@ def sampled(
         shift, whole = _NEAREST[rounding]
         return pixels_at(x, whole(down + shift), whole(across + shift), border, constant)
 
-    def clamped(place: Array, length: int) -> Array:
-        """PyTorch and IPP clamp the coordinate and not the pixels, so at an edge they blend the last two."""
-        last = length - 2
-        return np.floor(np.where(place == last + 1, last, place) if border == "constant" else place.clip(0, last))
-
-    def blended(down: Array, across: Array) -> Ball:
-        """Kernels order the interpolations in many ways, so all have one bound, at the size of the pixels."""
-        value: Any = 0
-        error: Any = 0
-        working = x.arithmetic.working
-        top, left = clamped(down, x.shape[-2]), clamped(across, x.shape[-1])
-        for below, beside in product((0, 1), repeat=2):
-            row, column = np.floor(down) + below, np.floor(across) + beside
-            weight = (1 - np.abs(down - row)) * (1 - np.abs(across - column))
-            pixel = pixels_at(x, row, column, border, constant).as_real().rounded()
-            instead = pixels_at(x, top + below, left + beside, border, constant).as_real().rounded()
-            # A kernel may skip a pixel without weight, or multiply it by 0.
-            size = np.maximum(np.abs(pixel.value), np.abs(instead.value))
-            doubt = ~(size <= working.largest / 2)
-            own = BLEND_STEPS / 2 * (working.eps * size + working.tiny * (size != 0))
-            value = value + weight * np.where(isfinite(pixel), pixel.value, 0)
-            error = error + np.where(doubt, np.inf, own + np.where(weight > 0, weight * pixel.error, 0))
-        return Ball(value, error, x.arithmetic, pending=True)
-
-    at = nearest if mode == "nearest" else blended
+    is_grid = rows.value.shape[1:] == (1,) and columns.value.ndim == 1
+    blended = partial(_blended_on_grid if is_grid else _blended, x, border=border, constant=constant)
+    at: Callable[[Array, Array], Ball] = nearest if mode == "nearest" else blended
     centre = at(rows.value, columns.value)
     if not (np.any(rows.slack) or np.any(columns.slack)):
         return centre
-    corners = [
-        at(rows.value + a * rows.slack, columns.value + b * columns.slack) for a, b in product((-1, 1), repeat=2)
-    ]
+    sides = product((-1, 1), repeat=2)
+    corners = (at(rows.value + a * rows.slack, columns.value + b * columns.slack) for a, b in sides)
     lost = np.maximum(rows.slack, columns.slack) >= 0.5  # it may then be at a pixel between the corners
     if mode == "nearest":
         return Either(centre.free_where(lost) if lost.any() else centre, *corners)
-    distances = [abs(each.value - centre.value) + each.error for each in (centre, *corners)]
-    return centre.result(centre.value, np.maximum.reduce(distances)).free_where(lost)
+    error = np.asarray(centre.error)
+    for corner in corners:
+        np.maximum(error, abs(corner.value - centre.value) + corner.error, out=error)
+    y = centre.result(centre.value, error)
+    return y.free_where(lost) if lost.any() else y
 
 
 def _source(length: int, size: int, coordinates: str, fixed_point: bool) -> Coordinate:

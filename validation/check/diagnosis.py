@@ -3,8 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import numpy as np
 from msgspec import structs
 
+from kernelproof.core.blocks import SMALL
 from kernelproof.core.dtypes import Array
 from kernelproof.validation.check.judge import Judge, Verdict
 from kernelproof.validation.check.stage import MemoryPlan, poison
@@ -35,7 +37,12 @@ HINTS = {
 
 
 def same_bits(first: Sequence[Array], second: Sequence[Array]) -> bool:
-    return all(a.tobytes() == b.tobytes() for a, b in zip(first, second, strict=True))
+    def same(a: Array, b: Array) -> bool:
+        if a.size <= SMALL:
+            return a.tobytes() == b.tobytes()
+        return np.array_equal(a.view(f"u{a.itemsize}"), b.view(f"u{b.itemsize}"))
+
+    return all(same(a, b) for a, b in zip(first, second, strict=True))
 
 
 def needs_zeros(call: Callable[[MemoryPlan], Sequence[Array]], plan: MemoryPlan, judge: Judge) -> bool:

@@ -18,6 +18,7 @@ from kernelproof.validation.check.stage import NO_NEEDS, MemoryPlan, Side
 
 FollowUp = Callable[[Calls], None]
 
+LARGE = 1 << 23  # elements
 THREADS = 4
 ARENAS = 1000  # between those of two threads: more than a call has tensors
 MOST_BYTES_A_THREAD = 16 << 20
@@ -42,6 +43,9 @@ def _follow(calls: Calls, when: str, trial: Trial) -> None:
 
 
 def _on_new_data(calls: Calls, data: CaseData, plan: MemoryPlan, prepare: bool) -> Trial:
+    if sum(each.size for each in calls.trials[-1].outputs) > LARGE:  # too large for a bundle, which alone needs them
+        for earlier in calls.trials:
+            earlier.outputs = ()
     calls.trials[-1].judge.forget()
     return Trial(data, judge_for(data, calls.declared, calls.tolerance), plan, prepare)
 

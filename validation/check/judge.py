@@ -14,7 +14,7 @@ from kernelproof.core.tensor import SimpleTensor
 from kernelproof.datasets.data.tensors import CaseData, Quantize, with_scales
 from kernelproof.reference.algebra.expected import Expected
 from kernelproof.reference.operation import Inputs, Operation
-from kernelproof.validation.check.mismatch import Mismatch, describe, error_shares, relative_error
+from kernelproof.validation.check.mismatch import Mismatch, describe, largest_share, relative_error
 
 INCONCLUSIVE_SHARE = 0.9  # of the elements: with this many unchecked, a case shows nothing
 SLACK_SAMPLE = 256  # elements
@@ -79,8 +79,7 @@ class Judge:
 
     def usage(self, outputs: Sequence[Array]) -> float:
         """The largest error of right outputs, as a share of what was allowed."""
-        shares = map(error_shares, self.expected, outputs)
-        return max(float(each.max(initial=0, where=each <= 1)) for each in shares)
+        return max(map(largest_share, self.expected, outputs))
 
     @property
     def slack(self) -> float | None:

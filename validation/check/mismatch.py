@@ -35,20 +35,38 @@ class Mismatch(Struct, frozen=True):
         )
 
 
-def error_shares(expected: Expected, output: Array) -> Array:
+@np.errstate(all="ignore")
+def _shares(got: Array, value: Array, lower: Array, upper: Array, unspecified: Array) -> Array:
     """Each element's error over the room that it had on that side; NaN where that means nothing."""
+    value = value.astype(np.float64)
+    error = got.astype(np.float64) - value
+    room = np.where(error > 0, upper, lower).astype(np.float64) - value
+    return np.where(unspecified, np.nan, np.abs(error / room)).astype(np.float32)
 
-    def share(got: Array, value: Array, lower: Array, upper: Array, unspecified: Array) -> list[Array]:
-        value = value.astype(np.float64)
-        error = got.astype(np.float64) - value
-        room = np.where(error > 0, upper, lower).astype(np.float64) - value
-        return [np.where(unspecified, np.nan, np.abs(error / room)).astype(np.float32)]
 
+def _limits(expected: Expected) -> tuple[Array, ...]:
+    return expected.value.array, expected.lower, expected.upper, expected.unspecified
+
+
+def _error_shares(expected: Expected, output: Array) -> Array:
     if expected.accepts:
         return np.full(output.shape, np.nan)
-    with np.errstate(all="ignore"):
-        limits = expected.value.array, expected.lower, expected.upper, expected.unspecified
-        return np.asarray(blockwise(share, output, *limits)[0])
+    return np.asarray(blockwise(lambda *blocks: [_shares(*blocks)], output, *_limits(expected))[0])
+
+
+def largest_share(expected: Expected, output: Array) -> float:
+    """Of the room that a right element had, the most that one used."""
+    largest = 0.0
+
+    def note(*blocks: Array) -> list[Array]:
+        nonlocal largest
+        shares = _shares(*blocks)
+        largest = float(shares.max(initial=largest, where=shares <= 1))
+        return []
+
+    if not expected.accepts:
+        blockwise(note, output, *_limits(expected))
+    return largest
 
 
 @np.errstate(all="ignore")
@@ -73,7 +91,7 @@ def describe(name: str, expected: Expected, output: Array, wrong: Array, layout:
         distance = np.nan_to_num(
             np.abs(output.astype(np.float64) - expected.value.array.astype(np.float64)), nan=np.inf
         )
-        shares = np.nan_to_num(error_shares(expected, output), nan=np.inf, posinf=np.inf)
+        shares = np.nan_to_num(_error_shares(expected, output), nan=np.inf, posinf=np.inf)
     worst = wrong & (shares == shares.max(initial=0, where=wrong))
     index = tuple(map(int, np.unravel_index(np.where(worst, distance, -1).argmax(), output.shape)))
     got, value, lower, upper = (

@@ -109,33 +109,37 @@ class Placed:
         self._bits, self._cells = bits, (self.array if self._sparse else self._zone).view(bits.dtype)
         self._cells.fill(bits)
 
-    def remember(self) -> None:
-        self._before = self._cells.tobytes()
-
-    def take(self) -> Array:
-        """The elements. They, and any padding that the kernel asked for, are poison again afterwards."""
-        taken, (top, right, bottom, left) = self.array.copy(), self._needs.padding
-        shape, strides, offset, size = taken.shape, self.buffer.strides, self.buffer.offset, taken.itemsize
-        if (any(self._needs.padding) or self._needs.row_alignment) and taken.size:
+    def clear(self) -> None:
+        """Makes poison of the elements, and of any padding that the kernel asked for."""
+        top, right, bottom, left = self._needs.padding
+        shape, strides, offset, size = self.array.shape, self.buffer.strides, self.buffer.offset, self.array.itemsize
+        if (any(self._needs.padding) or self._needs.row_alignment) and self.array.size:
             right, row = self._info.padding.right if self._needs.row_alignment else right, self._info.row_size
             # Two more axes slide the tensor over its padding.
             shape, strides = (*shape, top + 1 + bottom, left + 1 + right), (*strides, row, size)
             offset -= top * row + left * size
         np.ndarray(shape, self._bits.dtype, self._zone, offset, strides).fill(self._bits)
+
+    def take(self) -> Array:
+        taken = self.array.copy()
+        self.clear()
         return taken
 
+    def changes_from(self, given: Array) -> int:
+        """How many of its elements have other bits. They are poison afterwards."""
+        held = self.array.view(self._bits.dtype)
+        count = int(np.count_nonzero(held != given.view(held.dtype)))
+        held.fill(self._bits)
+        return count
+
     def check(self) -> None:
-        if self._cells.tobytes() == self._before:
-            return
-        changed = self._cells.reshape(-1) != np.frombuffer(self._before, self._cells.dtype)
-        buffer, size, own = self.buffer, self.array.itemsize, np.full(changed.shape, self._sparse)
-        if not self._sparse:
-            np.ndarray(buffer.shape, bool, own, buffer.offset // size, [each // size for each in buffer.strides]).fill(
-                1
-            )
-        stray = np.flatnonzero(changed & ~own)
+        """Raises Fault unless the whole zone is poison."""
+        stray = np.flatnonzero(self._cells != self._bits)
         if not len(stray):
-            raise Fault("input_modified", f"changed {changed.sum()} element(s) of the input {buffer.name!r}")
+            return
+        buffer, size, own = self.buffer, self.array.itemsize, np.zeros(self._cells.shape, bool)
+        strides = [each // size for each in buffer.strides]
+        np.ndarray(buffer.shape, bool, own, buffer.offset // size, strides).fill(True)
         places = np.flatnonzero(own) if own.any() else np.array([buffer.offset // size - 1])
         if stray[0] < places[0]:
             where = f"{places[0] - stray[0]} before its first element"
@@ -156,13 +160,12 @@ class Workspace:
             memory, plan.first_arena + position, WORKSPACE, slot, byte, needs, plan.sides[-1], copies=size
         )
         self._placed.surround(np.uint8(workspace_poison(plan.poison)))
-        self._placed.remember()
         if plan.zeroed == "workspace":
             self._placed.array.fill(0)
         self.buffer = self._placed.buffer
 
     def check(self) -> None:
-        self._placed.take()
+        self._placed.clear()
         self._placed.check()
 
 
@@ -195,31 +198,32 @@ class Stage:
                 continue
             home = plan.in_place if position == len(inputs) and plan.in_place is not None else position
             placed = place(home, slot.name, slot if home == position else inputs[home][0], like, True)
-            placed.remember()
             if plan.zeroed in ("outputs", "canaries"):
                 bits = poison(like.dtype, True, plan.poison)
                 placed.array.view(bits.dtype).fill(0 if plan.zeroed == "outputs" else bits)
             self._outputs.append(placed)
         self._destroyed = []
+        self._read = []
         for position, (placed, (slot, tensor)) in enumerate(zip(given, inputs, strict=True)):
-            is_updated = placed in self._outputs
-            may_change = is_updated or needs.get(slot.name, NO_NEEDS).may_modify
-            if may_change:  # as for an output, only what lies around it must stay
-                placed.remember()
             placed.array[...] = tensor.array
-            if not may_change:
-                placed.remember()
-            elif not is_updated and position != plan.in_place:
+            if placed in self._outputs or position == plan.in_place:
+                continue
+            if needs.get(slot.name, NO_NEEDS).may_modify:
                 self._destroyed.append(placed)
+            else:
+                self._read.append((placed, tensor.array))
         self.buffers = [each.buffer for each in (*given, *self._outputs)]
-        self._watched = [each for position, each in enumerate(given) if position != plan.in_place]
-        self._watched += [each for each in self._outputs if each not in given]
 
     def collect(self) -> list[Array]:
         """The outputs. Raises Fault if anything else has changed, but for the inputs that the kernel may modify."""
         outputs = [placed.take() for placed in self._outputs]
+        for placed, given in self._read:
+            changes = placed.changes_from(given)
+            placed.check()
+            if changes:
+                raise Fault("input_modified", f"changed {changes} element(s) of the input {placed.buffer.name!r}")
         for placed in self._destroyed:
-            placed.take()
-        for placed in self._watched:
+            placed.clear()
+        for placed in (*self._destroyed, *self._outputs):
             placed.check()
         return outputs

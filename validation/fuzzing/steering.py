@@ -57,9 +57,7 @@ class Steering:
         self._moduli = moduli
         self._leads = Counter[str]()  # by comparison
         self._attempts = Counter[tuple[str, int]]()  # by comparison and side
-        self._borders: set[frozenset[frozenset[str] | str]] = (
-            set()
-        )  # the paths on both sides, and the size between them
+        self._borders: set[tuple[frozenset[frozenset[str]], str]] = set()  # the paths on both sides, and the size
 
     def follow(self, find: Find) -> None:
         gaps = {
@@ -172,7 +170,7 @@ class Steering:
     def _bisection(self, find: Find, knob: Knob, high: int, names: frozenset[str]) -> Attempts:
         """Ends by judging the case on each side of the border."""
         low, own = knob.value, _names(find.trace)
-        if (border := frozenset((own, names, knob.size))) in self._borders:
+        if (border := (frozenset((own, names)), knob.size)) in self._borders:
             return
         self._borders.add(border)
         while high - low > 1 and (middle := find.variant.turned(knob, value := (low + high) // 2)):

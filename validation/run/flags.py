@@ -62,7 +62,8 @@ NIGHTLY = {
     "--retries": _flag("retries", "N", "run a failed case again up to N times; if it then passes, it is flaky"),
     "--label": _flag("label", "TEXT", "recorded with the results, such as a commit; shards must agree on it"),
 }
-# Under pytest, its own flags do this.
+# Under pytest, its own flags do what these two groups do.
+VERBOSE = {"-v": _switch("verbose", "print a table of every kernel, and each reason that cases went untested")}
 STOPPING = {
     "-x": {**_switch("maxfail", "stop at the first failure"), "const": 1},
     "--maxfail": _flag("maxfail", "N", "stop after this many failures"),
@@ -75,14 +76,17 @@ def _without(flags: dict[str, dict[str, Any]], *names: str) -> dict[str, dict[st
     return {flag: definition for flag, definition in flags.items() if flag not in names}
 
 
-FUZZ = _without(RUN | STOPPING, "--mode", "--case", "--depth", "--allow-untested", *NIGHTLY)
-CERTIFY = _without(RUN, "--mode", "--dataset", "--depth", "--allow-untested", "--retries")
+FUZZ = _without(RUN | STOPPING | VERBOSE, "--mode", "--case", "--depth", "--allow-untested", *NIGHTLY)
+CERTIFY = _without(RUN | VERBOSE, "--mode", "--dataset", "--depth", "--allow-untested", "--retries")
 VERIFY = TARGET | {
     "--profile": _flag("profile", "P", "the profile that it must be for: a name, or your copy of a YAML file"),
     "--waivers": _flag("waivers", "FILE", "the issuer's, for the cases that run on new data", repeats=True),
 }
 MODEL = (
-    TARGET | JUDGING | {"--case": _flag("cases", "ID", "record only this layer's case; may be repeated", repeats=True)}
+    TARGET
+    | JUDGING
+    | VERBOSE
+    | {"--case": _flag("cases", "ID", "record only this layer's case; may be repeated", repeats=True)}
 )
 CHECK = {
     flag: RUN[flag]

@@ -27,6 +27,7 @@ from kernelproof.validation.run.summary import Summary
 from kernelproof.validation.run.walk import Walk
 from kernelproof.validation.triage.reproduce import Reproduced
 
+DOMAINS_SHOWN = 2
 SHRINK_SECONDS = 15  # for all causes together
 # A target that has finished no case is given up on once its deaths add up to 1. Cases come interleaved, so by then
 # every operation has had its turn.
@@ -218,9 +219,10 @@ class Session:
 
     def lines(self) -> Iterator[str]:
         settings = self.settings
+        yield from self.summary.overview(settings.verbose)
         if self._walk:
             yield from self._scope_lines(self._walk)
-        yield from self.summary.lines(settings.command if self._walk else None)
+        yield from self.summary.failure_lines(settings.command if self._walk else None)
         if settings.coverage:
             yield from self.summary.coverage.lines()
         if self._file and (mixture := self._file.record.mixture):
@@ -239,9 +241,15 @@ class Session:
         if missing := scope.not_offered:
             ops = {each.op for each in missing} - self.summary.counts.keys()
             others = sum(each.op not in ops for each in missing)
-            yield f"not offered: {counted(len(ops), 'operation')}, and {counted(others, 'dtype')} of the others"
-        for kernel, findings in () if self.settings.profile else scope.plan.domains():
+            parts = [counted(len(ops), "operation")] * bool(ops)
+            parts += [f"{counted(others, 'dtype')} of those tested"] * bool(others)
+            yield f"not offered by the target: {' and '.join(parts)}"
+        domains = [] if self.settings.profile else [*scope.plan.domains()]
+        shown = domains if self.settings.verbose else domains[:DOMAINS_SHOWN]
+        for kernel, findings in shown:
             yield f"{kernel.op} ({kernel.dtype}) was found to take only: {findings}"
+        if len(shown) < len(domains):
+            yield f"{counted(len(domains) - len(shown), 'more kernel')} took only some sizes; -v says which"
 
     def print_ending(self, prefix: str = "") -> None:
         print(f"\n{prefix}{self.summary.totals()} in {monotonic() - self._start:.1f} s", flush=True)

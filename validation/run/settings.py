@@ -26,7 +26,7 @@ from kernelproof.reference.sources import import_operations
 from kernelproof.targets.discovery import OptionValue, TargetSource, find_target, is_path
 from kernelproof.targets.process.client import IsolatedClient, TargetClient
 from kernelproof.targets.process.watched import WatchedClient
-from kernelproof.validation.run.flags import RUN, STOPPING, pairs
+from kernelproof.validation.run.flags import RUN, STOPPING, VERBOSE, pairs
 from kernelproof.validation.triage.waivers import Waiver, read_waivers
 
 _Positive = Annotated[float, Meta(gt=0, le=1e9)]
@@ -68,6 +68,7 @@ class Settings(Struct, frozen=True):
     allow_untested: bool = False
     maxfail: Annotated[int, Meta(ge=0)] = 0
     coverage: bool = False
+    verbose: bool = False
 
     @property
     def run_mode(self) -> str:
@@ -221,7 +222,7 @@ def read_settings(arguments: Namespace) -> Settings:
 
 
 def with_flags(settings: Settings, arguments: Namespace) -> Settings:
-    for flag, definition in (STOPPING | RUN).items():
+    for flag, definition in (STOPPING | VERBOSE | RUN).items():
         name = definition["dest"].removeprefix("kernelproof_")
         if (value := getattr(arguments, definition["dest"], None)) is not None:
             with located(flag):

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from statistics import median_high
 from textwrap import fill, indent
 
-from kernelproof.core.dtypes import DTYPES
+from kernelproof.core.dtypes import DTYPES, FLOAT
 from kernelproof.core.errors import counted
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.result import FAILURES, Coverage, Result
@@ -15,6 +15,7 @@ from kernelproof.validation.run.coverage import CoverageReport
 from kernelproof.validation.run.exit_codes import ExitCode
 
 GROUPS_SHOWN = 30
+NAMES_SHOWN = 4
 WIDTH = 120
 _WEAK_PASS = "passed, but empty, invalid, all zeros or loosely bounded"
 
@@ -28,6 +29,14 @@ def cause(result: Result) -> tuple[str, str]:
 
 def _passed_of_tested(counts: Counter[str]) -> str:
     return f"{counts['pass']}/{counts['pass'] + counts['fail']}" if counts["fail"] else str(counts["pass"])
+
+
+def _share(slack: float) -> str:
+    return "exact" if slack == 0 else f"{slack:.0%}" if slack >= 0.01 else f"{slack:.0e}"
+
+
+def _named(names: Collection[str], noun: str) -> str:
+    return ", ".join(names) if len(names) <= NAMES_SHOWN else counted(len(names), noun)
 
 
 @dataclass
@@ -129,15 +138,22 @@ class Summary:
     def largest_groups(self) -> list[Group]:
         return sorted(self.groups.values(), key=lambda group: (-group.members.total(), group.example.id))
 
-    def overview(self) -> Iterator[str]:
-        yield from self._table()
-        for (status, reason), count in self._untested.most_common(GROUPS_SHOWN):
-            yield f"{count:>7,} {status}: {reason}"
+    def overview(self, verbose: bool) -> Iterator[str]:
+        yield from self._table() if verbose else self._tested_in_brief()
+        reasons = defaultdict[str, list[tuple[str, int]]](list)
+        for (status, reason), count in self._untested.most_common():
+            reasons[status].append((reason, count))
+        for status, counts in sorted(reasons.items()):
+            shown = counts[: GROUPS_SHOWN if verbose or status == "flaky" else 1]
+            lines = [f"{count:,} {status}: {reason}" for reason, count in shown]
+            if rest := counts[len(shown) :]:
+                lines[-1] += f"; and {sum(count for _, count in rest):,} for {counted(len(rest), 'other reason')}"
+            yield from lines
         if self._classic:
-            yield f"{self._classic:>7,} judged by a stated tolerance, not by the derived bound"
+            yield f"{self._classic:,} judged by a stated tolerance, not by the derived bound"
 
-    def lines(self, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
-        yield from self.overview()
+    def lines(self, rerun_command: Callable[[str], str] | None, verbose: bool = False) -> Iterator[str]:
+        yield from self.overview(verbose)
         yield from self.failure_lines(rerun_command)
 
     def failure_lines(self, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
@@ -155,6 +171,33 @@ class Summary:
         failed = f"{self.failures} failed ({deaths})" if deaths else f"{self.failures} failed"
         estimated = [f"{self._estimated} judged by an estimated bound"] if self._estimated else []
         return ", ".join([f"{self.statuses['pass']} passed", failed, *others, *estimated])
+
+    def _tested_in_brief(self) -> Iterator[str]:
+        judged = {
+            (op, dtype): cases
+            for op, dtypes in self.counts.items()
+            for dtype, counts in dtypes.items()
+            if (cases := counts["pass"] + counts["fail"])
+        }
+        if not judged:
+            return
+        ops, dtypes = (dict.fromkeys(sorted(names)) for names in zip(*judged, strict=True))
+        least, most = min(judged.values()), max(judged.values())
+        how_many = counted(most, "case") if least == most else f"{least:,} to {most:,} cases"
+        each = " each" if len(judged) > 1 else ""
+        yield f"tested: {_named(ops, 'operation')} in {_named(dtypes, 'dtype')}, with {how_many}{each}"
+        slacks = {kernel: median_high(own) for kernel, own in self._slacks.items() if any(own)}
+        typical = {
+            dtype: median_high(own)
+            for dtype in DTYPES
+            if (own := [slack for (_, each), slack in slacks.items() if each == dtype and slack])
+        }
+        if typical:
+            text = ", ".join(f"{_share(slack)} in {dtype}" for dtype, slack in typical.items() if dtype in FLOAT)
+            op, dtype = loosest = max(sorted(slacks), key=slacks.__getitem__)
+            most_of_all = f"{_share(slacks[loosest])} for {op} in {dtype}"
+            text = f"{text}; at most {most_of_all}" if text and len(ops) > 1 else text or most_of_all
+            yield fill(f"typical relative error allowed: {text}", WIDTH, subsequent_indent="  ")
 
     def _table(self) -> Iterator[str]:
         tested = {
@@ -178,8 +221,7 @@ class Summary:
     def _slack(self, op: str, dtype: str) -> str:
         if not (slacks := self._slacks.get((op, dtype))):
             return ""
-        slack = median_high(slacks)
-        return "(exact)" if slack == 0 else f"({slack:.0%})" if slack >= 0.01 else f"({slack:.0e})"
+        return f"({_share(median_high(slacks))})"
 
     def _failure(self, group: Group, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
         count, example = group.members.total(), group.example
