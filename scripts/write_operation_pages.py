@@ -3,11 +3,24 @@
 import inspect
 from collections import defaultdict
 from pathlib import Path
+from typing import Literal, get_args, get_origin
 
-from kernelproof.reference.operation import LIBRARIES, OPERATIONS
+from kernelproof.datasets.cases.schema import schema_of
+from kernelproof.reference.operation import LIBRARIES, OPERATIONS, parameters_of
 
 FOLDER = Path(__file__).parent.parent / "docs" / "operations"
 NOTICE = "<!-- Written by scripts/write_operation_pages.py. Edit the references' docstrings instead. -->"
+
+
+def named_sizes(operation):
+    """What a dataset may give in place of shapes."""
+    spec = operation.spec
+    for name, each in parameters_of(operation.sizes).items() if operation.sizes else ():
+        if name not in (*spec.attributes, *(operand.name for operand in spec.operands)):
+            kind = schema_of(operation).types[name]
+            words = get_args(kind) if get_origin(kind) is Literal else ()
+            default = "" if each.default is each.empty else f"={each.default!r}"
+            yield f"`{name}{default}`" + f" ({', '.join(map(str, words))})" * bool(words)
 
 
 def section(operation):
@@ -15,6 +28,7 @@ def section(operation):
     facts = {"Dtypes": ", ".join(spec.dtypes), "Bound": bound}
     facts |= {"Outputs": ", ".join(spec.outputs)} if spec.outputs[1:] else {}
     facts |= {"Updated in place": ", ".join(spec.updated)} if spec.updated else {}
+    facts |= {"Named sizes": sizes} if (sizes := ", ".join(named_sizes(operation))) else {}
     facts |= {"Extras": ", ".join(spec.extras)} if spec.extras else {}
     facts |= {library: names[library] for library in LIBRARIES if library in names}
     listed = "\n".join(f"- {key}: {value}" for key, value in facts.items())

@@ -156,7 +156,7 @@ def long_context():
     for op, row in (("attention", {"queries": 1}), ("paged_attention", {"page": 16})):
         data = CaseData(cases(op, [sizes | row])[0], 0)
         judge = judge_for(data, Declarations())
-        begin = perf_counter()
+        begin = process_time()
         memory = extra_memory(lambda: judge.expected)  # noqa: B023
         operands = sum(tensor.size for _, tensor in data.inputs)
-        yield f"{op}: {memory / 1e9:.2f} GB and {operands / 1e9:.2f} GB of operands; {perf_counter() - begin:.1f} s"
+        yield f"{op}: {memory / 1e9:.2f} GB and {operands / 1e9:.2f} GB of operands; {process_time() - begin:.1f} s"

@@ -242,8 +242,8 @@ class Session:
             ops = {each.op for each in missing} - self.summary.counts.keys()
             others = sum(each.op not in ops for each in missing)
             parts = [counted(len(ops), "operation")] * bool(ops)
-            parts += [f"{counted(others, 'dtype')} of those tested"] * bool(others)
-            yield f"not offered by the target: {' and '.join(parts)}"
+            parts += [f"{counted(others, 'kernel')} in other dtypes"] * bool(others)
+            yield f"not offered by the target: {', and '.join(parts)}"
         domains = [] if self.settings.profile else [*scope.plan.domains()]
         shown = domains if self.settings.verbose else domains[:DOMAINS_SHOWN]
         for kernel, findings in shown:

@@ -193,10 +193,11 @@ class Summary:
             if (own := [slack for (_, each), slack in slacks.items() if each == dtype and slack])
         }
         if typical:
-            text = ", ".join(f"{_share(slack)} in {dtype}" for dtype, slack in typical.items() if dtype in FLOAT)
+            parts = [f"{_share(slack)} in {dtype}" for dtype, slack in typical.items() if dtype in FLOAT]
             op, dtype = loosest = max(sorted(slacks), key=slacks.__getitem__)
-            most_of_all = f"{_share(slacks[loosest])} for {op} in {dtype}"
-            text = f"{text}; at most {most_of_all}" if text and len(ops) > 1 else text or most_of_all
+            if dtype not in FLOAT or slacks[loosest] > typical[dtype]:
+                parts.append(f"{'up to ' * bool(parts)}{_share(slacks[loosest])} for {op} in {dtype}")
+            text = ", ".join(parts)
             yield fill(f"typical relative error allowed: {text}", WIDTH, subsequent_indent="  ")
 
     def _table(self) -> Iterator[str]:
