@@ -14,6 +14,7 @@ from kernelproof.core.errors import choose
 Array: TypeAlias = NDArray[Any]
 Shape: TypeAlias = tuple[int, ...]
 
+_BLOCK = 1 << 15  # elements that stay in the cache
 _EXPONENT_BITS = 0x7FF << 52  # of a float64
 MAX_RANK = 8
 MAX_ELEMENTS = 1 << 28  # of one tensor of a case
@@ -74,6 +75,11 @@ class DType:
     def round(self, values: ArrayLike) -> Array:
         """Stored values nearest to `values`, ties to even. Integer types saturate, and take NaN to 0."""
         values = np.asarray(values)
+        if values.size > 2 * _BLOCK and self.storage.itemsize < 4:  # which takes several passes
+            stored, flat = np.empty(values.size, self.storage), values.reshape(-1)
+            for start in range(0, values.size, _BLOCK):
+                stored[start : start + _BLOCK] = self.round(flat[start : start + _BLOCK])
+            return stored.reshape(values.shape)
         with np.errstate(all="ignore"):
             if self.kind in ("integer", "quantized"):
                 return self._saturate(values)

@@ -21,12 +21,15 @@ ROWS = {
         commands.one_kernel,
         commands.workers,
         commands.every_float32,
+        commands.gpu_sizes,
     )
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks.performance", description=__doc__)
-parser.add_argument("rows", nargs="*", choices=[[], *ROWS], metavar="ROW", help=f"default: all of {', '.join(ROWS)}")
-for name in parser.parse_args().rows or ROWS:
+parser.add_argument(
+    "rows", nargs="*", choices=[[], *ROWS], metavar="ROW", help=f"of {', '.join(ROWS)}; default: all but the last"
+)
+for name in parser.parse_args().rows or [*ROWS][:-1]:
     print(f"{name}: {ROWS[name].__doc__}")
     for line in ROWS[name]():
         print(f"  {line}", flush=True)

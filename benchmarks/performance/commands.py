@@ -3,10 +3,14 @@
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from math import prod
 from pathlib import Path
 from time import perf_counter
 from typing import NamedTuple
+
+from kernelproof.datasets.cases.loader import find_datasets
+from kernelproof.datasets.cases.selection import select
 
 # Operation, the shapes of its inputs and output at a size, and that size for the smaller tensor.
 LARGE = [
@@ -110,3 +114,11 @@ def workers():
 def every_float32():
     """all 2^32 inputs of `exp` on `native`, with -n 2"""
     yield f"{run('--dataset', 'every_float32', '--op', 'exp', '-n', 2).seconds:.0f} s"
+
+
+def gpu_sizes():
+    """each case of that dataset on `torch`, on a GPU, less a tiny case"""
+    on_gpu = partial(run, "--option", "device=cuda", target="torch")
+    start = on_gpu("--case", "matmul/bfloat16/a=8x8/b=8x8/random").seconds
+    for case in select(files=find_datasets("gpu_sizes")):
+        yield f"{case.id}: {on_gpu('--case', case.id).seconds - start:.1f} s"

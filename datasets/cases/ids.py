@@ -42,7 +42,7 @@ def case_id(spec: OpSpec, row: Row, shapes: Sequence[tuple[Operand, Shape]]) -> 
     parts = [spec.name, row["dtype"]]
     parts += [f"{operand.name}={'x'.join(map(str, shape)) or 'scalar'}" for operand, shape in shapes]
     changed = [name for name in spec.attributes if row[name] != spec.defaults.get(name, ...)]
-    details = sorted(key for key in row if "." in key or key in ("tolerance", "repeat_past"))
+    details = sorted(key for key in row if "." in key or key in ("tolerance", "repeat_past", "judged_rows"))
     parts += [f"{key}={spelled(row[key])}" for key in (*changed, *details)]
     if shapes:
         parts.append(row.get("fill", "random"))

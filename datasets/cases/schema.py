@@ -59,6 +59,7 @@ class Schema:
             "backdrop": Stored,
             "samples": int,
             "repeat_past": Annotated[int, msgspec.Meta(gt=0, le=1 << 36)],
+            "judged_rows": Annotated[int, msgspec.Meta(gt=0, le=4096)],
             "invalid": dict[str, Any],
         }
         self._converted: dict[tuple[str, str], tuple[str, Any]] = {}

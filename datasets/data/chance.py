@@ -1,7 +1,8 @@
 """Chance that comes out the same on every machine, and with every version of Python and NumPy."""
 
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from hashlib import blake2b
 from math import prod
 from typing import Any, TypeVar
@@ -29,20 +30,29 @@ class Random:
 
     def uniform(self, low: Any, high: Any, shape: Shape = ()) -> Array:
         if prod(shape) > SMALL and not (np.ndim(low) or np.ndim(high)):
-            values = np.empty(prod(shape))
-            for start in range(0, len(values), BLOCK):
-                block = values[start : start + BLOCK]
-                block[:] = self.uniform(low, high, block.shape)
-            return values.reshape(shape)
+            return _in_blocks(partial(self.uniform, low, high), shape, np.float64)
         whole = (self.bits(shape) >> 11).view(np.int64)  # which converts faster than an unsigned integer
         return np.asarray(whole * 2.0**-53 * (high - low) + low)
 
     def below(self, limit: int, shape: Shape = ()) -> Array:
+        if prod(shape) > SMALL:
+            return _in_blocks(partial(self.below, limit), shape, np.int64)
         bits, divisor = self.bits(shape), np.uint64(limit)
         return np.asarray(bits - bits // divisor * divisor).view(np.int64)  # NumPy vectorises `//`, and not `%`
 
     def pick(self, values: Sequence[float], shape: Shape = ()) -> Array:
+        if prod(shape) > SMALL:
+            return _in_blocks(partial(self.pick, values), shape, np.float64)
         return np.asarray(np.array(values, np.float64)[self.below(len(values), shape)])
+
+
+def _in_blocks(draw: Callable[[Shape], Array], shape: Shape, dtype: type) -> Array:
+    """The same values, with temporaries that stay in the cache."""
+    values = np.empty(prod(shape), dtype)
+    for start in range(0, len(values), BLOCK):
+        block = values[start : start + BLOCK]
+        block[:] = draw(block.shape)
+    return values.reshape(shape)
 
 
 class Picker:

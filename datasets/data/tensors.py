@@ -72,7 +72,8 @@ class CaseData:
         self._blank = blank
         self._turn = turn
         self.case, self.operation = case, OPERATIONS[case.op]
-        self._random = Random(stable_hash(f"{seed}/{case.id}" + "+" * turn))
+        self.name = f"{seed}/{case.id}" + "+" * turn
+        self._random = Random(stable_hash(self.name))
         self._rows: Mapping[str, int | tuple[int, ...]] = {}
         if self.operation.reduced_axes and not case.valid_twin:  # invalid attributes may name any axis
             shapes = {slot.name: slot.shape for slot in case.inputs}

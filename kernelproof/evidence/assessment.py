@@ -58,6 +58,8 @@ def _standing(profile: Profile, run: Results, id: str, case: Case | None) -> tup
         return "obstacles", f"unsupported: {result.message}"
     if result.tolerance or run.description.tolerance:
         return "obstacles", "judged by a stated tolerance, not by the derived bound"
+    if case and "judged_rows" in case.row:
+        return "obstacles", "only some rows were judged"
     if result.judge == "estimated":
         return "obstacles", "judged by an estimated bound, not by a derived one"
     if result.status == "waived":

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from kernelproof.core.blocks import SMALL
+from kernelproof.core.blocks import BLOCK, SMALL
 from kernelproof.core.dtypes import Array
 from kernelproof.reference.algebra.arithmetic import Arithmetic
 
@@ -64,6 +64,8 @@ def magnitude_of(values: Array) -> Array:
 def grid_of(values: Array) -> float:
     """The largest power of two that divides every one of these finite magnitudes."""
     bits = values.reshape(-1).view(np.int64)
+    if len(bits) > 4 * BLOCK:
+        return min(grid_of(bits[start : start + BLOCK]) for start in range(0, len(bits), BLOCK))
     # Clearing the lowest set bit takes off its worth. A power of two has none in its mantissa, and is its own.
     lowest = bits.view(np.float64) - ((bits & bits - 1) * (bits << 12 != 0)).view(np.float64)
     return float(np.where(bits, lowest, np.inf).min(initial=2.0**500))

@@ -12,6 +12,7 @@ from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.reference import operation
 from kernelproof.reference.algebra import expected, sums, window
 from kernelproof.reference.operation import OPERATIONS
+from kernelproof.validation.check.chosen_rows import judge_of_case
 from kernelproof.validation.check.judge import judge_for
 from kernelproof.validation.check.repetition import repeated_inputs
 
@@ -100,3 +101,37 @@ def test_a_transposed_convolution_may_go_through_an_fft_at_any_stride():
     y = np.fft.irfft(np.fft.rfft(spaced, 7) * np.fft.rfft(w, 7), 7)
     with pytest.raises(AssertionError, match="consistent with a Winograd or FFT convolution"):
         assert_matches(y, "conv_transpose2d", x, w, stride=(1, 2))
+
+
+@pytest.mark.parametrize(
+    ("op", "row"),
+    [
+        ("matmul", {"a": (2, 40, 5), "b": (5, 3)}),
+        ("gemm", {"a": (5, 40), "b": (5, 3), "c": (40, 1), "transpose_a": True}),
+        ("attention", {"q": (1, 2, 40, 4), "k": (1, 1, 50, 4), "v": (1, 1, 50, 3), "causal": "bottom_right"}),
+        (
+            "attention",
+            {"q": (1, 2, 40, 4), "k": (1, 1, 9, 4), "v": (1, 1, 9, 3), "bias": (40, 9), "causal": "top_left"},
+        ),
+    ],
+)
+def test_chosen_rows_have_the_bounds_of_the_whole(here, op, row):
+    (case,) = cases(op, [{**row, "dtype": "float32", "judged_rows": 4}])
+    data = CaseData(case, 0)
+    chosen = judge_of_case(data, Declarations(), None)
+    (some,), (whole,) = chosen.expected, judge_for(data, Declarations()).expected
+    assert {*(chosen.rows // 10)} == {0, 1, 2, 3}
+    assert some.unspecified.any(-1).reshape(-1, 40).sum(-1).min() == 40 - len(chosen.rows)
+    for end in ("lower", "upper"):
+        np.testing.assert_allclose(*(getattr(each, end)[..., chosen.rows, :] for each in (some, whole)), rtol=3e-7)
+    (result,) = here.run("numpy", op, {**row, "judged_rows": 4})
+    assert result.status == "pass"
+    assert result.hint.endswith(", ".join(map(str, chosen.rows)))
+
+
+def test_chosen_rows_find_a_wrong_tile(here):
+    target = here.target("def matmul(a, b):\n    y = a @ b\n    y[64:128, 5] = 0\n    return y")
+    (result,) = here.run(target, "matmul", {"m": 512, "n": 8, "k": 8, "judged_rows": 8})
+    assert 64 <= result.mismatch.index[0] < 128
+    with pytest.raises(BadInput, match="judged_rows is only for matmul"):
+        here.run("numpy", "relu", {"x": (4, 4), "judged_rows": 2})

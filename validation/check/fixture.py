@@ -18,7 +18,7 @@ from kernelproof.targets.process.client import TargetClient
 from kernelproof.targets.process.host import Release, Stopped
 from kernelproof.validation.check import follow_ups
 from kernelproof.validation.check.calls import Calls, Ended, Trial
-from kernelproof.validation.check.judge import judge_for
+from kernelproof.validation.check.chosen_rows import judge_of_case
 from kernelproof.validation.check.obstacles import obstacle
 from kernelproof.validation.check.repetition import repeated_inputs
 from kernelproof.validation.check.result import Result
@@ -135,7 +135,7 @@ class Fixture:
         with located(f"{case.source}: {case.id}" if case.source else case.id):
             data = CaseData(case, self.seed, 0, inputs, quantizations)
             valid = CaseData(case.valid_twin, self.seed) if case.valid_twin else data
-            judge = judge_for(valid, self.target.declared(case.op, case.dtype)[0], self.tolerance)
+            judge = judge_of_case(valid, self.target.declared(case.op, case.dtype)[0], self.tolerance)
             _ = judge.expected
             if case.valid_twin:
                 require(not is_valid(case), "it is listed as invalid, but the operation takes it")

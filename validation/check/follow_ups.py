@@ -11,8 +11,8 @@ from kernelproof.targets.interface import Fault
 from kernelproof.targets.process.client import IsolatedClient
 from kernelproof.targets.process.host import Stopped
 from kernelproof.validation.check.calls import Calls, Ended, Trial
+from kernelproof.validation.check.chosen_rows import judge_of_case
 from kernelproof.validation.check.diagnosis import same_bits
-from kernelproof.validation.check.judge import judge_for
 from kernelproof.validation.check.repetition import Repetition
 from kernelproof.validation.check.stage import NO_NEEDS, MemoryPlan, Side
 
@@ -47,7 +47,7 @@ def _on_new_data(calls: Calls, data: CaseData, plan: MemoryPlan, prepare: bool) 
         for earlier in calls.trials:
             earlier.outputs = ()
     calls.trials[-1].judge.forget()
-    return Trial(data, judge_for(data, calls.declared, calls.tolerance), plan, prepare)
+    return Trial(data, judge_of_case(data, calls.declared, calls.tolerance), plan, prepare)
 
 
 def repeat(calls: Calls) -> None:
