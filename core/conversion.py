@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from functools import cache
 from types import UnionType
 from typing import Any, Literal, TypeVar, get_args, get_origin
 
@@ -23,10 +24,15 @@ def plain(value: Any, non_finite: Callable[[float], Any] = str) -> Any:
     return non_finite(value) if isinstance(value, float) and not math.isfinite(value) else value
 
 
+@cache
+def _field_types(kind: type[msgspec.Struct]) -> dict[str, Any]:
+    return {field.name: field.type for field in msgspec.structs.fields(kind)}
+
+
 def stated_fields(given: Any, kind: type[msgspec.Struct]) -> dict[str, Any]:
     """The fields of `kind` that a mapping states, by their true names and with their true types."""
     require(isinstance(given, Mapping), f"expected keys and values, got {given!r:.80}")
-    types, stated = {field.name: field.type for field in msgspec.structs.fields(kind)}, {}
+    types, stated = _field_types(kind), {}
     for key, item in given.items():
         with located(getattr(given, "places", {}).get(key)):
             name = choose("key", str(key).replace("-", "_"), types)
