@@ -2,7 +2,7 @@ name: llm-serving
 version: 1
 description: Serving a language model in float32 and both 16-bit types, with FP8 caches and low-bit products, on contiguous tensors.
 waivers: true
-may_declare: {max_drops_nan: true, deterministic: false, narrow_intermediates: true}
+may_declare: {max_drops_nan: true, deterministic: false, narrow_intermediates: true, float32_constants: true}
 requires:
   - ops: [attention, windowed_attention, attention_with_lse, varlen_attention, merge_attention, rms_norm, add_rms_norm,
           embedding, rope, rotary_embedding, masked_softmax, swiglu, geglu, add, matmul, matmul_packed, matmul_grouped,

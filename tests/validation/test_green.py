@@ -69,7 +69,8 @@ def test_a_waived_failure_counts_as_tested(here):
 def test_what_is_not_offered_takes_one_line_and_no_case(here):
     here.target(RELU)
     printed = here.command("run --target target.py --out out")
-    assert re.search(r"^not offered: 176 operations, and \d+ dtypes of the others$", printed, re.MULTILINE)
+    assert re.search(r"^not offered by the target: \d{3} operations, and \d+ kernels in other dtypes$", printed, re.M)
+    assert len(printed.splitlines()) < 10
     assert {(line["op"], line["dtype"]) for line in here.results().values()} == {("relu", "float32")}
 
 
@@ -83,8 +84,10 @@ SOFTMAX = """
 def test_the_summary_says_how_large_an_error_could_slip_through(here):
     here.target(SOFTMAX, dtypes=["bfloat16"])
     here.write("d.yaml", "softmax: {precommit: {x: [4, 12], dtype: bfloat16}}")
+    printed = here.command("run --target target.py --dataset d.yaml --declare arithmetic=storage -v", code=5)
+    assert 50 <= int(share := re.search(r"bfloat16:1\((\d+)%\)", printed)[1]) < 100
     printed = here.command("run --target target.py --dataset d.yaml --declare arithmetic=storage", code=5)
-    assert 50 <= int(re.search(r"bfloat16:1\((\d+)%\)", printed)[1]) < 100
+    assert f"typical relative error allowed: {share}% in bfloat16" in printed
     assert "loosely bounded" in printed
 
 
