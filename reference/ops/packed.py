@@ -163,6 +163,7 @@ def matmul_microscaled(
 def _packed_sizes(
     m: int, n: int, blocks: int, format: FormatName, batch: Shape = (), group_size: int = 32, asymmetric: bool = False
 ) -> dict[str, Shape]:
+    require(group_size > 0 and group_size % 2 == 0, "group_size is positive and even")
     layout = FORMATS[format]
     w, scales = _packed_shapes(format, n, blocks, group_size)
     shapes = {"a": (*batch, m, w[1] // layout.size * layout.block), "w": w}
