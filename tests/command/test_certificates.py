@@ -157,6 +157,7 @@ def test_any_edit_fails(signed, tmp_path, name):
         ("cnn-int8", "native"),
         ("transformer", "native"),
         ("llm-serving", "numpy"),
+        ("llm-training", "numpy"),
         ("blas", "cblas"),
         ("vision", "numpy"),
     ],
