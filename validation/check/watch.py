@@ -7,11 +7,14 @@ from dataclasses import replace
 
 from kernelproof.core.case import Case
 from kernelproof.core.errors import BadInput
+from kernelproof.reference.shapes import InvalidArguments
 from kernelproof.targets.process.watched import WatchedClient
 from kernelproof.targets.watching.trace import Trace
 from kernelproof.validation.check.calls import Ended
 from kernelproof.validation.check.fixture import Fixture
 from kernelproof.validation.check.result import Coverage
+
+EXPLORING_SECONDS = 10  # after which a call is given up, so that a search ends near its time
 
 
 class Watch:
@@ -36,32 +39,36 @@ class Watch:
 
     def explore(self, case: Case, blank: bool) -> Trace | None:
         """One call with no reference. None if it did not return; a refused call has an empty trace."""
-        with self._giving_up():
-            if self.client:
-                self.client.last = None
-                ended = Fixture(case, self.client, self._seed).probe(blank)
-                return Trace() if ended and ended.status == "unsupported" else self.client.last
-        return None
+        if not (client := self.client):
+            return None
+        client.last = None
+        usual = client.timeout
+        client.timeout = min(usual, EXPLORING_SECONDS)
+        with self._giving_up(), suppress(InvalidArguments):
+            ended = Fixture(case, client, self._seed).probe(blank)
+            if ended and ended.status == "unsupported":
+                client.last = Trace()
+        client.timeout = usual
+        return client.last
 
     def retrace(self, fixture: Fixture) -> Coverage:
         """Makes a judged call again. Returns what that adds to the coverage that it has returned before."""
+        if not (client := self.client):
+            return {}
         last = fixture.trials[-1]
         hits: list[str] = []
         with self._giving_up():
-            for plan in {last.plan, last.plan._replace(in_place=None)} if self.client else ():
-                assert self.client
-                self.client.last = None
+            for plan in dict.fromkeys((last.plan, last.plan._replace(in_place=None))):
+                client.last = None
                 with suppress(Ended):
-                    Fixture(fixture.case, self.client, self._seed).repeat(replace(last, plan=plan, prepare=True))
-                if self.client.last:
-                    hits += self.client.last.hits
+                    Fixture(fixture.case, client, self._seed).repeat(replace(last, plan=plan, prepare=True))
+                if client.last:
+                    hits += client.last.hits
                 else:
                     print(f"warning: no coverage from {fixture.case.id}: the call did not return", file=sys.stderr)
-        return self._news(hits)
+        return self._news(client, hits)
 
-    def _news(self, hits: Iterable[str]) -> Coverage:
-        if not (client := self.client):
-            return {}
+    def _news(self, client: WatchedClient, hits: Iterable[str]) -> Coverage:
         found: Coverage = {}
         if self._known_told < len(client.known):
             self._known_told = len(client.known)

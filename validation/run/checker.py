@@ -86,7 +86,8 @@ class Checker:
         follow_ups = follow_ups or ("sampled" if self._is_precommit and is_bundled(case) else "all")
         fixture = self.fixture(case)
         result = self.waivers.applied(case, fixture.run(follow_ups=follow_ups))
-        if self.settings.coverage and result.is_conclusive and fixture.trials:
+        has_returned = fixture.trials and result.status not in ("crash", "timeout")
+        if self.settings.coverage and result.is_conclusive and has_returned:
             result = structs.replace(result, coverage=self.watch.retrace(fixture))
         retries = (self.fixture(case).run(follow_ups=follow_ups) for _ in range(self.settings.retries))
         if result.failed and any(retry.status == "pass" for retry in retries):
