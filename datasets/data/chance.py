@@ -48,7 +48,7 @@ class Random:
 
 def _in_blocks(draw: Callable[[Shape], Array], shape: Shape, dtype: type) -> Array:
     """The same values, with temporaries that stay in the cache."""
-    values = np.empty(prod(shape), dtype)
+    values: Array = np.empty(prod(shape), dtype)
     for start in range(0, len(values), BLOCK):
         block = values[start : start + BLOCK]
         block[:] = draw(block.shape)
