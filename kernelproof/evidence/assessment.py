@@ -11,7 +11,7 @@ from kernelproof.core.declarations import Declarations, for_kernel
 from kernelproof.core.spec import Kernel
 from kernelproof.datasets.data.tensors import CaseData
 from kernelproof.datasets.profile import Profile
-from kernelproof.validation.check.fixture import HAS_SPECIAL_VALUES
+from kernelproof.validation.check.fixture import HAS_SPECIAL_VALUES, TOO_SLOW
 from kernelproof.validation.check.judge import judge_for
 from kernelproof.validation.check.result import Result
 from kernelproof.validation.run.results import Results
@@ -68,6 +68,8 @@ def _standing(profile: Profile, run: Results, id: str, case: Case | None) -> tup
         return "obstacles", f"{result.status}: {result.check}"
     if result.status == "pass":
         return "passed", ""
+    if result.hint == TOO_SLOW:
+        return "obstacles", result.message
     if run.description.suite > 1 and case:
         usual = judge_for(CaseData(case, run.description.seed), Declarations(accuracy=profile.accuracy))
         if not usual.is_inconclusive:

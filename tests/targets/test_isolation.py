@@ -188,3 +188,13 @@ def test_a_kernels_last_words_come_through_as_text(here):
     assert (raised.check, raised.message) == ("exception", "ValueError: \\udc80 \\x1b[2J\n  :\\:error::x")
     assert "the cause" in aborted.stderr
     assert len(aborted.stderr) <= 4000
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("seconds", "status"), [("x.size / 20000", "inconclusive"), ("9 * (x.size > 9999)", "timeout")]
+)
+def test_a_large_case_that_times_out_fails_only_if_the_kernel_was_quick_on_a_smaller_one(here, seconds, status):
+    target = here.target(f"def relu(x):\n    time.sleep({seconds})\n    return np.maximum(x, 0)")
+    (result,) = here.run(target, "relu", {"x": (2, 20000)}, timeout=1)
+    assert result.status == status

@@ -10,6 +10,7 @@ from kernelproof.core.case import Case, Tolerance
 from kernelproof.core.errors import located, require
 from kernelproof.core.quantization import Quantization
 from kernelproof.core.tensor import SimpleTensor
+from kernelproof.datasets.cases import variation
 from kernelproof.datasets.cases.variation import is_valid
 from kernelproof.datasets.data.chance import stable_hash
 from kernelproof.datasets.data.tensors import CaseData
@@ -25,6 +26,9 @@ from kernelproof.validation.check.result import Result
 from kernelproof.validation.check.stage import MemoryPlan, Side
 
 HAS_SPECIAL_VALUES = "the data has an infinity or a NaN"  # as a hint, which a target cannot give
+TOO_SLOW = "it was stopped at the timeout, as the pace of a smaller case foretold"  # likewise
+PACING_FACTOR = 32
+LONG = 1 << 14  # a size from which a timeout may be no hang
 
 _SLIPS = tuple(
     f"{each.__name__}:" for each in (NameError, UnboundLocalError, AttributeError, ImportError, ModuleNotFoundError)
@@ -76,6 +80,8 @@ class Fixture:
             ended = early
         except Unjudgeable as reason:
             ended = Ended("inconclusive", message=str(reason))
+        if ended.status == "timeout":
+            ended = self._why_so_slow() or ended
         if self.trials:
             if calls.support.prepared is not None:
                 reply = self.target.run(Release())
@@ -87,6 +93,20 @@ class Fixture:
         judge = OPERATIONS[case.op].judge
         verdict = ended.status, ended.check, ended.message
         return Result(case.id, case.op, case.dtype, *verdict, tolerance=self.tolerance, judge=judge, **ended.details)
+
+    def _why_so_slow(self) -> Ended | None:
+        """A right kernel may need longer than the timeout for a large case. The pace of a smaller one tells."""
+        case = self.case
+        for places, size in sorted(variation.sizes(case), key=lambda each: -each[1]):
+            smaller = variation.case_of(case.op, variation.replaced(case.row, places, size // PACING_FACTOR))
+            if size >= LONG and smaller and not case.valid_twin and is_valid(smaller):
+                result = self.on(smaller).run()
+                is_slow = result.status == "pass" and (result.seconds or 0) * PACING_FACTOR > self.target.timeout / 2
+                if not (is_slow or result.hint == TOO_SLOW):
+                    return None
+                message = "the kernel is too slow to finish so large a case; raise --timeout"
+                return Ended("inconclusive", message=message, hint=TOO_SLOW)
+        return None
 
     def probe(self, blank: bool = True) -> Ended | None:
         """One call with no reference: how it ended, unless the kernel just returned."""
