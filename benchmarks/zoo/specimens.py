@@ -15,6 +15,7 @@ SETS = {
     "reported": ("reported",),
     "reported_2": ("reported_2",),
     "reported_3": ("reported_3",),
+    "language_models": ("language_models",),
 }
 
 KINDS = {

@@ -15,7 +15,7 @@ from kernelproof.reference.operation import find_operation
 from kernelproof.targets.python import Quant
 from kernelproof.validation.run.checker import Checker
 
-ROUNDS = {"reported": 30, "reported_2": 40, "reported_3": 40}
+ROUNDS = {"reported": 30, "reported_2": 40, "reported_3": 40, "language_models": 32}
 ZOO = specimens(*ROUNDS)
 FAULTS = {name: each for name, each in ZOO.items() if each.kind}
 
@@ -38,9 +38,14 @@ def check_given(specimen, operands, attributes, out):
     if out is not None:
         offered |= {"out": stored(out).copy("K"), "dtype": stored(out).dtype}
     keywords = {name: offered[name] for name in inspect.signature(function).parameters if name in offered}
+    updated = {name: tensors[name].copy() for name in spec.updated}
+    arguments = [updated.get(each.name, stored(x)) for each, x in zip(spec.operands, operands, strict=False)]
     with np.errstate(all="ignore"):
-        y = function(*map(stored, operands), **keywords)
+        y = function(*arguments, **keywords)
     y = keywords.get("out", y)
+    if updated:
+        outputs = tuple(updated.get(name, y) for name in spec.outputs)
+        y = outputs if len(outputs) > 1 else outputs[0]
     if "out" in scaled:
         y = SimpleTensor(y.shape, out.dtype, quantization=out.quantization, data=y)
     assert_matches(y, specimen.op, *operands, **attributes)
@@ -58,7 +63,7 @@ def test_every_report_is_distinct():
 def test_a_later_round_spreads_over_operations_in_one_dtype_each(name):
     faults = [each for each in specimens(name).values() if each.kind]
     assert len(faults) == ROUNDS[name]
-    assert max(Counter(each.op for each in faults).values()) <= 4
+    assert max(Counter(each.op for each in faults).values()) <= (3 if name == "language_models" else 4)
     assert all(len(each.dtypes) == 1 for each in faults)
 
 
