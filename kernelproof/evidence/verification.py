@@ -171,6 +171,8 @@ def _findings(
     yield from conclusion
     if all(held for held, _ in conclusion):
         yield from _page(certificate, run)
+    if certificate.run.coverage:
+        yield None, "its coverage is the issuer's word: it is not measured again"
     if rerun:
         yield from rerun_on(rerun, certificate, run, [*cases.values()], sample)
     else:

@@ -36,8 +36,8 @@ UNCLAIMED = {
     ),
     *("profile block_scales", "profile invalid_arguments", "profile max_elements", "profile special_values"),
     *(f"run {key}" for key in ("label", "target", "seed", "command", "started", "environment", "must_test", "depth")),
-    *("run datasets", "run waivers", "run setup processor"),
-    *(f"run declarations {key}" for key in ("special_values", "validates", "large_offsets")),
+    *("run datasets", "run waivers", "run setup processor", "run coverage"),
+    *(f"run declarations {key}" for key in ("special_values", "validates", "large_offsets", "thread_safe")),
     *(f"result {key}" for key in ("usage", "slack", "seconds", "elements", "message", "hint", "host", "depth")),
 }
 
