@@ -36,11 +36,12 @@ def test_examples_run(here, page):
             here.shell(sys.executable, "-c", block)
         elif language == "console":
             for command, *shown in map(str.splitlines, block.split("$ ")[1:]):
-                printed = here.shell(*shlex.split(command, comments=True), code=int(command.endswith("exits with 1")))
+                words, code = shlex.split(command, comments=True), int(command.endswith("exits with 1"))
+                printed = here.shell(*words, code=code, CFLAGS="-O0")  # optimizing takes longer than the examples
                 assert [line for line in shown if line.strip() not in printed] == [], printed
     for link, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", text):
         assert (linked := page.parent / link if link else page).exists()
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in linked.read_text().lower()
+        assert not anchor or f"#-{anchor}\n" in linked.read_text().lower().replace(" ", "-")
 
 
 @pytest.mark.parametrize(
