@@ -40,7 +40,7 @@ def check(arguments: Namespace) -> int:
     dtypes = [as_dtype(name).name for name in settings.dtypes] or operations[0].spec.dtypes[:1]
     with closing(Checker(settings)) as checker:
         checks = [] if settings.cases else checks_of(checker, [each.spec.name for each in operations], dtypes)
-        session = Session(checker, mode="check")
+        session = Session(checker, mode="check", command=_command(arguments, settings))
         print(f"kernelproof: {arguments.candidate} against {arguments.problem}, on {device}", flush=True)
         results: list[Result] = []
 
@@ -59,7 +59,7 @@ def check(arguments: Namespace) -> int:
         if code == ExitCode.FAILED:
             session.write_bundles()
     if code == ExitCode.FAILED:
-        print(*session.summary.failure_lines(lambda id: _rerun(arguments, settings, id)), sep="\n")
+        print(*session.summary.failure_lines(session.description.rerun), sep="\n")
         print("\nno: the kernel is wrong, by an estimated bound")
     elif code.is_verdict and checks:
         print(verdict.message)
@@ -68,7 +68,7 @@ def check(arguments: Namespace) -> int:
     return code
 
 
-def _rerun(arguments: Namespace, settings: Settings, case_id: str) -> str:
-    words = ["kernelproof", "check", str(arguments.problem), str(arguments.candidate), "--case", case_id]
+def _command(arguments: Namespace, settings: Settings) -> str:
+    words = ["kernelproof", "check", str(arguments.problem), str(arguments.candidate)]
     words += ["--backward"] * arguments.backward + ["--device", arguments.device] * bool(arguments.device)
     return shlex.join([*words, *settings.rerun_flags(("--declare", "--seed", "--timeout"))])
