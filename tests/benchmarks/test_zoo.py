@@ -23,7 +23,7 @@ CHECKS = {
     "python.gemm.cached_weights": "state",
     "python.softmax.axis_wraps": "invalid",
     "python.avg_pool2d.window_in_padding": "shape",
-    "c.gemm.gemv_columns": "unwritten",
+    "python.fill.zero_is_done": "unwritten",
     "c.gemm.zero_times_output": "accumulated",
     "c.gemm.masks_by_zero": "leak",
     "c.relu.pair_load": "out_of_bounds",

@@ -72,7 +72,7 @@ def test_a_fused_operation_of_fifteen_lines_works_in_run_fuzz_and_replay(here):
     here.command("fuzz --time 2")
     here.write("bad.py", (here.path / "kernels.py").read_text().replace("ndtr(y)", "(y > 0)"))
     here.command("fuzz --time 2 --target bad.py --bundles 0", code=1)
-    here.command("run --target bad.py --out out", code=1)
+    here.command("run --target bad.py -x --out out", code=1)
     here.command("replay out/repro/01-dense_gelu-values", code=1)
     here.command("replay out/repro/01-dense_gelu-values --target kernels.py")
 

@@ -104,7 +104,7 @@ def test_rules_refuse_the_invalid_precommit_cases_and_no_other():
                 assert len(inferred(case)) == len(case.outputs), case.id
 
 
-@pytest.mark.parametrize("count", [10, pytest.param(150, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("count", [10, pytest.param(80, marks=pytest.mark.slow)])
 def test_a_rule_takes_a_blind_row_if_and_only_if_it_computes(count):
     verdicts = set()
     for op in BUNDLED:

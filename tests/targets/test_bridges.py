@@ -1,4 +1,4 @@
-"""Precommit on the bridges that CI installs, and the findings of all. scripts/test_backends runs the others."""
+"""The bridges that CI installs, and the findings of all. scripts/test_backends runs the whole of each."""
 
 import re
 import runpy
@@ -22,11 +22,11 @@ CHECKER = runpy.run_path(str(ROOT / "scripts" / "check_findings.py"))
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("target", "operations"), [("acl", 40), ("onnxruntime", 100)])
-def test_precommit_passes(here, needs, target, operations):
+def test_a_quarter_of_precommit_passes(here, needs, target, operations):
     if target == "acl":
         needs(_arm.QEMU)
         needs(_arm.library_file(_arm.default_sysroot(), "arm_compute"))
-    here.command(f"run --target {target} --out out")
+    here.command(f"run --target {target} --shard 1/4 --out out")
     assert len({line["op"] for line in here.results().values() if line["status"] == "pass"}) >= operations
 
 

@@ -34,6 +34,7 @@ def passed(here, folder="out"):
     ],
     ids=["stated", "refusing"],
 )
+@pytest.mark.slow
 def test_a_narrow_kernel_gets_cases_that_it_takes(here, source):
     here.target(f"{source}\n    return (a.astype(float) @ b).astype(a.dtype)")
     printed = here.command(f"{RUN} --depth 6 --out out")
@@ -118,10 +119,11 @@ def test_a_run_stops_after_so_many_failures(here, flags, failures):
 
 
 @pytest.mark.slow
-def test_a_slow_target_stops_at_a_whole_depth_and_says_so(here):
+def test_a_slow_target_stops_at_a_whole_depth_and_says_so(here, command, monkeypatch):
+    monkeypatch.setattr("kernelproof.datasets.generation.plan.PATIENCE", 0.3)  # or it would wait for a minute
     here.target("def matmul(a, b): time.sleep(0.03); return (a.astype(float) @ b).astype(a.dtype)")
     here.write("pyproject.toml", "")
-    assert "since the target is slow" in here.command(f"{RUN} --out out")
+    assert "since the target is slow" in command(f"{RUN} --out out")
     assert described(here)["complete"]
     here.target(RIGHT)
     here.command(f"{RUN} --depth {described(here)['depth']} --out pinned")

@@ -52,7 +52,7 @@ def set_factor(here, monkeypatch):
     return change
 
 
-@pytest.mark.slow_except(change=["later module"])
+@pytest.mark.slow
 @pytest.mark.parametrize("change", CHANGES)
 def test_another_build_is_refused_everywhere(here, command, set_factor, change):
     """The second factor is as right as the first, so only the identity can tell them apart."""

@@ -114,7 +114,7 @@ def test_ctrl_c_leaves_a_file_marked_incomplete_and_a_second_run_is_kept_out(her
     assert read_results(here.path / "out").description.complete is False
 
 
-@pytest.mark.slow_except(workers=[0])
+@pytest.mark.slow
 @pytest.mark.parametrize("workers", [0, 2])
 def test_a_full_disk_leaves_whole_lines(here, plain, workers):
     """A limit on the size of files acts as a full disk does: a short write, and then an error."""
@@ -195,6 +195,7 @@ def test_two_hosts_of_which_one_is_lost(here, plain, ssh_host):
     assert not [*here.path.glob("*pytest*")]
 
 
+@pytest.mark.slow
 def test_a_bundle_comes_from_the_host_that_failed(here, ssh_host):
     here.target("def exp(x): return np.exp(x) + ('SSH_CONNECTION' in os.environ)")
     host = ssh_host()

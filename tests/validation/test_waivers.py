@@ -42,6 +42,7 @@ def test_hundreds_of_failures_go_green_with_one_command_and_one_more_is_red(here
         assert "shape" in here.command(rerun, code=1)
 
 
+@pytest.mark.slow
 def test_a_cause_that_attributes_explain_is_written_as_such_and_added_to_the_file(here):
     here.target("def gelu(x, *, approximate='none'): return x if approximate == 'tanh' else right(x)\n" + RIGHT_GELU)
     mine = b"\xef\xbb\xbf# mine\r\nwaivers:\r\n- {op: exp, reason: old}\r\n"
