@@ -84,8 +84,13 @@ def _recurrence_sizes(
 
 
 def _log_decays(u: Array) -> Array:
-    """Heads forget at different rates, from hardly at all to within a step. Some steps forget nothing."""
-    rate = np.array([2.0**-10, 2.0**-5, 0.25, 3])[(another(u[:, :1]) * 4).astype(int)]
+    """Heads forget at different rates, from hardly at all to within a step. Some steps forget nothing.
+
+    In a third of the sequences, the decay over a dozen steps may underflow float32.
+    """
+    first = u[:, *[slice(1)] * (u.ndim - 1)]
+    fastest = np.where(first < 1 / 3, 20, 3)
+    rate = np.minimum(fastest, np.array([2.0**-10, 2.0**-5, 0.25, np.inf])[(another(u[:, :1]) * 4).astype(int)])
     return np.where(another(another(u)) < 0.05, 0, -u * rate)
 
 
