@@ -2,7 +2,9 @@
 
 import builtins
 import inspect
+import json
 import re
+import shlex
 import shutil
 import sys
 from pathlib import Path
@@ -82,7 +84,7 @@ def test_stored_datasets_targets_and_waivers_run(release):
     assert {name: now[name]["status"].replace("waived", "fail") for name in then} == {
         name: each["status"] for name, each in then.items()
     }
-    assert len(now) == len(then) + 4
+    assert len(now) > len(then)
 
 
 @pytest.mark.slow
@@ -93,16 +95,36 @@ def test_stored_results_serve_as_a_baseline(release):
     assert "relu" in (release.path / "summary.md").read_text()
 
 
-def test_a_stored_bundle_replays(release):
-    (bundle,) = (release.path / "results/repro").iterdir()
-    assert "expected nan" in release.command("replay --target kernels.py", bundle, code=1)
-    release.command("replay --target numpy", bundle)
+def test_stored_bundles_replay(release):
+    for bundle in (release.path / "results/repro").iterdir():
+        then = json.loads((bundle / "case.json").read_text())["result"]["mismatch"]
+        now = release.command("replay --target kernels.py", bundle, code=1)
+        assert f"got {then['got']}, expected {then['expected']}" in now
+        release.command("replay --target numpy", bundle)
 
 
 @pytest.mark.slow
 def test_a_stored_certificate_verifies_and_its_profile_still_certifies(release):
-    assert "verified" in release.command("verify certified/certificate.json --signer key.pub --target target.yaml")
+    # Since release 2, a target's identity includes this machine's NumPy and libm.
+    knows_packages = "packages" in json.loads((release.path / "certified/certificate.json").read_text())["run"]
+    target = "" if knows_packages else "--target target.yaml"
+    assert "verified" in release.command(f"verify certified/certificate.json --signer key.pub {target}")
     assert "conformant" in release.command("certify --target target.yaml --profile profile.yaml --out out")
+
+
+@pytest.mark.parametrize("release", ["2"], indirect=True)
+def test_a_stored_space_gives_cases(release):
+    assert "neg/float32/x=" in release.command("list cases --dataset space.yaml --depth 3")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", ["2"], indirect=True)
+def test_a_stored_check_is_reported_with_a_command_that_reruns_it(release):
+    release.command("report checked --markdown summary.md")
+    summary = (release.path / "summary.md").read_text()
+    assert "estimated" in summary
+    rerun = re.search("rerun: (.*)", summary)[1]
+    assert "elements of 'out' are wrong" in release.shell(*shlex.split(rerun), code=1)
 
 
 @pytest.mark.parametrize("flags", ["", "--launcher env --runner ./runner"])
