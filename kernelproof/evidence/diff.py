@@ -2,13 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from math import exp, log, sqrt
 from statistics import median
 
+from kernelproof.datasets.cases.selection import taking_turns
 from kernelproof.validation.check.result import FAILURES, UNTESTED, Result
 from kernelproof.validation.run.results import Results
 
-SHOWN = 20  # of each kind
+SHOWN, SHOWN_OF_ONE = 20, 3  # lines of each kind; and of those, for one operation
 DRIFT_FACTOR, DRIFT_FLOOR = 3, 0.01  # of a case's error, and of its bound
 SLOWER, SIGMAS, TIMED_CASES = 1.25, 4, 5
 SHORTEST = 20e-6  # seconds: below this, the clock and the call are most of the time
@@ -100,6 +102,15 @@ def changes(baseline: Results, run: Results) -> dict[str, list[str]]:
     return found
 
 
+def _shown(lines: Sequence[str]) -> list[str]:
+    """One operation's cases must not crowd out another's."""
+    by_operation = defaultdict[str, list[str]](list)
+    for line in lines:
+        by_operation[line.partition("/")[0]].append(line)
+    in_turn = taking_turns(own[:SHOWN_OF_ONE] for own in by_operation.values())
+    return sorted(islice(in_turn, SHOWN), key=lines.index)
+
+
 def print_diff(baseline: Results, run: Results, strict: bool = False) -> int:
     keys = ("target", "options", "details", "declarations", "kernel_declarations", "tolerance", "suite", "mode", "seed")
     if unlike := baseline.description.differences(run.description, keys):
@@ -111,9 +122,10 @@ def print_diff(baseline: Results, run: Results, strict: bool = False) -> int:
         print(f"note: the baseline is {baseline.shortfall}")
     found = changes(baseline, run)
     for kind, lines in ((kind, lines) for kind, lines in found.items() if lines):
-        print(f"\n{kind}: {len(lines):,}", *(f"  {line}" for line in lines[:SHOWN]), sep="\n")
-        if len(lines) > SHOWN:
-            print(f"  ... and {len(lines) - SHOWN:,} more")
+        shown = _shown(lines)
+        print(f"\n{kind}: {len(lines):,}", *(f"  {line}" for line in shown), sep="\n")
+        if len(lines) > len(shown):
+            print(f"  ... and {len(lines) - len(shown):,} more")
     counted = (NEW_FAILURES, LOST, DRIFT, SLOWDOWNS) if strict else (NEW_FAILURES, LOST)
     regressions = [f"{kind} ({len(found[kind]):,})" for kind in counted if found[kind]]
     if run.shortfall:

@@ -40,6 +40,14 @@ def test_each_change_has_its_kind(before, after, kind, code):
     assert print_diff(*runs) == code
 
 
+def test_many_failures_of_one_operation_hide_none_of_another(capsys):
+    ids = [*(f"add/{number}" for number in range(50)), "tanh/0"]
+    print_diff(*(record(Result(id, id.split("/")[0], "float32", status) for id in ids) for status in ("pass", "fail")))
+    printed = capsys.readouterr().out
+    assert "tanh/0" in printed
+    assert "and 47 more" in printed
+
+
 def noisy(seed, errors=1.0, times=1.0, machine=1.0):
     """Twenty kernels, of which the first is changed."""
     dice = random.Random(seed)

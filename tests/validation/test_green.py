@@ -81,6 +81,11 @@ SOFTMAX = """
 """
 
 
+def test_the_summary_names_each_attribute_that_went_untested(here):
+    here.target(SOFTMAX)
+    assert "the kernel does not take `axis`, `beta`" in here.command("run --target target.py --bundles 0", code=1)
+
+
 def test_the_summary_says_how_large_an_error_could_slip_through(here):
     here.target(SOFTMAX, dtypes=["bfloat16"])
     here.write("d.yaml", "softmax: {precommit: {x: [4, 12], dtype: bfloat16}}")

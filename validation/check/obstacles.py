@@ -13,6 +13,8 @@ from kernelproof.reference.operation import OPERATIONS
 from kernelproof.targets.interface import Support
 from kernelproof.validation.check.stage import NO_NEEDS
 
+NOT_TAKEN = "the kernel does not take "
+
 
 def _parameters_used(case: Case) -> Iterator[str]:
     operation = OPERATIONS[case.op]
@@ -48,10 +50,10 @@ def obstacle(case: Case, support: Support, declared: Declarations, domain: str) 
         return "the target does not declare `validates`"
     for name in _parameters_used(case):
         if name not in support.parameters:
-            return f"the kernel does not take `{name}`"
+            return f"{NOT_TAKEN}`{name}`"
     for tensor in (*case.inputs, *case.outputs):
         if tensor.arrangement not in ACCEPTED[support.needs.get(tensor.name, NO_NEEDS).strides]:
-            return f"the kernel does not take {tensor.arrangement} tensors"
+            return f"{NOT_TAKEN}{tensor.arrangement} tensors"
         if tensor.arrangement == "far" and not declared.large_offsets:
             return "the target does not declare `large_offsets`"
     if domain and not _is_within(case, domain):

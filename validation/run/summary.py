@@ -5,11 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from statistics import median_high
-from textwrap import fill, indent
+from textwrap import fill, indent, shorten
 
 from kernelproof.core.dtypes import DTYPES, FLOAT
 from kernelproof.core.errors import counted
 from kernelproof.reference.operation import OPERATIONS
+from kernelproof.validation.check.obstacles import NOT_TAKEN
 from kernelproof.validation.check.result import FAILURES, Coverage, Result
 from kernelproof.validation.run.coverage import CoverageReport
 from kernelproof.validation.run.exit_codes import ExitCode
@@ -37,6 +38,16 @@ def _share(slack: float) -> str:
 
 def _named(names: Collection[str], noun: str) -> str:
     return ", ".join(names) if len(names) <= NAMES_SHOWN else counted(len(names), noun)
+
+
+def _joined(reasons: list[tuple[str, int]]) -> list[tuple[str, int]]:
+    """All that kernels do not take becomes one reason, and the first: their author may not know of it."""
+    not_taken = {reason: count for reason, count in reasons if reason.startswith(NOT_TAKEN)}
+    if not not_taken:
+        return reasons
+    names = ", ".join(sorted(reason.removeprefix(NOT_TAKEN) for reason in not_taken))
+    joined = NOT_TAKEN + shorten(names, WIDTH // 2, placeholder=" ...")
+    return [(joined, sum(not_taken.values())), *(each for each in reasons if each[0] not in not_taken)]
 
 
 @dataclass
@@ -144,6 +155,7 @@ class Summary:
         for (status, reason), count in self._untested.most_common():
             reasons[status].append((reason, count))
         for status, counts in sorted(reasons.items()):
+            counts = counts if verbose else _joined(counts)
             shown = counts[: GROUPS_SHOWN if verbose or status == "flaky" else 1]
             lines = [f"{count:,} {status}: {reason}" for reason, count in shown]
             if rest := counts[len(shown) :]:
