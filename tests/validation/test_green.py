@@ -5,6 +5,8 @@ import re
 import pytest
 
 from kernelproof.datasets.profile import read_profile
+from kernelproof.validation.check.result import Result
+from kernelproof.validation.run.summary import Summary
 
 RELU = "def relu(x): return np.maximum(x, 0)\n"
 ONLY_EMPTY = "def relu(x):\n    if x.size: raise NotImplementedError('too large')\n    return x"
@@ -84,6 +86,12 @@ SOFTMAX = """
 def test_the_summary_names_each_attribute_that_went_untested(here):
     here.target(SOFTMAX)
     assert "the kernel does not take `axis`, `beta`" in here.command("run --target target.py --bundles 0", code=1)
+
+
+@pytest.mark.parametrize(("slacks", "shown"), [((0.02, 1e9, 1e9), "2%"), ((1e9,), "over 100%")])
+def test_a_kernels_allowed_error_is_that_of_the_cases_that_show_something(slacks, shown):
+    summary = Summary(Result("", "sqrt", "float16", "pass", slack=slack) for slack in slacks)
+    assert f"typical relative error allowed: {shown} in float16" in summary.overview(verbose=False)
 
 
 def test_the_summary_says_how_large_an_error_could_slip_through(here):

@@ -11,7 +11,7 @@ from kernelproof.core.dtypes import DTYPES, FLOAT
 from kernelproof.core.errors import counted
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.validation.check.obstacles import NOT_TAKEN
-from kernelproof.validation.check.result import FAILURES, Coverage, Result
+from kernelproof.validation.check.result import CONCLUSIVE_SLACK, FAILURES, Coverage, Result
 from kernelproof.validation.run.coverage import CoverageReport
 from kernelproof.validation.run.exit_codes import ExitCode
 
@@ -33,7 +33,14 @@ def _passed_of_tested(counts: Counter[str]) -> str:
 
 
 def _share(slack: float) -> str:
+    if slack > 1:
+        return "over 100%"
     return "exact" if slack == 0 else f"{slack:.0%}" if slack >= 0.01 else f"{slack:.0e}"
+
+
+def _typical(slacks: list[float]) -> float:
+    """Of a kernel's cases that show something, if there are any: those are what a wrong kernel must get past."""
+    return median_high([each for each in slacks if each < CONCLUSIVE_SLACK] or slacks)
 
 
 def _named(names: Collection[str], noun: str) -> str:
@@ -198,7 +205,7 @@ class Summary:
         how_many = counted(most, "case") if least == most else f"{least:,} to {most:,} cases"
         each = " each" if len(judged) > 1 else ""
         yield f"tested: {_named(ops, 'operation')} in {_named(dtypes, 'dtype')}, with {how_many}{each}"
-        slacks = {kernel: median_high(own) for kernel, own in self._slacks.items() if any(own)}
+        slacks = {kernel: _typical(own) for kernel, own in self._slacks.items() if any(own)}
         typical = {
             dtype: median_high(own)
             for dtype in DTYPES
@@ -234,7 +241,7 @@ class Summary:
     def _slack(self, op: str, dtype: str) -> str:
         if not (slacks := self._slacks.get((op, dtype))):
             return ""
-        return f"({_share(median_high(slacks))})"
+        return f"({_share(_typical(slacks))})"
 
     def _failure(self, group: Group, rerun_command: Callable[[str], str] | None) -> Iterator[str]:
         count, example = group.members.total(), group.example
