@@ -20,6 +20,8 @@ NAMES_SHOWN = 4
 WIDTH = 120
 _WEAK_PASS = "passed, but empty, invalid, all zeros or loosely bounded"
 
+Reasons = list[tuple[str, int]]  # with their counts, the commonest first
+
 
 def cause(result: Result) -> tuple[str, str]:
     """What failures with one cause share: the operation or, if the kernel said what went wrong, its words."""
@@ -47,14 +49,13 @@ def _named(names: Collection[str], noun: str) -> str:
     return ", ".join(names) if len(names) <= NAMES_SHOWN else counted(len(names), noun)
 
 
-def _joined(reasons: list[tuple[str, int]]) -> list[tuple[str, int]]:
-    """All that kernels do not take becomes one reason, and the first: their author may not know of it."""
+def _chief(reasons: Reasons) -> tuple[Reasons, Reasons]:
+    """Those to show in brief, and the rest: all that kernels do not take, as one, and the commonest other."""
     not_taken = {reason: count for reason, count in reasons if reason.startswith(NOT_TAKEN)}
-    if not not_taken:
-        return reasons
+    others = [each for each in reasons if each[0] not in not_taken]
     names = ", ".join(sorted(reason.removeprefix(NOT_TAKEN) for reason in not_taken))
-    joined = NOT_TAKEN + shorten(names, WIDTH // 2, placeholder=" ...")
-    return [(joined, sum(not_taken.values())), *(each for each in reasons if each[0] not in not_taken)]
+    joined = NOT_TAKEN + shorten(names, WIDTH // 2, placeholder=" ..."), sum(not_taken.values())
+    return ([joined] if not_taken else []) + others[:1], others[1:]
 
 
 @dataclass
@@ -158,14 +159,14 @@ class Summary:
 
     def overview(self, verbose: bool) -> Iterator[str]:
         yield from self._table() if verbose else self._tested_in_brief()
-        reasons = defaultdict[str, list[tuple[str, int]]](list)
+        reasons = defaultdict[str, Reasons](list)
         for (status, reason), count in self._untested.most_common():
             reasons[status].append((reason, count))
         for status, counts in sorted(reasons.items()):
-            counts = counts if verbose else _joined(counts)
-            shown = counts[: GROUPS_SHOWN if verbose or status == "flaky" else 1]
+            in_full = verbose or status == "flaky"
+            shown, rest = (counts[:GROUPS_SHOWN], counts[GROUPS_SHOWN:]) if in_full else _chief(counts)
             lines = [f"{count:,} {status}: {reason}" for reason, count in shown]
-            if rest := counts[len(shown) :]:
+            if rest:
                 lines[-1] += f"; and {sum(count for _, count in rest):,} for {counted(len(rest), 'other reason')}"
             yield from lines
         if self._classic:
