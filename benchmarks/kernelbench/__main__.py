@@ -60,7 +60,7 @@ def judged(kernel, model, arguments, backward):
 
 
 def right_rows(path, options):
-    problem = problems.load(path, options.elements)
+    problem = problems.load(path, options.elements, options.least)
     device = usable_device(options.device)
     for dtype in options.dtypes:
         model, arguments = problems.instance(problem, getattr(torch, dtype), device)
@@ -72,7 +72,7 @@ def right_rows(path, options):
 
 
 def wrong_rows(name, path, options):
-    problem = problems.load(path, options.elements)
+    problem = problems.load(path, options.elements, options.least)
     device = usable_device(options.device)
     for key, candidate in CANDIDATES.items():
         if candidate.problem == name and (device.type == "cuda" or not candidate.needs_gpu):
@@ -155,6 +155,7 @@ def main():
     parser.add_argument("--dtypes", nargs="+", default=["float32", "bfloat16"])
     parser.add_argument("--forward", action="store_true", help="leave out the gradients")
     parser.add_argument("--elements", type=int, default=1 << 20, help="to cut each problem to; 0 for its full size")
+    parser.add_argument("--least", type=int, default=16, help="no size is cut below this")
     parser.add_argument("--device")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path("kernelbench.jsonl"))
@@ -162,6 +163,9 @@ def main():
     paths = problems.paths_in(options.folder)
     names = options.names or [*({each.problem: 0 for each in CANDIDATES.values()} if options.wrong else paths)]
     names = [name for name in names if options.part in (None, "held-out" if problems.is_held_out(name) else "tuned")]
+    if "compiled" in options.kernels and options.device == "cpu":  # the compiler's checks of the processor, once
+        torch.set_num_threads(1)
+        torch.compile(torch.sin)(torch.ones(2))
     in_processes([(name, paths[name]) for name in names if options.kernels], options)
     rows = [*map(json.loads, options.out.read_text().splitlines())]
     print_right(rows)

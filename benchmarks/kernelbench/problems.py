@@ -10,7 +10,6 @@ from kernelproof.core.torch_example import Example
 from kernelproof.datasets.data.chance import stable_hash
 
 BATCH = 4
-LEAST = 16  # no number is cut below this
 
 
 def name_of(path):
@@ -43,8 +42,21 @@ def elements(problem):
     return sum(each.numel() for each in (*inputs, *model.parameters(), *outputs) if torch.is_tensor(each))
 
 
-def load(path, limit):
-    """Past the limit, the batch is cut to 4, and then the largest number outside the class is halved until it fits."""
+def _halve(numbers, tree, path):
+    """Returns whether the model still runs. If it does not, they are put back."""
+    before = [each.value for each in numbers]
+    for each in numbers:
+        each.value //= 2
+    with suppress(Exception):
+        elements(_module(tree, path))
+        return True
+    for each, value in zip(numbers, before, strict=True):
+        each.value = value
+    return False
+
+
+def load(path, limit, least=16):
+    """Past the limit, the batch is cut to 4. Then the largest number outside the class is halved, down to `least`."""
     tree = ast.parse(path.read_text())
     if not limit or elements(_module(tree, path)) <= limit:
         return _module(tree, path)
@@ -58,17 +70,11 @@ def load(path, limit):
                 statement.value = before
     numbers = [each for statement in outside for each in ast.walk(statement) if isinstance(each, ast.Constant)]
     numbers = [each for each in numbers if type(each.value) is int]
-    size = elements(_module(tree, path))
-    while size > limit and (largest := max((each.value for each in numbers), default=0)) > LEAST:
-        chosen = [each for each in numbers if each.value == largest]
-        for each in chosen:
-            each.value //= 2
-        with suppress(Exception):
-            size = elements(_module(tree, path))
-            continue
-        for each in chosen:  # the model does not run with it halved
-            each.value = largest
-            numbers.remove(each)
+    while elements(_module(tree, path)) > limit and (top := max((each.value for each in numbers), default=0)) > least:
+        # It may have to stay twice another, as after a stride of 2.
+        choices = ([each for each in numbers if each.value >= floor] for floor in (top, top // 2))
+        if not any(_halve(chosen, tree, path) for chosen in choices):
+            numbers = [each for each in numbers if each.value < top]
     return _module(tree, path)
 
 
