@@ -11,7 +11,7 @@ from kernelproof.core.dtypes import Array
 BLOCK = 1 << 14  # elements: a dozen float64 temporaries of this size stay in the cache
 SMALL = 4 * BLOCK  # up to here, one pass is quicker
 
-Walk = Callable[..., Sequence[Any]]  # `blockwise`, or `slabwise` with its axis
+Walk = Callable[..., Sequence[Any]]  # `blockwise`, or `slabwise` with its axis and the elements of a piece
 
 
 class _Gathered:
@@ -38,31 +38,54 @@ def blockwise(function: Callable[..., Sequence[Any]], first: Array, *others: Any
     """What `function`, which works element by element, returns. Arrays among `others` broadcast to `first`."""
     if first.size <= SMALL:
         return function(first, *others)
-    others = tuple(each.flat[0] if np.ndim(each) and not any(each.strides) else each for each in others)
-    arrays = [first, *(each for each in others if np.ndim(each))]
+    arguments = [first, *(each.flat[0] if np.ndim(each) and not any(each.strides) else each for each in others)]
+    places = [at for at, each in enumerate(arguments) if np.ndim(each)]
     results: list[_Gathered] = []
-    walk = np.nditer(arrays, ["external_loop", "buffered"], order="C", buffersize=BLOCK)
+    walk = np.nditer([arguments[at] for at in places], ["external_loop", "buffered"], order="C", buffersize=BLOCK)
     for blocks in walk:
-        taken = iter(blocks if len(arrays) > 1 else [blocks])
-        block = next(taken)
-        parts = function(block, *(next(taken) if np.ndim(each) else each for each in others))
+        for at, block in zip(places, blocks if len(places) > 1 else [blocks], strict=True):
+            arguments[at] = block
+        parts = function(*arguments)
         results = results or [_Gathered((first.size,)) for _ in parts]
         for result, part in zip(results, parts, strict=True):
             result.put(slice(walk.iterindex, walk.iterindex + len(block)), part)
     return [result.whole.reshape(first.shape) for result in results]
 
 
-def slabwise(axis: int, function: Callable[[Array], Sequence[Any]], array: Array) -> Sequence[Any]:
-    """What `function` returns, if that has the shape of `array` and takes each index of `axis` by itself."""
-    step = max(1, BLOCK * array.shape[axis] // array.size)
+def slabwise(axis: int, elements: int, function: Callable[[Array], Sequence[Any]], array: Array) -> Sequence[Any]:
+    """What `function` returns, if it takes each index of `axis` by itself. That is counted from the end."""
+    length = array.shape[axis]
+    step = max(1, elements * length // array.size)
+    if step >= length:
+        return function(array)
     results: list[_Gathered] = []
-    for start in range(0, array.shape[axis], step):
-        place = (*[slice(None)] * axis, slice(start, start + step))
+    for start in range(0, length, step):
+        place: Any = (..., slice(start, start + step), *[slice(None)] * (-1 - axis))
         parts = function(array[place])
-        results = results or [_Gathered(array.shape) for _ in parts]
+        shape = [*parts[0].shape]
+        shape[axis] = length
+        results = results or [_Gathered(tuple(shape)) for _ in parts]
         for result, part in zip(results, parts, strict=True):
             result.put(place, part)
     return [result.whole for result in results]
+
+
+def count_of(mask: Any) -> int:
+    """Of its true elements. The mask from a walk is most often one value, broadcast, over which NumPy crawls."""
+    if isinstance(mask, np.ndarray) and mask.size > SMALL and not any(mask.strides):
+        return mask.size * bool(mask.flat[0])
+    return int(np.count_nonzero(mask))
+
+
+def unequal(a: Array, b: Any) -> Array:
+    """`a != b`, which takes no memory if they are equal."""
+    return np.asarray(a != b if a.size <= SMALL else blockwise(lambda x, y: [x != y], a, b)[0])
+
+
+def same_bits(a: Array, b: Array) -> bool:
+    if a.size <= SMALL:
+        return a.tobytes() == b.tobytes()
+    return a is b or not count_of(unequal(a.view(f"u{a.itemsize}"), b.view(f"u{b.itemsize}")))
 
 
 def reduced(ufunc: np.ufunc, array: Array, axes: int | tuple[int, ...], keepdims: bool = False) -> Any:

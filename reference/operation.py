@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, NamedTuple, TypeVar, cast, get_type_
 import numpy as np
 from msgspec import structs
 
-from kernelproof.core.blocks import SMALL, Walk, blockwise, slabwise
+from kernelproof.core.blocks import BLOCK, SMALL, Walk, blockwise, slabwise
 from kernelproof.core.case import TensorSpec
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import DTYPES, FLOAT, MAX_ELEMENTS, Array, DType, Shape, as_dtype
@@ -254,9 +254,12 @@ class Operation:
             return None
         if not self.reduced_axes:
             return blockwise if all(x.shape == first.shape for _, x in inputs) else None
-        row = np.mod(call_with(self.reduced_axes, {**attributes, name: first.shape})[name], len(first.shape))
+        rank, rows = len(first.shape), call_with(self.reduced_axes, {**attributes, name: first.shape})
+        if len(rows) > 1:  # a product, whose other factor is read again for each piece
+            return partial(slabwise, -2, 16 * max(BLOCK, inputs[1][1].array.size))
+        row = np.mod(rows[name], rank)
         across = [axis for axis, extent in enumerate(first.shape) if extent > 1 and not np.any(row == axis)]
-        return partial(slabwise, across[0]) if across else None
+        return partial(slabwise, across[0] - rank, BLOCK) if across else None
 
     @property
     def documentation(self) -> tuple[str, str, dict[str, str]]:
@@ -360,7 +363,7 @@ def operation(
     parts: if the one output is a list, its length, from the attributes and the operands' shapes.
     out_range: the range that a quantized output covers, if it does not depend on the data.
     separable: the one output is a `Ball` made element by element or, with `rows`, from each row of the first operand
-    in its place. A large one is then made a piece at a time.
+    in its place, as in a softmax or a matrix product. A large one is then made a piece at a time.
     infer: the shape rule. It gives the output's shape, or a list of them, and raises ValueError for invalid arguments.
     It takes any of: the attributes; the operands' shapes by name; `specs`, their `TensorSpec`s by name; `dtype`, the
     first output's; and `drawn`, the names of those whose values are yet to be drawn. With a rule, an error in the

@@ -6,7 +6,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from kernelproof.core.blocks import SMALL, Walk, blockwise
+from kernelproof.core.blocks import SMALL, Walk, blockwise, count_of
 from kernelproof.core.case import Tolerance
 from kernelproof.core.dtypes import Array, DType
 from kernelproof.core.quantization import Quantization
@@ -89,7 +89,7 @@ class Expected:
             return np.asarray(~(self.accepts(output) | self.unspecified))
         limits = self.lower, self.upper, self.value.array, self.unspecified, self.underflows
         (wrong,) = blockwise(self._outside, output, *limits)
-        for other in self.others if wrong.any() else ():
+        for other in self.others if count_of(wrong) else ():
             wrong = wrong & other.rejects(output)
         if self.kept is not False:
             wrong = np.where(self.kept, _bits(output) != _bits(as_judged(self.value.array)), wrong)
@@ -99,10 +99,13 @@ class Expected:
         self, got: Array, lower: Array, upper: Array, value: Array, unspecified: Array, underflows: Any
     ) -> list[Any]:
         got, lower, upper, value = map(_comparable, (got, lower, upper, value))
-        right = ((lower <= got) & (got <= upper)) | unspecified
+        right = (lower <= got) & (got <= upper)
         if self.keeps_sign_of_zero:
             right &= np.signbit(got) == np.signbit(value)
-        if self.value.dtype.kind == "float" and not right.all():
+        if right.all():
+            return [~right]
+        right |= unspecified
+        if self.value.dtype.kind == "float":
             right |= np.isnan(got) & np.isnan(value)
             if self.may_flush:
                 normal = self.value.dtype.smallest_normal

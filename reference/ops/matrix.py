@@ -27,7 +27,14 @@ def _product_shape(a: Shape, b: Shape) -> Shape:
     return (*broadcast(a[:-2], b[:-2]), a[-2], b[-1])
 
 
-@operation((*FLOAT, *QUANTIZED), sizes=_matmul_sizes, rows=lambda: {"a": -1, "b": -2}, weight="b", infer=_product_shape)
+@operation(
+    (*FLOAT, *QUANTIZED),
+    sizes=_matmul_sizes,
+    rows=lambda: {"a": -1, "b": -2},
+    weight="b",
+    separable=True,
+    infer=_product_shape,
+)
 def matmul(a: Ball, b: Ball) -> Ball:
     """The matrix product over the last two axes; the others broadcast.
 

@@ -231,3 +231,8 @@ def test_a_coordinate_too_large_for_float32_may_be_at_any_pixel_near_it(mode):
     x[0, 0, 2**22 + 1] = 1  # a pixel from the centre, whose coordinate may be off by two
     with pytest.raises(AssertionError, match="inconclusive"):
         assert_matches(np.ones((1, 1, 1, 1), np.float32), "resize", x, size=(1, 1), mode=mode)
+
+
+def test_a_free_element_of_a_copy_may_have_either_sign():
+    copied = expect(ball([1.0, 0.0]).free_where(np.array([True, False])), as_dtype("float32"), None, "copies")
+    assert copied.rejects(np.float32([-5, -0.0])).tolist() == [False, True]

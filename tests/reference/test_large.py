@@ -43,6 +43,16 @@ def test_shortcuts_change_no_bound(op, monkeypatch):
                 assert (same | near | ((np.abs(a - b) <= 1e-5 * width) & (op in SHORTCUTS))).all(), case.id
 
 
+@pytest.mark.parametrize(("a", "b"), [((90_001, 7), (7, 3)), ((2, 1, 70_001, 5), (3, 5, 2))])
+def test_a_tall_product_is_judged_in_pieces(a, b):
+    a, b = (np.random.default_rng(0).normal(size=shape).astype(np.float32) for shape in (a, b))
+    y = a @ b
+    assert_matches(y, "matmul", a, b)
+    y.flat[-1] += 1e-3
+    with pytest.raises(AssertionError, match=f"1 of {y.size} elements"):
+        assert_matches(y, "matmul", a, b)
+
+
 NARROW_INDEX = """
     def relu(x, *, out):
         index = np.arange(x.size).astype(np.{index})

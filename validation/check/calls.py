@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from operator import is_
 from typing import Any, Self
 
 import numpy as np
@@ -17,7 +18,7 @@ from kernelproof.targets.process.client import TargetClient
 from kernelproof.targets.process.host import Ran, RunRequest, Stopped
 from kernelproof.targets.process.memory import Buffer
 from kernelproof.validation.check.boxes import boxes_of
-from kernelproof.validation.check.diagnosis import HINTS, declaration_hint, needs_zeros, origin, same_bits
+from kernelproof.validation.check.diagnosis import HINTS, declaration_hint, needs_zeros, origin
 from kernelproof.validation.check.judge import Judge, Verdict
 from kernelproof.validation.check.result import Status
 from kernelproof.validation.check.stage import NO_NEEDS, MemoryPlan, Stage, Workspace
@@ -125,16 +126,17 @@ class Calls:
         needs = self.support.needs.get(WORKSPACE, NO_NEEDS)
         return Workspace(self.target.memory, len(request.buffers), asked.workspace, needs, plan)
 
-    def make(self, *trials: Trial) -> Sequence[Array]:
+    def make(self, *trials: Trial, earlier: Sequence[Array] = ()) -> Sequence[Array]:
         """The outputs of the first; any others are made at the same time, by other threads.
 
-        Raises Ended unless the kernel returns, and has touched only its outputs.
+        One that has the bits of its `earlier` counterpart is that very array. Raises Ended unless the kernel returns,
+        and has touched only its outputs.
         """
         stages = [(self.stage(trial), trial) for trial in trials]
         reply = self._send_together([(stage.buffers, trial.plan) for stage, trial in stages], trials[0].prepare)
         try:
             for stage, trial in stages:
-                trial.outputs = stage.collect() if isinstance(reply, Ran) or self.case.valid_twin else ()
+                trial.outputs = stage.collect(earlier) if isinstance(reply, Ran) or self.case.valid_twin else ()
         except Fault as fault:
             raise Ended("fail", fault.check, str(fault)) from None
         if isinstance(reply, Stopped):
@@ -144,11 +146,10 @@ class Calls:
 
     def judge(self, trial: Trial) -> None:
         """Makes the call, and raises Ended unless its outputs are right."""
-        previous = self.trials[-1] if self.trials else None
+        right = self.trials[-1].outputs if self.trials and self.trials[-1].judge is trial.judge else ()
         self.trials.append(trial)
-        outputs = self.make(trial)
-        if previous and previous.judge is trial.judge and same_bits(previous.outputs, outputs):
-            trial.outputs = previous.outputs  # one copy is enough
+        outputs = self.make(trial, earlier=right)
+        if right and all(map(is_, right, outputs)):
             return
         verdict = trial.judge.verdict(outputs)
         if verdict.mismatch:

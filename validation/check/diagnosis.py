@@ -3,10 +3,9 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-import numpy as np
 from msgspec import structs
 
-from kernelproof.core.blocks import SMALL
+from kernelproof.core.blocks import same_bits
 from kernelproof.core.dtypes import Array
 from kernelproof.validation.check.judge import Judge, Verdict
 from kernelproof.validation.check.stage import MemoryPlan, poison
@@ -36,13 +35,8 @@ HINTS = {
 }
 
 
-def same_bits(first: Sequence[Array], second: Sequence[Array]) -> bool:
-    def same(a: Array, b: Array) -> bool:
-        if a.size <= SMALL:
-            return a.tobytes() == b.tobytes()
-        return np.array_equal(a.view(f"u{a.itemsize}"), b.view(f"u{b.itemsize}"))
-
-    return all(same(a, b) for a, b in zip(first, second, strict=True))
+def same_outputs(first: Sequence[Array], second: Sequence[Array]) -> bool:
+    return all(same_bits(a, b) for a, b in zip(first, second, strict=True))
 
 
 def needs_zeros(call: Callable[[MemoryPlan], Sequence[Array]], plan: MemoryPlan, judge: Judge) -> bool:
@@ -75,7 +69,7 @@ def origin(
         return "accumulated"
     amid = plan._replace(sides=tuple("middle" for _ in plan.sides))  # canaries on both sides, even on a device
     from_poison = call(amid)
-    if not same_bits(from_poison, call(amid._replace(zeroed="canaries"))) and same_bits(from_poison, call(amid)):
+    if not same_outputs(from_poison, call(amid._replace(zeroed="canaries"))) and same_outputs(from_poison, call(amid)):
         return "leak"
     return "values"
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from dataclasses import replace
+from typing import Any
 
 from kernelproof.core.arrangements import ACCEPTED
 from kernelproof.datasets.data.tensors import CaseData
@@ -12,7 +13,7 @@ from kernelproof.targets.process.client import IsolatedClient
 from kernelproof.targets.process.host import Stopped
 from kernelproof.validation.check.calls import Calls, Ended, Trial
 from kernelproof.validation.check.chosen_rows import judge_of_case
-from kernelproof.validation.check.diagnosis import same_bits
+from kernelproof.validation.check.diagnosis import same_outputs
 from kernelproof.validation.check.repetition import Repetition
 from kernelproof.validation.check.stage import NO_NEEDS, MemoryPlan, Side
 
@@ -42,11 +43,13 @@ def _follow(calls: Calls, when: str, trial: Trial) -> None:
             calls.make(replace(calls.trials[-1], prepare=True))
 
 
-def _on_new_data(calls: Calls, data: CaseData, plan: MemoryPlan, prepare: bool) -> Trial:
+def _on_new_data(calls: Calls, plan: MemoryPlan, prepare: bool, **drawing: Any) -> Trial:
+    """Drawing takes memory, so what the calls before it hold goes first."""
     if sum(each.size for each in calls.trials[-1].outputs) > LARGE:  # too large for a bundle, which alone needs them
         for earlier in calls.trials:
             earlier.outputs = ()
     calls.trials[-1].judge.forget()
+    data = CaseData(calls.case, calls.seed, **drawing)
     return Trial(data, judge_of_case(data, calls.declared, calls.tolerance), plan, prepare)
 
 
@@ -54,14 +57,13 @@ def repeat(calls: Calls) -> None:
     last = calls.trials[-1]
     trial = Trial(last.data, last.judge, last.plan, prepare=False)
     _follow(calls, "a second call on the same data", trial)
-    if calls.declared.deterministic and trial.outputs and not same_bits(last.outputs, trial.outputs):
+    if calls.declared.deterministic and trial.outputs and not same_outputs(last.outputs, trial.outputs):
         hint = "if that is intended, declare deterministic=false"
         raise Ended("fail", "determinism", "two calls on the same data gave different bits", hint=hint)
 
 
 def refill(calls: Calls) -> None:
-    data = CaseData(calls.case, calls.seed, turn=1)
-    trial = _on_new_data(calls, data, calls.trials[-1].plan, prepare=True)
+    trial = _on_new_data(calls, calls.trials[-1].plan, prepare=True, turn=1)
     _follow(calls, "a later call, on new data at the same addresses", trial)
 
 
@@ -76,8 +78,7 @@ def move(calls: Calls) -> None:
     if prepared is None:
         _follow(calls, "a later call, at new addresses", Trial(last.data, last.judge, plan))
         return
-    data = CaseData(calls.case, calls.seed, 2, kept, last.data.quantizations)
-    trial = _on_new_data(calls, data, plan, prepare=False)
+    trial = _on_new_data(calls, plan, prepare=False, turn=2, kept=kept, quantizations=last.data.quantizations)
     _follow(calls, "a later call after one prepare step, on new data at new addresses", trial)
 
 
@@ -104,7 +105,7 @@ def together(calls: Calls) -> None:
     if not calls.declared.thread_safe or calls.target.source.launcher_flags or is_large:
         return
     plan = last.plan._replace(in_place=None)
-    other = _on_new_data(calls, CaseData(calls.case, calls.seed, turn=3), plan, prepare=True)
+    other = _on_new_data(calls, plan, prepare=True, turn=3)
     _follow(calls, "a later call, on new data", other)
     if calls.trials[-1] is not other:
         return

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from kernelproof.core.blocks import count_of
 from kernelproof.core.case import Tolerance
 from kernelproof.core.declarations import Declarations
 from kernelproof.core.dtypes import DTYPES, Array, DType
@@ -51,19 +52,19 @@ class Judge:
 
     @property
     def is_inconclusive(self) -> bool:
-        sizes = sum(each.unspecified.size - np.count_nonzero(each.kept) for each in self.expected)
-        return bool(sum(np.count_nonzero(each.too_wide) for each in self.expected) > INCONCLUSIVE_SHARE * sizes)
+        sizes = sum(each.unspecified.size - count_of(each.kept) for each in self.expected)
+        return bool(sum(count_of(each.too_wide) for each in self.expected) > INCONCLUSIVE_SHARE * sizes)
 
     def wrong(self, position: int, output: Array) -> Array:
         wrong = self.expected[position].rejects(output)
-        if not (wrong.any() and self._flushed):
+        if not (count_of(wrong) and self._flushed):
             return wrong
         return wrong & (self._flushed.expected[position].rejects(output) | self.expected[position].kept)
 
     def verdict(self, outputs: Sequence[Array]) -> Verdict:
         for position, (expected, output) in enumerate(zip(self.expected, outputs, strict=True)):
             wrong = self.wrong(position, output)
-            if np.count_nonzero(wrong) > expected.mismatches * wrong.size:
+            if count_of(wrong) > expected.mismatches * wrong.size:
                 name = self.operation.output_names(len(outputs))[position]
                 layout = str(self.attributes.get("layout", ""))
                 return Verdict(describe(name, expected, output, wrong, layout), position, wrong)

@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 from msgspec import structs
 
+from kernelproof.core.blocks import same_bits
 from kernelproof.core.case import Case
 from kernelproof.core.dtypes import Array
 from kernelproof.core.errors import require
 from kernelproof.core.tensor import SimpleTensor
 from kernelproof.targets.interface import Fault, Needs
 from kernelproof.targets.process.memory import SharedMemory
-from kernelproof.validation.check.diagnosis import same_bits
+from kernelproof.validation.check.diagnosis import same_outputs
 from kernelproof.validation.check.judge import Judge
 from kernelproof.validation.check.stage import NO_NEEDS, Placed, poison
 
@@ -66,11 +67,11 @@ class Repetition:
         for position, (name, tensor) in enumerate(inputs):
             if self._needs.get(name, NO_NEEDS).may_modify:
                 continue
-            if not all(same_bits([part], [tensor.array]) for part in self._copies(position)):
+            if not all(same_bits(part, tensor.array) for part in self._copies(position)):
                 raise Fault("input_modified", f"changed the input {name!r}")
         right: tuple[Array, ...] = ()
         for number, parts in enumerate(zip(*map(self._copies, range(len(inputs), len(self._placed))), strict=True)):
-            if not (right and same_bits(parts, right)) and (mismatch := self._judge.verdict(parts).mismatch):
+            if not (right and same_outputs(parts, right)) and (mismatch := self._judge.verdict(parts).mismatch):
                 start = number * self._tensors[0].num_elements
                 raise Fault("values", f"in copy {number:,}, from element {start:,} of {inputs[0][0]!r}, {mismatch}")
             right = parts

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import zip_longest
 from math import gcd, inf, nan
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from kernelproof.core.arrangements import ARRANGEMENTS, Placement
+from kernelproof.core.blocks import count_of, same_bits, unequal
 from kernelproof.core.case import TensorSpec
 from kernelproof.core.dtypes import DTYPES, Array, DType, Shape
 from kernelproof.core.tensor import SimpleTensor
@@ -120,23 +122,24 @@ class Placed:
             offset -= top * row + left * size
         np.ndarray(shape, self._bits.dtype, self._zone, offset, strides).fill(self._bits)
 
-    def take(self) -> Array:
-        taken = self.array.copy()
+    def take(self, earlier: Array | None = None) -> Array:
+        """A copy, unless `earlier` is one."""
+        taken = earlier if earlier is not None and same_bits(earlier, self.array) else self.array.copy()
         self.clear()
         return taken
 
     def changes_from(self, given: Array) -> int:
         """How many of its elements have other bits. They are poison afterwards."""
         held = self.array.view(self._bits.dtype)
-        count = int(np.count_nonzero(held != given.view(held.dtype)))
+        count = count_of(unequal(held, given.view(held.dtype)))
         held.fill(self._bits)
         return count
 
     def check(self) -> None:
         """Raises Fault unless the whole zone is poison."""
-        stray = np.flatnonzero(self._cells != self._bits)
-        if not len(stray):
+        if not count_of(changed := unequal(self._cells, self._bits)):
             return
+        stray = np.flatnonzero(changed)
         buffer, size, own = self.buffer, self.array.itemsize, np.zeros(self._cells.shape, bool)
         strides = [each // size for each in buffer.strides]
         np.ndarray(buffer.shape, bool, own, buffer.offset // size, strides).fill(True)
@@ -214,9 +217,9 @@ class Stage:
                 self._read.append((placed, tensor.array))
         self.buffers = [each.buffer for each in (*given, *self._outputs)]
 
-    def collect(self) -> list[Array]:
+    def collect(self, earlier: Sequence[Array] = ()) -> list[Array]:
         """The outputs. Raises Fault if anything else has changed, but for the inputs that the kernel may modify."""
-        outputs = [placed.take() for placed in self._outputs]
+        outputs = [placed.take(each) for placed, each in zip_longest(self._outputs, earlier)]
         for placed, given in self._read:
             changes = placed.changes_from(given)
             placed.check()
