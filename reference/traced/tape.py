@@ -103,7 +103,10 @@ def _decompositions() -> dict[Any, Callable[..., Any]]:
     composites = [getattr(aten, name) for name in _COMPOSITES.split() if hasattr(aten, name)]
     table = {**core_aten_decompositions(), **get_decompositions(composites)}
     kept = {function: parts for function, parts in table.items() if not function.is_view}
+    # Within a decomposition a cast arrives whole, and would pass for a view.
+    casts = {each: each.decompose for each in (aten.to.dtype, aten.to.dtype_layout, aten.to.device, aten.to.other)}
     return kept | {
+        **casts,
         aten.convolution.default: _convolution_then_bias,
         aten._softmax_backward_data.default: _softmax_backward,
         aten.var_mean.correction: _variance_and_mean,

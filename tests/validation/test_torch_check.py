@@ -10,9 +10,10 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from kernelproof import BadInput, Inconclusive, check
+from kernelproof import BadInput, Declarations, Inconclusive, check
 from kernelproof.reference.operation import OPERATIONS
 from kernelproof.reference.traced import tape
+from kernelproof.reference.traced.estimate import estimate
 from kernelproof.validation.run import torch_check
 
 torch.manual_seed(0)
@@ -66,6 +67,14 @@ def zeroing(x, w):
     y = fused(x, w)
     x[0, 0] = 0
     return y
+
+
+def test_a_fused_step_has_the_noise_of_storing_its_result():
+    def excess(tensors):
+        return {"out": tensors["x"].logsumexp(-1) - tensors["x"].amax(-1)}
+
+    x = torch.tensor([[91.5, 0]], dtype=torch.bfloat16)  # which PyTorch happens not to round
+    assert estimate(excess, {"x": x}, x.dtype, Declarations(), backward=False).errors["out"] > 0.25
 
 
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
