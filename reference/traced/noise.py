@@ -82,6 +82,11 @@ class Noise:
             # Equal terms all round the same way, so their errors add up as in the worst case.
             sameness = (size / reach).nan_to_num(0).clamp(max=1) ** 32
             noise = eps * (reach / 2 + size * (count**0.5 / 3 + count * sameness / 32))
+            if step.name in ("sum", "mean") and is_float(terms := given[0][0]) and terms.numel():
+                # So do those of each run of equal terms, as in a gradient that was broadcast.
+                share = _with_largest_as_1(step, given) / weight
+                partial_sums = size + reach * share**0.5
+                noise += eps * partial_sums * (count * (count * share - 1).clamp(min=0)) ** 0.5 / 16
             if step.name in PRODUCTS:
                 noise += narrowing * (square.abs().sqrt() + size / 2)
             if self.is_narrow and self._may_be_narrowed(step, SPLIT):
@@ -118,3 +123,11 @@ def _with_floats(step: Step, given: Any, change: Callable[[Any], Any]) -> list[A
     """The step's outputs, with each tensor of floats changed."""
     arguments, keywords = mapped(lambda each: change(each) if is_float(each) else each, given)
     return items_of(step.function(*arguments, **keywords))
+
+
+def _with_largest_as_1(step: Step, given: Any) -> Any:
+    """A plain sum or mean, with 1 for each term that ties for the largest in its own sum, and 0 for the others."""
+    terms, axes, *_ = *given[0], None
+    sizes = terms.abs()
+    is_largest = sizes == sizes.amax(axes or [], keepdim=True)
+    return _with_floats(step, given, lambda _: is_largest.double())[0]

@@ -77,6 +77,15 @@ def test_a_fused_step_has_the_noise_of_storing_its_result():
     assert estimate(excess, {"x": x}, x.dtype, Declarations(), backward=False).errors["out"] > 0.25
 
 
+@pytest.mark.parametrize("reduce", [torch.sum, torch.mean])
+def test_runs_of_equal_terms_may_be_added_in_order(reduce):
+    x = torch.randn(200, 6, generator=torch.Generator().manual_seed(0)).repeat_interleave(1000, 1)
+    in_order = torch.from_numpy(x.numpy().cumsum(1)[:, -1]) * reduce(torch.ones(6000)) / 6000
+    values, errors, _ = estimate(lambda given: {"out": reduce(given["x"], 1)}, {"x": x}, x.dtype, Declarations(), False)
+    assert ((in_order - values["out"]).abs() <= errors["out"]).all()
+    assert (errors["out"] / values["out"].abs()).median() < 0.01
+
+
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
 def test_a_right_kernel_passes_and_is_labelled(dtype):
     before = {*OPERATIONS}
