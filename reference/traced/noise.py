@@ -72,7 +72,7 @@ class Noise:
     def _of_sum(self, step: Step, given: Any, values: list[Any], eps: float, narrowing: float) -> Iterator[Any]:
         """Partial sums stay near the value plus the root of the terms' squares, unless the terms are sorted."""
         squares, weights = map(partial(_with_floats, step, given), (torch.square, torch.ones_like))
-        for value, square, weight in zip(values, squares, weights, strict=True):
+        for position, (value, square, weight) in enumerate(zip(values, squares, weights, strict=True)):
             if not is_float(value) or not value.numel():
                 yield 0
                 continue
@@ -82,9 +82,9 @@ class Noise:
             # Equal terms all round the same way, so their errors add up as in the worst case.
             sameness = (size / reach).nan_to_num(0).clamp(max=1) ** 32
             noise = eps * (reach / 2 + size * (count**0.5 / 3 + count * sameness / 32))
-            if step.name in ("sum", "mean") and is_float(terms := given[0][0]) and terms.numel():
+            if (share := _share_of_largest(step, given[0], position)) is not None:
                 # So do those of each run of equal terms, as in a gradient that was broadcast.
-                share = _with_largest_as_1(step, given) / weight
+                share = share.reshape(value.shape)
                 partial_sums = size + reach * share**0.5
                 noise += eps * partial_sums * (count * (count * share - 1).clamp(min=0)) ** 0.5 / 16
             if step.name in PRODUCTS:
@@ -125,9 +125,12 @@ def _with_floats(step: Step, given: Any, change: Callable[[Any], Any]) -> list[A
     return items_of(step.function(*arguments, **keywords))
 
 
-def _with_largest_as_1(step: Step, given: Any) -> Any:
-    """A plain sum or mean, with 1 for each term that ties for the largest in its own sum, and 0 for the others."""
-    terms, axes, *_ = *given[0], None
-    sizes = terms.abs()
-    is_largest = sizes == sizes.amax(axes or [], keepdim=True)
-    return _with_floats(step, given, lambda _: is_largest.double())[0]
+def _share_of_largest(step: Step, arguments: Any, position: int) -> Any:
+    """Of the terms of each sum in that output, those that tie for the largest. None unless they are plain sums."""
+    terms, axes, *_ = *arguments, None
+    if (step.name, position) == ("convolution_backward", 2):  # the gradient of the bias
+        axes = [0, *range(2, terms.ndim)]
+    elif step.name not in ("sum", "mean") or not is_float(terms):
+        return None
+    sizes, axes = terms.abs(), axes or []
+    return (sizes == sizes.amax(axes, keepdim=True)).mean(axes, dtype=torch.float64) if sizes.numel() else None

@@ -77,10 +77,15 @@ def test_a_fused_step_has_the_noise_of_storing_its_result():
     assert estimate(excess, {"x": x}, x.dtype, Declarations(), backward=False).errors["out"] > 0.25
 
 
-@pytest.mark.parametrize("reduce", [torch.sum, torch.mean])
-def test_runs_of_equal_terms_may_be_added_in_order(reduce):
+def as_bias_gradient(x, _):
+    operands = x[None], torch.ones(1, 1, x.shape[1]), torch.ones(len(x), 1, 1), [len(x)]
+    return torch.ops.aten.convolution_backward(*operands, [1], [0], [1], False, [0], 1, [False, False, True])[2]
+
+
+@pytest.mark.parametrize(("reduce", "divisor"), [(torch.sum, 1), (torch.mean, 6000), (as_bias_gradient, 1)])
+def test_runs_of_equal_terms_may_be_added_in_order(reduce, divisor):
     x = torch.randn(200, 6, generator=torch.Generator().manual_seed(0)).repeat_interleave(1000, 1)
-    in_order = torch.from_numpy(x.numpy().cumsum(1)[:, -1]) * reduce(torch.ones(6000)) / 6000
+    in_order = torch.from_numpy(x.numpy().cumsum(1)[:, -1]) / divisor
     values, errors, _ = estimate(lambda given: {"out": reduce(given["x"], 1)}, {"x": x}, x.dtype, Declarations(), False)
     assert ((in_order - values["out"]).abs() <= errors["out"]).all()
     assert (errors["out"] / values["out"].abs()).median() < 0.01
