@@ -84,11 +84,9 @@ def larger_tensor():
     for op, shapes, size in LARGE:
         inputs = ({name: shape for name, shape in shapes(n).items() if name != "out"} for n in (size, 10 * size))
         small, large = (run(dataset=f"{op}: {{precommit: {each | {'dtype': 'float32'}}}}") for each in inputs)
-        times = [each.seconds - base.seconds for each in (small, large)]
         operands = 4 * sum(map(prod, shapes(10 * size).values()))
         memory = f"{(large.memory - base.memory) / operands:.1f}x the {operands / 1e6:.0f} MB of operands"
-        ratios = f"{large.seconds / small.seconds:.1f}x, or {times[1] / times[0]:.1f}x less the start"
-        yield f"{op}: {small.seconds:.2f} s and {large.seconds:.2f} s: {ratios}; {memory}"
+        yield f"{op}: {small.seconds:.2f} s and {large.seconds:.2f} s: {large.seconds / small.seconds:.1f}x; {memory}"
 
 
 def precommit():
