@@ -127,7 +127,8 @@ def _with_floats(step: Step, given: Any, change: Callable[[Any], Any]) -> list[A
 
 def _share_of_largest(step: Step, arguments: Any, position: int) -> Any:
     """Of the terms of each sum in that output, those that tie for the largest. None unless they are plain sums."""
-    terms, axes, *_ = *arguments, None
+    terms = arguments[0]
+    axes = arguments[1] if len(arguments) > 1 else None
     if (step.name, position) == ("convolution_backward", 2):  # the gradient of the bias
         axes = [0, *range(2, terms.ndim)]
     elif step.name not in ("sum", "mean") or not is_float(terms):
