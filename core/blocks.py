@@ -48,7 +48,7 @@ def blockwise(function: Callable[..., Sequence[Any]], first: Array, *others: Any
         parts = function(*arguments)
         results = results or [_Gathered((first.size,)) for _ in parts]
         for result, part in zip(results, parts, strict=True):
-            result.put(slice(walk.iterindex, walk.iterindex + len(block)), part)
+            result.put(slice(walk.iterindex, walk.iterindex + len(arguments[0])), part)
     return [result.whole.reshape(first.shape) for result in results]
 
 
