@@ -110,7 +110,7 @@ def sanitize(mutants, cases):
 def fuzzed(seconds, seed):
     """Drawn cases, each also with another fill, in turn with the deeper ones that precommit lacks."""
     known, fills = {case.id for case in precommit()}, cycle(FILLS)
-    deeper = Scope(Settings(depth=3)).cases()
+    deeper = [case for case in Scope(Settings(depth=3)).cases() if not case.valid_twin]
     rest = [each for each in deeper if each.id not in known and variation.work(each) <= MAX_WORK]
     nightly = iter(sorted(rest, key=lambda case: stable_hash(f"{seed}/{case.id}")))
     for case in drawn_cases(precommit(), bool, seed, monotonic() + seconds):

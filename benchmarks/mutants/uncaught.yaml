@@ -9,6 +9,35 @@
   mutants:
     - 'tensor.c/is_dense >= 0; stride `*= => =` tensor->shape[axis--])'
 
+- kind: wrong
+  reason: >-
+    The tie between two pixels moves by 0.005, which takes a side of 100 pixels. Depth 1 has none in that mode;
+    precommit of `resize` alone catches both.
+  mutants:
+    - 'resize.inc/side_at ? ceil(at - `0.5 => 0.505`)'
+    - 'resize.inc/side_at ? floor(at + `0.5 => 0.505`)'
+
+- kind: wrong
+  reason: >-
+    Copies only the low two bytes of the last size, so it needs a size of 65,536. Precommit of `matmul` alone
+    catches it.
+  mutants:
+    - 'products.inc/batched - 2, 2 `* => +` sizeof *shape);'
+
+- kind: wrong
+  reason: >-
+    Needs a scale for each channel on a tensor of `top_k` or of an operation that moves data. A dataset may state
+    that, and then catches it. Generated cases have such scales only on weights and in conversions.
+  mutants:
+    - 'movement.c/same_quantization if (!`a => b`->scales || !b->scales)'
+    - 'movement.c/same_quantization if (!a->scales `|| => &&` !b->scales) return'
+    - 'movement.c/same_quantization if (!a->scales || !`b => a`->scales) return a->scales'
+    - 'movement.c/same_quantization if (!a->scales || `! => `b->scales) return a->scales'
+    - 'movement.c/same_quantization if (`! => `a->scales || !b->scales)'
+    - 'movement.c/same_quantization return a->scales == `b => a`->scales;'
+    - 'movement.c/same_quantization || !b->scales) return `a => b`->scales == b->scales;'
+    - 'conversion.c/run_on_real_values if (call->outputs[`i => 0`].channel_axis >= 0)'
+
 - kind: memory
   reason: >-
     Reads beside the arrays of sizes and strides, which have no guards. What lies there can only make a dense tensor
@@ -39,6 +68,16 @@
   mutants:
     - 'conversion.c/quantize (int64_t i = `0 => -1`, count ='
 
+- kind: memory
+  reason: >-
+    Reads or writes one element before a scratch array, in the padding of its header.
+  mutants:
+    - 'conversion.c/dequantize (int64_t i = `0 => -1`, count ='
+    - 'movement.c/pad_bits (int64_t i = `0 => -1`; i < (2)'
+    - 'pools.inc/spans_along (int64_t i = `0 => -1`; i <'
+    - 'resize.inc/sides_along (int64_t i = `0 => -1`; i <'
+    - 'tensor.c/blank (int64_t axis = `0 => -1`; axis <'
+
 - kind: right
   reason: >-
     Another order of summation: other lanes, one lane, or another depth of tile.
@@ -57,6 +96,17 @@
     - 'elements.inc/top UNARY(relu, x `< => <=` 0 ?'
     - 'elements.inc/top BINARY(maximum, a `> => >=` b ||'
     - 'activation.inc/activate FUSED(relu, x `< => <=` 0 ?'
+    - 'activation.inc/leaky_relu { return x `< => <=` 0 ?'
+    - 'elements.inc/clip return x `> => >=` high ?'
+    - 'elements.inc/clip x = x `< => <=` low ?'
+    - 'elements.inc/top BINARY(minimum, a `< => <=` b ||'
+    - 'elements.inc/top UNARY(abs, x `<= => <` 0 ?'
+
+- kind: right
+  reason: >-
+    Equal values change places in `top_k`, where ties may go either way.
+  mutants:
+    - 'integer.c/above U64 ? (uint64_t)a `> => >=` (uint64_t)b :'
 
 - kind: equivalent
   reason: >-
@@ -116,6 +166,29 @@
     - 'tensor.c/input_as = 0; i `< => !=` row.length; i++,'
     - 'tensor.c/input_as = 0; index `< => !=` rows; index++)'
     - 'tensor.c/permuted = 0; axis `< => !=` view.rank; axis++)'
+    - 'conversion.c/cast_bits = count_of(y); i `< => !=` count; i++)'
+    - 'conversion.c/dequantize = count_of(x); i `< => !=` count; i++)'
+    - 'conversion.c/quantize = count_of(y); i `< => !=` count; i++)'
+    - 'conversion.c/run_on_real_values = 0; i `< => !=` call->input_count; i++)'
+    - 'conversion.c/run_on_real_values = 0; i `< => !=` call->output_count; i++) (2)'
+    - 'movement.c/gather_bits = 0; i `< => !=` count; i++)'
+    - 'movement.c/gather_bits = 0; slab `< => !=` slabs; slab++)'
+    - 'movement.c/pad_bits = 0; axis `< => !=` x->rank; axis++)'
+    - 'movement.c/pad_bits = 0; i `< => !=` count; i++)'
+    - 'movement.c/pick = 0; i `< => !=` run; i++)'
+    - 'movement.c/select_bits = count_of(y); i `< => !=` count; i++)'
+    - 'movement.c/slice_bits = 0; i `< => !=` kp_find(call, "starts")->count;'
+    - 'normalization.inc/batch_norm = 0; c `< => !=` channels; c++,'
+    - 'pools.inc/spans_along = 0; i `< => !=` count; i++)'
+    - 'products.inc/fully_connected bias && row `< => !=` out +'
+    - 'resize.inc/resize = 0; image `< => !=` y.shape[0]; image++,'
+    - 'resize.inc/resize = columns; across `< => !=` columns +'
+    - 'resize.inc/sides_along = 0; i `< => !=` size; i++)'
+    - 'tensor.c/blank = 0; axis `< => !=` rank; axis++)'
+    - 'transformer.inc/attention = 0; head `< => !=` extent(q, 0,'
+    - 'transformer.inc/attention = 0; i `< => !=` queries; i++)'
+    - 'transformer.inc/attention = 0; j `< => !=` keys; j++,'
+    - 'transformer.inc/rotary_embedding = 0; i `< => !=` pairs; i++)'
 
 - kind: equivalent
   reason: >-
@@ -125,6 +198,10 @@
     - 'pools.inc/span_at return (Span){start < `0 => 1` ? 0'
     - 'pools.inc/span_at return (Span){start `< => <=` 0 ?'
     - 'tensor.c/narrow value && ilogb(value) `> => >=` lowest ?'
+    - 'conversion.c/cast_bits *)out)[i] = fabs(real) `> => >=` limit ?'
+    - 'native.h/clamped { return x `< => <=` low ?'
+    - 'tensor.c/saturated return value `< => <=` types[type].lowest ?'
+    - 'tensor.c/saturated types[type].lowest : value `> => >=` types[type].highest ?'
 
 - kind: equivalent
   reason: >-
@@ -173,12 +250,14 @@
     Allocates more than it uses.
   mutants:
     - 'tensor.c/permuted int64_t *shape = scratch(`2 => 3` * view.rank,'
+    - 'movement.c/pad_bits int64_t sides[KP_MAX_RANK][`2 => 3`] = {{0}},'
 
 - kind: equivalent
   reason: >-
     A loop up to -1 runs as often as one up to 0.
   mutants:
     - 'tensor.c/rows_in - 1) : `0 => -1`; }'
+    - 'movement.c/scalar one = blank(like, `0 => -1`, NULL);'
 
 - kind: equivalent
   reason: >-
@@ -201,3 +280,42 @@
     Every negative place stands for the constant.
   mutants:
     - 'movement.c/folded "mode", "constant")) return -`1 => 2`;'
+    - 'movement.c/gather_bits + index : -`1 => 2`;'
+    - 'movement.c/pad_bits < 0 ? -`1 => 2` : places[i]'
+
+- kind: equivalent
+  reason: >-
+    A tensor that is moved keeps its dtype, and quantizing it again with the same scale gives the same integers.
+  mutants:
+    - 'movement.c/same_quantization && type_of(a) == type_of(`b => a`);'
+    - 'movement.c/same_quantization *b->zero_points && type_of(a) `== => !=` type_of(b);'
+    - 'movement.c/same_quantization == *b->zero_points && type_of(`a => b`) == type_of(b);'
+
+- kind: equivalent
+  reason: >-
+    Only a first output is ever quantized, so `i` is 0.
+  mutants:
+    - 'conversion.c/run_on_real_values >= 0) quantize(call->outputs `+ => -` i, outputs[i].data);'
+    - 'conversion.c/run_on_real_values quantize(call->outputs + i, outputs[`i => 0`].data);'
+
+- kind: equivalent
+  reason: >-
+    The limit is rounded to eight bits afterwards, which gives the same number.
+  mutants:
+    - 'conversion.c/cast_bits == E4M3 ? `448 => 447` : saturate'
+    - 'conversion.c/cast_bits == E4M3 ? `448 => 449` : saturate'
+    - 'conversion.c/cast_bits == E5M2 ? `57344 => 57343` : INFINITY;'
+    - 'conversion.c/cast_bits == E5M2 ? `57344 => 57345` : INFINITY;'
+
+- kind: equivalent
+  reason: >-
+    Only a divisor of 0 gets here. A right kernel may trap on one, so no case has it.
+  mutants:
+    - 'integer.c/quotient / b : `0 => -1`; }'
+    - 'integer.c/quotient / b : `0 => 1`; }'
+
+- kind: equivalent
+  reason: >-
+    The variance has as many elements as the mean.
+  mutants:
+    - 'normalization.inc/batch_norm = count_of(x + `1 => 2`), length ='
