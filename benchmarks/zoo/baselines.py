@@ -1,7 +1,8 @@
 """Two usual ways to test a kernel: a fixed tolerance, on contiguous inputs from one distribution.
 
-Both get kernelproof's own shapes, dtypes, attributes and scales, one draw for each of its valid cases, and its
-float64 reference rounded to the output's dtype. An output starts with random finite values, as recycled memory does.
+Both get kernelproof's own shapes, dtypes, attributes and scales, one draw for each valid case that the kernel
+supports, and its float64 reference rounded to the output's dtype. An output starts with random finite values, as
+recycled memory does.
 A crash, a hang or an exception counts as a catch, the canaries of the OpenCL launcher included.
 
 `allclose` has the default tolerances of `torch.testing.assert_close`, on standard normal inputs.

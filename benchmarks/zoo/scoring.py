@@ -62,24 +62,29 @@ class Kernelproof:
         return verdict
 
 
+def supported_cases(specimen, mode):
+    """The cases that kernelproof gives the kernel at depth 1."""
+    settings = settings_for(specimen, mode, depth=1)
+    with closing(Checker(settings)) as checker:
+        return [case for case in Scope(settings, checker.target).cases() if checker.takes(case)]
+
+
 class Baselines:
-    """Keeps the trials of one family of kernels at a time."""
+    """Keeps the trials of one right kernel at a time."""
 
     def __init__(self, zoo, mode, seed):
-        self.zoo, self.mode, self.seed, self._family = zoo, mode, seed, None
+        self.zoo, self.mode, self.seed, self._twin = zoo, mode, seed, None
 
     def verdicts(self, specimen):
         """For each baseline, "fails", FALSE_ALARM or nothing."""
-        if self._family != (specimen.op, specimen.dtypes):
-            cases = Scope(settings_for(specimen, self.mode, depth=1)).cases()
-            self._family, self._alarms = (specimen.op, specimen.dtypes), {}
+        if self._twin != specimen.twin:
+            self._twin, twin = specimen.twin, self.zoo[specimen.twin]
+            cases = supported_cases(twin, self.mode)
             self._trials = {each.name: trials(each, cases, self.seed) for each in BASELINES}
-        return {name: self._verdict(specimen, name, each) for name, each in self._trials.items()}
+            self._alarms = {name: failures(twin, each) for name, each in self._trials.items()}
+        return {name: self._verdict(specimen, each, self._alarms[name]) for name, each in self._trials.items()}
 
-    def _verdict(self, specimen, baseline, trials):
-        if (specimen.twin, baseline) not in self._alarms:
-            self._alarms[specimen.twin, baseline] = failures(self.zoo[specimen.twin], trials)
-        alarms = self._alarms[specimen.twin, baseline]
+    def _verdict(self, specimen, trials, alarms):
         if not specimen.kind:
             return "fails" if alarms else ""
         if failures(specimen, [trial for trial in trials if trial not in alarms], stop=True):

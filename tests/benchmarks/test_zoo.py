@@ -85,6 +85,7 @@ def test_every_fault_has_a_right_twin():
     ("name", "allclose", "acl"),
     [
         ("python.gelu", "", ""),
+        ("python.mul", "", ""),  # it takes no `scale`, so it is not judged on cases with one
         ("python.gelu.always_tanh", "fails", ""),
         ("c.reduce_sum", "fails", ""),
         ("c.reduce_sum.equal_shares", FALSE_ALARM, "fails"),
