@@ -38,8 +38,23 @@ def passed(here, folder="out"):
 def test_a_narrow_kernel_gets_cases_that_it_takes(here, source):
     here.target(f"{source}\n    return (a.astype(float) @ b).astype(a.dtype)")
     printed = here.command(f"{RUN} --depth 6 --out out")
-    assert "matmul (float32) was found to take only: n of 64, 128; k in multiples of 16" in printed
+    assert "matmul (float32) refused some sizes, and was tested with: n of 64, 128; k in multiples of 16" in printed
     assert len(passed(here)) > 60
+    assert len(here.results()) - len(passed(here)) <= 5
+
+
+def test_a_crash_does_not_stop_the_search_for_what_a_kernel_takes(here):
+    here.target(
+        """
+        def matmul(a, b):
+            if a.shape[-1] % 4:
+                raise NotImplementedError
+            if a.shape == (4, 4) and (a == 1).all():
+                os.abort()
+            return (a.astype(float) @ b).astype(a.dtype)
+        """
+    )
+    here.command(f"{RUN} --depth 3 --out out")
     assert len(here.results()) - len(passed(here)) <= 5
 
 

@@ -26,7 +26,7 @@ class Refusals:
         self._target = target
         self._asked = Counter[tuple[Kernel, int]]()  # at each order of size
         self._fussy: set[Kernel] = set()
-        self._broken: set[Kernel] = set()
+        self._hanging: set[Kernel] = set()
         self._has_taken: set[Kernel] = set()
         self._lacks: dict[tuple[str, ...], str] = {}  # by operation and the dtypes of the tensors
 
@@ -46,7 +46,7 @@ class Refusals:
         self._asked[order] += 1
         # A kernel that has never refused is called less and less: for the 1st case, the 2nd, the 4th, the 8th...
         is_trusted = kernel not in self._fussy and self._asked[order].bit_count() > 1
-        if is_trusted or kernel in self._broken:
+        if is_trusted or kernel in self._hanging:
             return ""
         ended = Fixture(case, self._target).probe()
         if ended and ended.status == "unsupported":
@@ -55,6 +55,6 @@ class Refusals:
                 self._lacks[types] = ended.message
             return ended.message
         self._has_taken.add(kernel)
-        if ended and ended.status in ("crash", "timeout"):  # the case itself will say so, and once is slow enough
-            self._broken.add(kernel)
+        if ended and ended.status == "timeout":  # the case itself will say so, and once is slow enough
+            self._hanging.add(kernel)
         return ""

@@ -102,7 +102,8 @@ class Session:
     @property
     def title(self) -> str:
         described = self.description
-        return ", ".join([f"target {described.target}", *described.details.values(), f"seed {described.seed}"])
+        details = [key if value == "true" else value for key, value in described.details.items() if value != "false"]
+        return ", ".join([f"target {described.target}", *details, f"seed {described.seed}"])
 
     @property
     def header(self) -> str:
@@ -247,9 +248,9 @@ class Session:
         domains = [] if self.settings.profile else [*scope.plan.domains()]
         shown = domains if self.settings.verbose else domains[:DOMAINS_SHOWN]
         for kernel, findings in shown:
-            yield f"{kernel.op} ({kernel.dtype}) was found to take only: {findings}"
+            yield f"{kernel.op} ({kernel.dtype}) refused some sizes, and was tested with: {findings}"
         if len(shown) < len(domains):
-            yield f"{counted(len(domains) - len(shown), 'more kernel')} took only some sizes; -v says which"
+            yield f"{counted(len(domains) - len(shown), 'more kernel')} refused some sizes; -v says which"
 
     def print_ending(self, prefix: str = "") -> None:
         print(f"\n{prefix}{self.summary.totals()} in {monotonic() - self._start:.1f} s", flush=True)

@@ -231,7 +231,7 @@ class KernelCheck:
             if not any(each.status == "pass" for each in self._generated):
                 yield "  it was judged at the example's sizes only"
             elif domain and (findings := "; ".join(domain.findings())):
-                yield f"  it was found to take only: {findings}"
+                yield f"  it was tested with: {findings}"
         if not self._sizes:
             yield "  no size could be varied"
         for reason, count in Counter(each.message for each in results if each.status == "inconclusive").most_common(1):
