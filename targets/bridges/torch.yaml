@@ -174,3 +174,43 @@ waivers:
     fill: [special, nan, inf, minus_inf]
     message: expected nan
     details: {device: cpu}
+  - reason: matmul refuses a strided output for a batch times a matrix
+    versions: '>=2.11,<2.14'
+    op: matmul
+    check: exception
+    filter: len(a) > 2 or len(b) > 2
+    message: must match the size of tensor b
+  - reason: Attention crashes on a tensor that is not aligned
+    versions: '>=2.11,<2.14'
+    op: attention
+    check: crash
+    message: misaligned address
+    details: {device: cuda}
+  - reason: A lower-right causal mask lets a query see later keys
+    versions: '>=2.11,<2.14'
+    op: attention
+    check: values
+    attributes: {causal: bottom_right}
+    filter: q[2] > k[2]
+    details: {device: cuda}
+  - reason: FlashAttention refuses a head of one feature with channels last
+    versions: '>=2.11,<2.14'
+    op: attention
+    check: exception
+    filter: q[3] == 1
+    message: must have contiguous last dimension
+    details: {device: cuda}
+  - reason: FlashAttention fails without query heads
+    versions: '>=2.11,<2.14'
+    op: attention
+    check: exception
+    filter: q[1] == 0
+    message: invalid argument
+    details: {device: cuda}
+  - reason: cuDNN's attention returns None for an empty batch
+    versions: '>=2.11,<2.14'
+    op: attention
+    check: shape
+    filter: 0 in q
+    message: returned None
+    details: {device: cuda}

@@ -12,7 +12,7 @@ from kernelproof.targets.c.library import compiler
 _LAUNCHERS = {
     "valgrind": ["valgrind", "--quiet", "--vgdb=no", f"--suppressions={Path(__file__).with_name('python.supp')}"],
     "oclgrind": ["oclgrind", "--data-races", "--max-errors", "1000000000"],
-    "compute-sanitizer": ["compute-sanitizer", "--target-processes", "all", "--print-limit", "0"],
+    "compute-sanitizer": ["compute-sanitizer", "--target-processes=all", "--print-limit=0", "--show-backtrace=device"],
 }
 # The group is a report's headline. It is looked for in every run, since a library may come with a sanitizer built in.
 _REPORT = re.compile(

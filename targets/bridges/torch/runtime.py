@@ -55,6 +55,7 @@ REFUSALS = re.compile(
             r"cuFFT only supports dimensions whose sizes are powers of two",
             r"cutlassF: no kernel found to launch|CUBLAS_STATUS_NOT_SUPPORTED",
             r"No available kernel|No viable backend for scaled_dot_product_attention|No (valid )?execution plans",
+            r"is not correctly aligned|must have same dtype, device, and layout",
             r"smaller than kernel size|channel_shuffle expects input with > 2 dims",
             r"Only zero batch or zero channel inputs are supported|Expected output spatial size to be positive",
             r"expected input to have non-empty spatial dimensions|possibly 0 batch size and other non-zero dimensions",
