@@ -90,7 +90,7 @@ class CaseSequence:
     def _find_foothold(self) -> Costed | None:
         explorer = self._explorer("footholds")
         for proposal in islice(footholds(explorer), FOOTHOLDS):
-            (point, *_), costed, _ = _fitted(explorer, proposal, FOOTHOLD_WORK)
+            (point, *_), costed, _ = fitted(self._space, explorer.picker, proposal, FOOTHOLD_WORK)
             if costed and self.domain.admits(point, costed) and self.domain.is_known:
                 return costed
         if self._space.source and not self.domain.asked:
@@ -126,23 +126,23 @@ class CaseSequence:
 
     def _advance(self, lane: _Lane, ran: Point | None) -> None:
         try:
-            lane.next = _fitted(lane.explorer, lane.stream.send(ran), lane.stratum.limit)
+            lane.next = fitted(self._space, lane.explorer.picker, lane.stream.send(ran), lane.stratum.limit)
         except StopIteration:
             self._lanes.remove(lane)
 
 
-def _fitted(explorer: Explorer, proposal: Proposal, limit: int) -> _Candidate:
+def fitted(space: Space, picker: Picker, proposal: Proposal, limit: int) -> _Candidate:
     """With sizes cut until the work is within the limit. A lone size in focus is never cut."""
     point = dict(proposal.point)
-    while costed := explorer.space.case_at(point, proposal.changes, limit):
+    while costed := space.case_at(point, proposal.changes, limit):
         if costed.work <= limit:
             return _Candidate(proposal._replace(point=point), costed)
-        used = explorer.space.used_sizes(point)
-        large = [name for name in explorer.space.sizes if name in used and point[name] > 1]
+        used = space.used_sizes(point)
+        large = [name for name in space.sizes if name in used and point[name] > 1]
         cuttable = [name for name in large if name not in proposal.focus] or (large if len(large) > 1 else [])
         if not cuttable:
             break
-        name = explorer.picker.pick(cuttable)
+        name = picker.pick(cuttable)
         cut = min((costed.work // limit).bit_length(), DEEPEST_CUT)
         point[name] = max(1, point[name] >> cut)  # by powers of two, to stay aligned
     return _Candidate(proposal, None)

@@ -15,10 +15,14 @@ from kernelproof.datasets.cases.schema import schema_of
 from kernelproof.datasets.cases.variation import Place
 from kernelproof.datasets.data.chance import Picker
 from kernelproof.datasets.generation.plan import rough_work
+from kernelproof.datasets.generation.sequence import fitted
 from kernelproof.datasets.generation.space import MAX_WORK, PRODUCTS_PER_UNIT, Costed, Point, Space
+from kernelproof.datasets.generation.strata import LONG_FILLS, Proposal
 from kernelproof.reference.operation import OPERATIONS
 
 _SIZES = *range(1, 10), 15, 16, 17, 31, 32, 33, 35, 63, 64, 65, 127, 128, 129, 257
+NEW_SIZE, NEW_CHOICE = 0.5, 0.15  # the chances that scattering draws each again
+MAJOR_POWERS, MINOR_POWERS = 12, 6  # of two, below which it draws a size
 
 
 class Knob(NamedTuple):
@@ -86,6 +90,22 @@ class Variant:
         if knob.size:
             return self._at(self.costed.point | {knob.size: value}, self.costed.pins) if value >= 0 else None
         return self._with_row(variation.replaced(self._row, [*knob.places], value))
+
+    def scattered(self, picker: Picker, limit: int) -> "Variant | None":
+        """With several sizes drawn anew, over many powers of two, and cut to a `limit` on the work."""
+        space, point = self.space, dict(self.costed.point)
+        for name in space.sizes:
+            if picker.chance(NEW_SIZE):
+                power = 2 ** picker.below(MINOR_POWERS if name in space.minor else MAJOR_POWERS)
+                alignment = picker.pick((1, 8, 8))
+                size = power + picker.below(power)
+                point[name] = size - size % alignment or size
+        for name, choices in space.factors.items():
+            if name == "fill":
+                point[name] = picker.below(min(len(choices), LONG_FILLS))
+            elif picker.chance(NEW_CHOICE):
+                point[name] = picker.pick((0, picker.below(len(choices))))
+        return self._at(fitted(space, picker, Proposal(point), limit).proposal.point, {}) if point else None
 
     def changed(self, picker: Picker, constants: Sequence[int]) -> "Variant | None":
         """In one way, by chance. `constants` are numbers that the kernel may care about."""

@@ -11,7 +11,7 @@ from typing import Any
 
 from kernelproof.targets.watching.trace import DEVICE_KERNELS, KERNEL, LAUNCHED, PATH, Trace
 
-PROFILER_SECONDS = 0.002
+PROFILER_SECONDS = {"CPU": 0.002, "CUDA": 0.02}
 LOGGING = {"ONEDNN_VERBOSE": "1", "KERNELPROOF_LOG_PATHS": "1"}
 _LOGGED = re.compile(r"^(?:onednn_verbose,.*?exec,\w+,(\w+,[^,]+),|kernelproof path: (.+))", re.MULTILINE)
 _TRITON_KERNELS = {"triton.runtime.jit": "JITFunction", "triton.runtime.interpreter": "InterpretedFunction"}
@@ -44,10 +44,10 @@ class Libraries:
         activities = [getattr(torch.profiler.ProfilerActivity, device)]
         with warnings.catch_warnings(action="ignore"), torch.profiler.profile(activities=activities) as profiler:
             yield
-        for event in profiler.events():
-            if event.device_type.name == device and not event.name.startswith(("Memcpy", "Memset")):
-                self._news.hits[PATH + event.name] = 1
-        self._news.seconds += PROFILER_SECONDS
+        for event in profiler.profiler.kineto_results.events():  # `profiler.events()` takes seconds to build a tree
+            if event.device_type().name == device and not event.name().startswith(("Memcpy", "Memset")):
+                self._news.hits[PATH + event.name()] = 1
+        self._news.seconds += PROFILER_SECONDS[device]
         self._news.signals.append("PyTorch's profiler")
 
     def _noting_launches(self, run: Callable[..., Any]) -> Callable[..., Any]:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from kernelproof.core.case import Case
 from kernelproof.datasets.generation.variant import Variant
-from kernelproof.targets.watching.trace import Trace
+from kernelproof.targets.watching.trace import PATH, Trace
 from kernelproof.validation.check.result import Result
 
 MANY = 3  # turns of a loop: once, twice and more are three paths
@@ -46,6 +46,11 @@ class Corpus:
         self.tries = Counter[str]()  # at each place: cases judged there, and attempts to make more
         self._paths: set[tuple[str, int, bool]] = set()
         self._witnesses: dict[Path, _Witness] = {}
+
+    @property
+    def named(self) -> list[str]:
+        """The paths that a library has named."""
+        return [place for place in self.cheapest if place.startswith(PATH)]
 
     def is_new(self, find: Find) -> bool:
         """Takes note of it. An empty tensor gets past most comparisons, and so does not count for them."""

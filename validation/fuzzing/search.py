@@ -1,4 +1,4 @@
-"""The search in one kernel. The generator, steering, and varying the rarest cases share its time."""
+"""The search in one kernel. The generator, steering, and changes to the rarest cases share its time."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -16,7 +16,9 @@ from kernelproof.validation.fuzzing.agenda import Attempt, exploring_seconds
 from kernelproof.validation.fuzzing.corpus import Corpus, Find
 from kernelproof.validation.fuzzing.steering import Steering
 
-SHARES = {"generating": 2, "steering": 4, "combining": 1, "varying": 1.5}
+SHARES = {"generating": 2, "steering": 4, "combining": 1, "varying": 1.5, "scattering": 24}
+SCATTERED_WORK = [2**power for power in range(18, 25)]  # the limits of one case
+LARGEST_PART = 1 / 8  # of the time so far, that judging a scattered case may take
 SMALL_WORK = 8 * FIXED_WORK  # up to which a case is explored on its own data, and not on blank data
 LARGE_WORK = 1_000_000  # past which a generated case is explored only if the probes are cheap
 GROWTH = 2  # of a varied case's work
@@ -67,14 +69,13 @@ class Search:
             "generating": inf if self._has_generated_all else 0,
             **{way: agenda.next_seconds() for way, agenda in agendas.items()},
             "varying": 0 if self._recent else inf,
+            "scattering": 0 if self.corpus.named else inf,
         }
         self._way = min(SHARES, key=lambda way: (self._spent[way] + ahead[way]) / SHARES[way])
         if self._way in agendas:
             agendas[self._way].take_turn(self._attempt)
-        elif self._way == "generating":
-            self._generate()
         else:
-            self._vary()
+            {"generating": self._generate, "varying": self._vary, "scattering": self._scatter}[self._way]()
         results, self._results = self._results, []
         self._idle_turns = 0 if results else self._idle_turns + 1
         return results
@@ -115,6 +116,16 @@ class Search:
             trace = self._attempt(Attempt(variant, must_judge=not place))
             if trace and place in trace.hits:
                 self._verdict(Find(variant, trace))
+
+    def _scatter(self) -> None:
+        """A library that only names its paths chooses them by all the sizes at once, and most need large ones."""
+        corpus, picker = self.corpus, self._picker
+        place = min(corpus.named, key=corpus.tries.__getitem__)
+        corpus.tries[place] += 1
+        self._spent[self._way] += exploring_seconds(FIXED_WORK)
+        affordable = SMALL_WORK + int(self.seconds * WORK_PER_SECOND * LARGEST_PART)
+        if variant := corpus.cheapest[place].scattered(picker, min(picker.pick(SCATTERED_WORK), affordable)):
+            self._attempt(Attempt(variant))
 
     def _attempt(self, attempt: Attempt) -> Trace | None:
         variant, must_judge = attempt
