@@ -98,6 +98,19 @@ def test_the_border_between_two_logged_paths_is_judged_on_both_sides(here):
 
 
 @pytest.mark.slow
+def test_paths_that_a_library_chooses_by_several_sizes_are_reached(here):
+    source = """
+        def matmul(a, b):
+            print("kernelproof path:", np.log2(np.add([*a.shape, b.shape[1]], 1)).astype(int))
+            return (a.astype(float) @ b).astype(a.dtype)
+    """
+    here.write("space.yaml", "matmul: {space: {sizes: [m, n, k], fill: exact}}")
+    results, _ = search(here.target(source), most=100, only_datasets=[str(here.path / "space.yaml")], coverage=True)
+    paths = [re.findall(r"\d+", place) for each in results for place in each.coverage if place.startswith("path")]
+    assert sum(min(map(int, powers)) >= 4 for powers in paths) >= 12  # the other ways alone reach 7
+
+
+@pytest.mark.slow
 def test_the_kept_cases_catch_the_find_in_precommit(here, command):
     in_c(here)
     command("run --target target.py")
