@@ -33,7 +33,7 @@ def escapes(checker, ids, factor):
     """A kernel that cannot be spoiled does not: one that always crashes, or whose booleans are scaled."""
     changed = False
 
-    def make(self, trial):
+    def make(self, trial, earlier=()):
         nonlocal changed
         made = MAKE(self, trial)
         trial.outputs = [scaled(output, like, factor) for output, like in zip(made, trial.blanks, strict=True)]

@@ -140,3 +140,12 @@ def test_no_bridge_holds_a_tolerance_or_sees_the_reference():
     sources = [path for path in BRIDGES.rglob("*.*") if path.suffix != ".pyc"]
     forbidden = re.compile(r"kernelproof\.(reference|formulas)|tolerance|[ar]tol\b", re.IGNORECASE)
     assert [path.name for path in sources if forbidden.search(path.read_text())] == []
+
+
+def test_a_waiver_that_hides_a_gross_error_is_named(here):
+    escaped = runpy.run_path(str(ROOT / "scripts" / "check_spoiled.py"))["escaped"]
+    here.command("run --target numpy --op neg --dtype float32 --depth 1 --out out")
+    here.write("wide.yaml", "waivers: [{reason: anything, op: neg}]")
+    assert escaped(here.path / "out") == ([], 1)
+    found, _ = escaped(here.path / "out", [str(here.path / "wide.yaml")])
+    assert found == ["neg/float32: zeros", "neg/float32: 25% too much"]
