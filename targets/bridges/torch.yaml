@@ -120,13 +120,21 @@ waivers:
     check: leak
     arrangement: [padded, subtensor, unaligned, mixed]
     details: {device: cuda}
-  - reason: A convolution stores its partial sums in float16
+  - reason: A convolution stores its partial sums in 16 bits
     versions: '>=2.11,<2.14'
     op: [conv1d, conv2d, conv3d]
     dtype: float16
     check: values
     filter: prod(w[1:]) >= 256
     max_error: 0.005
+    details: {device: cuda}
+  - reason: A convolution stores its partial sums in 16 bits
+    versions: '>=2.11,<2.14'
+    op: [conv1d, conv2d, conv3d]
+    dtype: bfloat16
+    check: values
+    filter: prod(w[1:]) >= 256
+    max_error: 0.04
     details: {device: cuda}
   - reason: group_norm with channels last takes its variance in one pass
     versions: '>=2.11,<2.14'
@@ -165,7 +173,7 @@ waivers:
     op: [conv2d, fully_connected]
     dtype: qasymm8
     check: values
-    fill: [random, positive, negative, limits, large, special]
+    fill: [random, positive, negative, limits, large, special, sparse]
     details: {device: cpu, processor: no VNNI}
   - reason: Attention takes a row of NaN for a masked one
     versions: '>=2.11,<2.14'
@@ -213,4 +221,18 @@ waivers:
     check: shape
     filter: 0 in q
     message: returned None
+    details: {device: cuda}
+  - reason: A convolution turns minus infinity into 0
+    versions: '>=2.11,<2.14'
+    op: [conv1d, conv2d, conv3d]
+    dtype: float16
+    check: values
+    message: got 0.0, expected -inf
+    details: {device: cuda}
+  - reason: Adaptive pooling of one channel reads the wrong image
+    versions: '>=2.11,<2.14'
+    op: adaptive_avg_pool2d
+    check: [values, leak]
+    filter: x[0] > 1 and (x[3] if layout == 'NHWC' else x[1]) == 1
+    tensors: {x.arrangement: [stepped, transposed, column_major, channels_last, padded, subtensor]}
     details: {device: cuda}

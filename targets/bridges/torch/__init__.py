@@ -1,5 +1,7 @@
 """PyTorch's eager kernels. Options: `device`, `threads`, `attention`, and `tf32`, which is not declared."""
 
+from typing import Any
+
 from kernelproof.targets.bridges.torch import runtime  # first, since it says how to install PyTorch
 
 # isort: split
@@ -170,7 +172,10 @@ QUANTIZED: dict[str, Function] = {
     },
 }
 
+NEEDS: dict[str, dict[str, Any]] = {name: {"in_place": True} for name in ELEMENTWISE}
+NEEDS["attention"] = runtime.ATTENTION_NEEDS
+
 __all__ = [*ELEMENTWISE, *TABLE]
 globals().update(
-    {name: as_kernel(each, QUANTIZED.get(name), name in ELEMENTWISE) for name, each in (ELEMENTWISE | TABLE).items()}
+    {name: as_kernel(each, QUANTIZED.get(name), **NEEDS.get(name, {})) for name, each in (ELEMENTWISE | TABLE).items()}
 )

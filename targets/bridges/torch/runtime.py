@@ -38,6 +38,8 @@ ATTENTION = _BACKENDS.get(_chosen)  # None leaves the choice to PyTorch
 if ATTENTION is not None:
     require(_chosen in ("flash", "math") or DETAILS["device"] == "cuda", f"attention={_chosen} needs device=cuda")
     DETAILS["attention"] = _chosen
+# These two crash on most tensors that are less aligned, and each crash costs a new process.
+ATTENTION_NEEDS = {"alignment": 16} if _chosen in ("cudnn", "efficient") else {}
 
 torch.set_grad_enabled(False)
 torch.set_num_threads(int(option("threads", "1")))
@@ -81,7 +83,7 @@ def channel_parameters(quant: Quant, like: Tensor) -> tuple[Tensor, Tensor]:
     return scale.double(), zero_point.long()
 
 
-def as_kernel(function: Function, quantized: Function | None = None, in_place: bool = False) -> Function:
+def as_kernel(function: Function, quantized: Function | None = None, **needs: Any) -> Function:
     """`quantized` serves quantized cases: it gets quantized tensors, and the output's scale and zero point as `to`."""
     parameters = dict(inspect.signature(function).parameters)
 
@@ -96,7 +98,7 @@ def as_kernel(function: Function, quantized: Function | None = None, in_place: b
         only((y.q_scale(), y.q_zero_point()) == to, "the kernel chooses its output's scale")
         return y.int_repr() if out is None else out.copy_(y.int_repr())
 
-    @kernel(in_place=in_place)
+    @kernel(**needs)
     def run(*operands: Any, **attributes: Any) -> Any:
         try:
             if quantized and (quant := attributes.pop("quant")):
