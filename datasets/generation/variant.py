@@ -21,7 +21,7 @@ from kernelproof.datasets.generation.strata import LONG_FILLS, Proposal
 from kernelproof.reference.operation import OPERATIONS
 
 _SIZES = *range(1, 10), 15, 16, 17, 31, 32, 33, 35, 63, 64, 65, 127, 128, 129, 257
-NEW_SIZE, NEW_CHOICE = 0.5, 0.15  # the chances that scattering draws each again
+NEW_SIZE, NEW_CHOICE = 0.3, 0.1  # the chances that scattering draws each again
 MAJOR_POWERS, MINOR_POWERS = 12, 6  # of two, below which it draws a size
 
 

@@ -16,8 +16,9 @@ from kernelproof.validation.fuzzing.agenda import Attempt, exploring_seconds
 from kernelproof.validation.fuzzing.corpus import Corpus, Find
 from kernelproof.validation.fuzzing.steering import Steering
 
-SHARES = {"generating": 2, "steering": 4, "combining": 1, "varying": 1.5, "scattering": 24}
-SCATTERED_WORK = [2**power for power in range(18, 25)]  # the limits of one case
+SHARES = {"generating": 2, "steering": 4, "combining": 1, "varying": 1.5, "scattering": 2}
+BY_NAMES_ALONE = SHARES | {"scattering": 60}  # where no comparison can be seen
+SCATTERED_WORK = [2**power for power in range(17, 23)]  # the limits of one case
 LARGEST_PART = 1 / 8  # of the time so far, that judging a scattered case may take
 SMALL_WORK = 8 * FIXED_WORK  # up to which a case is explored on its own data, and not on blank data
 LARGE_WORK = 1_000_000  # past which a generated case is explored only if the probes are cheap
@@ -71,7 +72,8 @@ class Search:
             "varying": 0 if self._recent else inf,
             "scattering": 0 if self.corpus.named else inf,
         }
-        self._way = min(SHARES, key=lambda way: (self._spent[way] + ahead[way]) / SHARES[way])
+        shares = SHARES if self.corpus.sides else BY_NAMES_ALONE
+        self._way = min(shares, key=lambda way: (self._spent[way] + ahead[way]) / shares[way])
         if self._way in agendas:
             agendas[self._way].take_turn(self._attempt)
         else:
