@@ -236,3 +236,12 @@ waivers:
     filter: x[0] > 1 and (x[3] if layout == 'NHWC' else x[1]) == 1
     tensors: {x.arrangement: [stepped, transposed, column_major, channels_last, padded, subtensor]}
     details: {device: cuda}
+  - reason: A grouped convolution spreads NaN to other groups
+    versions: '>=2.11,<2.14'
+    op: [conv1d, conv2d, conv3d]
+    dtype: [float16, bfloat16]
+    check: values
+    fill: [nan, inf, minus_inf, special]
+    filter: groups > 1
+    message: got nan
+    details: {device: cuda}

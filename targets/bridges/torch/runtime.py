@@ -39,7 +39,7 @@ if ATTENTION is not None:
     require(_chosen in ("flash", "math") or DETAILS["device"] == "cuda", f"attention={_chosen} needs device=cuda")
     DETAILS["attention"] = _chosen
 # These two crash on most tensors that are less aligned, and each crash costs a new process.
-ATTENTION_NEEDS = {"alignment": 16} if _chosen in ("cudnn", "efficient") else {}
+ATTENTION_NEEDS = {"alignment": 16, "row_alignment": 16} if _chosen in ("cudnn", "efficient") else {}
 
 torch.set_grad_enabled(False)
 torch.set_num_threads(int(option("threads", "1")))
