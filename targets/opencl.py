@@ -5,10 +5,12 @@ import re
 import warnings
 from collections.abc import Collection, Sequence
 from functools import cache
+from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
+import lazy_loader
 import numpy as np
 
 from kernelproof.core import linux
@@ -22,12 +24,7 @@ from kernelproof.targets.watching.trace import DEVICE_KERNELS, LAUNCHED
 
 _INSTALL = "`pip install pyopencl pocl-binary-distribution` (the `opencl` extra) gives one that runs on the CPU"
 
-try:
-    import pyopencl
-except ImportError:
-    raise BadInput(f"OpenCL targets need pyopencl and a runtime; {_INSTALL}") from None
-
-cl: Any = pyopencl
+cl: Any = lazy_loader.load("pyopencl")  # so that `from kernelproof import *` does without it
 _LAUNCHING = Lock()  # a kernel holds its arguments, whichever thread set them
 
 
@@ -37,6 +34,7 @@ def device_name(device: Any) -> str:
 
 
 def _choose_device(wanted: str) -> Any:
+    require(find_spec("pyopencl"), f"OpenCL targets need pyopencl and a runtime; {_INSTALL}")
     try:
         devices = [device for platform in cl.get_platforms() for device in platform.get_devices()]
     except cl.Error:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections import defaultdict
 from pathlib import Path
 
@@ -253,3 +254,10 @@ def test_opencl_builds_in_a_folder_with_a_space(here):
     program = f"p = OpenCLProgram({str(here.write('my kernels/k.cl', source))!r})"
     target = here.target(f"{program}\ndef neg(x, *, out): p.launch('neg', [1], [1], x, out)")
     assert [each.status for each in here.run(target, "neg", {"x": (1,)})] == ["pass"]
+
+
+def test_only_an_opencl_program_needs_pyopencl(here):
+    here.write("k.py", "import sys\nsys.modules['pyopencl'] = None\nfrom kernelproof import *\nOpenCLProgram('k.cl')")
+    printed = here.shell(sys.executable, "k.py", code=1)
+    assert "line 4" in printed
+    assert "OpenCL targets need pyopencl" in printed
