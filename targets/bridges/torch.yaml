@@ -245,3 +245,10 @@ waivers:
     filter: groups > 1
     message: got nan
     details: {device: cuda}
+  - reason: Memory-efficient attention fails past 65,535 heads
+    versions: '>=2.11,<2.14'
+    op: attention
+    check: exception
+    filter: q[1] > 65535
+    message: invalid argument
+    details: {device: cuda}
