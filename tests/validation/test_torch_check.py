@@ -232,7 +232,7 @@ def test_a_narrow_kernel_is_judged_on_what_it_takes():
         assert x.shape == X.shape
         return x.tanh()
 
-    assert "take only: x_axis_0 of 8; x_axis_1 of 24" in check(narrow, torch.tanh, [(X,)]).message
+    assert "tested with: x_axis_0 of 8; x_axis_1 of 24" in check(narrow, torch.tanh, [(X,)]).message
 
 
 def test_a_declaration_applies_and_the_hint_names_it():

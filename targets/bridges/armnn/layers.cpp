@@ -432,6 +432,7 @@ const char *kp_declarations() {
 kp_status kp_supports(const char *op, const char *dtype, const char **parameters) {
     const auto *row = row_of(TABLE, op);
     if (!row || !data_type(dtype).has_value()) return KP_UNSUPPORTED;
+    if (backend == "CpuAcc" && Text(op) == "reverse") return KP_UNSUPPORTED;  // only CpuRef has the layer
     *parameters = row->parameters;
     return KP_OK;
 }
