@@ -16,6 +16,7 @@ from time import perf_counter
 
 import torch
 import torch._dynamo  # once, and not in each process
+import torch._inductor.config
 
 from kernelproof import check
 from kernelproof.core.torch_example import LOSSY_DEFAULTS, switched_off, usable_device
@@ -159,12 +160,13 @@ def main():
     parser.add_argument("--device")
     parser.add_argument("--jobs", type=int, default=1)
     parser.add_argument("--out", type=Path, default=Path("kernelbench.jsonl"))
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     paths = problems.paths_in(options.folder)
     names = options.names or [*({each.problem: 0 for each in CANDIDATES.values()} if options.wrong else paths)]
     names = [name for name in names if options.part in (None, "held-out" if problems.is_held_out(name) else "tuned")]
     if "compiled" in options.kernels and options.device == "cpu":  # the compiler's checks of the processor, once
         torch.set_num_threads(1)
+        torch._inductor.config.compile_threads = 1  # a forked process would wait for threads that it does not have
         torch.compile(torch.sin)(torch.ones(2))
     in_processes([(name, paths[name]) for name in names if options.kernels], options)
     rows = [*map(json.loads, options.out.read_text().splitlines())]
