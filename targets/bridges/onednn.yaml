@@ -4,7 +4,7 @@ waivers:
     versions: '3.2'
     op: [relu, clip, hard_sigmoid, exp, maximum, minimum, reduce_max, reduce_min, max_pool2d, max_pool3d]
     check: values
-    fill: [nan, special, every]
+    fill: [nan, special, every, flat]
     message: expected nan
   - reason: NaN is dropped
     versions: '3.2'
