@@ -83,3 +83,11 @@ waivers:
     fill: [special, nan, inf, minus_inf]
     message: got nan
     details: {device: cpu}
+  - reason: Broadcasting flushes bfloat16 subnormals
+    versions: '0.10'
+    op: [broadcast_to, tile, gather_nd]
+    dtype: bfloat16
+    check: values
+    fill: [special, wide]
+    message: 0, expected
+    details: {device: cpu}

@@ -124,7 +124,7 @@ waivers:
     details: {kernels: xnnpack}
   - reason: XNNPACK takes operators that it cannot run
     versions: '2.4'
-    op: [avg_pool2d, max_pool2d]
+    op: [avg_pool2d, max_pool2d, depth_to_space, space_to_depth]
     check: shape
     message: returned shape (0,
     details: {kernels: xnnpack}
