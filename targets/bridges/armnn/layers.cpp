@@ -432,7 +432,8 @@ const char *kp_declarations() {
 kp_status kp_supports(const char *op, const char *dtype, const char **parameters) {
     const auto *row = row_of(TABLE, op);
     if (!row || !data_type(dtype).has_value()) return KP_UNSUPPORTED;
-    if (backend == "CpuAcc" && Text(op) == "reverse") return KP_UNSUPPORTED;  // only CpuRef has the layer
+    const bool only_in_reference = Text(op) == "ceil" || Text(op) == "reverse";
+    if (only_in_reference && backend != "CpuRef") return KP_UNSUPPORTED;
     *parameters = row->parameters;
     return KP_OK;
 }
