@@ -6,6 +6,18 @@ waivers:
     check: values
     filter: 1 in a or 1 in b
     details: {device: cpu}
+  - reason: _int_mm returns garbage for a transposed column
+    versions: '>=2.11,<2.14'
+    op: matmul_integer
+    check: values
+    tensors: {a.arrangement: broadcast}
+    details: {device: cpu}
+  - reason: _int_mm returns garbage for a transposed column
+    versions: '>=2.11,<2.14'
+    op: matmul_integer
+    check: values
+    tensors: {b.arrangement: broadcast}
+    details: {device: cpu}
   - reason: A grouped convolution misreads channels-last filters of width 1
     versions: '>=2.11,<2.14'
     op: conv2d
@@ -22,7 +34,7 @@ waivers:
     details: {device: cpu}
   - reason: A bfloat16 convolution spreads NaN beyond its window
     versions: '>=2.11,<2.14'
-    op: [conv1d, conv2d, conv3d]
+    op: [conv1d, conv2d, conv3d, conv_transpose2d]
     dtype: bfloat16
     check: values
     fill: [nan, inf, minus_inf, special]
